@@ -1,0 +1,1 @@
+"""The harness. docs/architecture.md is its map."""

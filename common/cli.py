@@ -1,0 +1,78 @@
+"""The command line: picks a command, and turns errors and signals into exit codes."""
+
+import argparse
+import importlib
+import os
+import re
+import signal
+import sys
+from collections.abc import Sequence
+
+from common.core.errors import Exit, LayercheckError
+from common.reports.terminal import note
+
+COMMANDS = {
+    "test": "check ops, or upstream-style test files, against TensorFlow",
+    "query": "list targets, their cases, or what depends on a file",
+    "bench": "time OpenVINO against TensorFlow and NumPy",
+    "replay": "run a saved failure again",
+    "explore": "search for new disagreements, and shrink them",
+    "compare": "list what was fixed and what regressed between two runs",
+    "report": "write an HTML report and a Markdown summary",
+    "table": "print the op × cell table of saved results",
+    "cache": "show the cache's size, or clean it",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    typed = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="layercheck",
+        usage="layercheck COMMAND [options]",
+        description="Checks that OpenVINO computes what TensorFlow computes.",
+        epilog="\n".join(f"  {name:9}{purpose}" for name, purpose in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
+    name = parser.parse_args(typed[:1]).command
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    try:
+        command = importlib.import_module(f"common.commands.{name}")
+        parser = argparse.ArgumentParser(
+            prog=f"layercheck {name}", description=COMMANDS[name], allow_abbrev=False
+        )
+        command.add_arguments(parser)
+        return int(command.run(parser.parse_intermixed_args(_shield_exclusions(typed[1:]))))
+    except LayercheckError as error:
+        note(f"error: {error}")
+        return error.code
+    except BrokenPipeError:  # as in `layercheck query --cases | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.INTERRUPTED
+    except OSError as error:
+        note(f"error: {error}. Check the path, its permissions and the free space.")
+        return Exit.ENVIRONMENT
+    except KeyboardInterrupt:
+        note("interrupted")
+        return Exit.INTERRUPTED
+
+
+def _interrupt(*_: object) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):  # Nox sends a second one while we tidy up
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _shield_exclusions(typed: list[str]) -> list[str]:
+    """argparse takes `-//ops/eye` for an option, but not ` -//ops/eye`. Readers strip the space."""
+    option = r"--.*|-h|-k.*|-n(\d+|auto)?|-\d+"
+    return [
+        f" {word}" if word.startswith("-") and not re.fullmatch(option, word) else word
+        for word in typed
+        if word != "--"
+    ]
+
+
+if __name__ == "__main__":
+    sys.exit(main())

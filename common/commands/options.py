@@ -1,0 +1,89 @@
+"""Options that several commands share."""
+
+import argparse
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from common.core.cell import Cell
+from common.core.errors import NothingSelectedError
+from common.reports import results
+from common.reports.terminal import note
+from common.targets import changes, labels
+from common.targets.workspace import Kind, Target, find_ops_folder
+
+
+def add_cell(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", help="CPU (the default), GPU, or GPU.1 for one of several")
+    parser.add_argument("--precision", help="FP32 (the default) or FP16")
+    parser.add_argument("--frontend", help="new (the default) or legacy")
+
+
+def cell(args: argparse.Namespace, default: Cell = Cell()) -> Cell:  # noqa: B008 (it is frozen)
+    return Cell.parse(
+        default.device if args.device is None else args.device,
+        default.precision if args.precision is None else args.precision,
+        default.frontend if args.frontend is None else args.frontend,
+    )
+
+
+def add_targets(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "patterns",
+        nargs="*",
+        type=str.strip,
+        metavar="PATTERN",
+        help="an op (matmul), a label (//ops/matmul:test, //ops/...), or one to leave out (-eye)",
+    )
+    parser.add_argument(
+        "--tags", "--test_tag_filters", default="", help="keep any of a,b and drop -c"
+    )
+    parser.add_argument("--changed-since", metavar="REF", help="only what differs from a git ref")
+
+
+def select(args: argparse.Namespace, kinds: Sequence[Kind]) -> labels.Selection:
+    ops_folder = find_ops_folder()
+    selection = labels.select(ops_folder, args.patterns, kinds, args.tags)
+    if not selection.targets and not selection.broken:
+        raise NothingSelectedError("No target matches. `layercheck query --long` lists them.")
+    if args.changed_since is not None:
+        changed = changes.changed_since(args.changed_since, ops_folder.parent)
+        selection.targets = [t for t in selection.targets if changes.affects(changed, t)]
+    return selection
+
+
+def healthy_targets(args: argparse.Namespace, kinds: Sequence[Kind]) -> tuple[list[Target], bool]:
+    """The selected targets, and whether a broken package was reported and left out."""
+    selection = select(args, kinds)
+    for problem in selection.broken.values():
+        note(f"error: {problem}")
+    return selection.targets, bool(selection.broken)
+
+
+def add_out(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", type=path, default=path("out"), metavar="DIR", help="default: out")
+
+
+def add_result_folders(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", type=path, metavar="DIR", help="default: out")
+
+
+def result_files(folders: Sequence[Path]) -> list[Path]:
+    places = folders or [folder for folder in [path("out")] if folder.exists()]
+    if found := results.find(places):
+        return found
+    raise NothingSelectedError(
+        f"There are no results in {', '.join(map(str, folders)) or 'out/'}. "
+        "Make them with `nox -s precommit` or `layercheck test`."
+    )
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser().absolute()
+
+
+def positive(text: str) -> float:
+    value = float(text)
+    if not (math.isfinite(value) and 0 < value <= 1e6):
+        raise argparse.ArgumentTypeError(f"{text} is not a number above 0 and up to a million")
+    return value

@@ -1,0 +1,74 @@
+"""How `layercheck test` calls pytest, and the command that a user would type to do it again."""
+
+import argparse
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.core.cell import Cell
+from common.targets.keys import usable_cores
+from common.targets.workspace import Target
+
+# Nox sets this to the words that start its session again.
+COMMAND_VARIABLE = "LAYERCHECK_COMMAND"
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path  # pytest runs here, and test ids are relative to it
+    arguments: list[str]
+    tier: str | None
+
+
+def for_targets(targets: list[Target], args: argparse.Namespace, cell: Cell) -> Plan:
+    # A second worker pays for its start only on a long run. With Model Optimizer, which brings
+    # TensorFlow, or with a GPU, it would take the cell over its memory limit.
+    long_run = not (args.keyword or args.case) and (len(targets) > 1 or args.tier == "nightly")
+    light = cell.frontend == "new" and cell.device == "CPU"
+    workers = 2 if long_run and light and usable_cores() > 1 else 0
+    root = targets[0].folder.parents[1]
+    files = [str(target.source.relative_to(root)) for target in targets]
+    deps = {dep.relative_to(root).parts[0] for target in targets for dep in target.deps}
+    arguments = [*files, "--noconftest", *_common(args, workers, ["ops", *sorted(deps - {"ops"})])]
+    return Plan(root, arguments, args.tier or "precommit")
+
+
+def for_paths(paths: list[str], args: argparse.Namespace) -> Plan:
+    files = [file_of(path) for path in paths]
+    folders = [file if file.is_dir() else file.parent for file in files]
+    root = Path(os.path.commonpath(folders))
+    root = Path.cwd() if root.is_relative_to(Path.cwd()) else root
+    if args.tx and root in folders:  # a worker gets each folder by name, so it needs one
+        root = root.parent
+    named = [
+        f"{file.relative_to(root)}{''.join(path.partition('::')[1:])}"
+        for file, path in zip(files, paths, strict=True)
+    ]
+    shipped = sorted({file.relative_to(root).parts[0] for file in files}) if args.tx else []
+    # These tests run TensorFlow themselves. In a worker, a crash there costs one test.
+    return Plan(root, [*named, *_common(args, 1, shipped)], args.tier)
+
+
+def file_of(path: str) -> Path:
+    return Path(path.partition("::")[0]).expanduser().resolve()
+
+
+def command(cell: Cell) -> list[str]:
+    given = os.environ.get(COMMAND_VARIABLE)
+    return list(json.loads(given)) if given else ["layercheck", "test", *cell.flags]
+
+
+def _common(args: argparse.Namespace, workers: int, shipped: list[str]) -> list[str]:
+    arguments = [f"-k={args.keyword}"] if args.keyword else []
+    arguments.append("--max-worker-restart=1000")
+    if not args.tx:
+        return [*arguments, f"--numprocesses={workers if args.workers is None else args.workers}"]
+    local = usable_cores() if args.workers == "auto" else int(args.workers or 0)
+    specs = [*args.tx, *["popen"] * local]
+    return [
+        *arguments,
+        "--dist=load",
+        *(f"--tx={spec}" for spec in specs),
+        *(f"--rsyncdir={folder}" for folder in shipped),
+    ]

@@ -1,0 +1,52 @@
+"""`layercheck query`: targets, their cases, and what depends on a file. Loads neither engine."""
+
+import argparse
+
+from common.commands import options
+from common.core.errors import BuildError, Exit, UsageError
+from common.reports.terminal import note, say
+from common.targets import changes
+from common.targets.workspace import KINDS, Target
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_targets(parser)
+    add = parser.add_argument
+    add("--cases", action="store_true", help="list the ids of the test targets' cases")
+    add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
+    add("--rdeps", action="append", default=[], metavar="FILE", help="only what depends on it")
+    add("--long", action="store_true", help="add size, timeout, tags and deps")
+
+
+def run(args: argparse.Namespace) -> Exit:
+    targets, broken = options.healthy_targets(args, ["test"] if args.cases else KINDS)
+    files = [options.path(name).resolve() for name in args.rdeps]
+    if absent := [file for file in files if not file.exists()]:
+        raise UsageError(f"{absent[0]} does not exist. Give --rdeps a file or folder.")
+    targets = [target for target in targets if not files or changes.affects(files, target)]
+    if not targets and not broken:
+        note("No target is affected.")
+    for target in targets:
+        try:
+            say("\n".join(_cases(target, args.tier)) if args.cases else _line(target, args.long))
+        except BuildError as error:
+            note(f"error: {error}")
+            broken = True
+    return Exit.BUILD if broken else Exit.PASSED
+
+
+def _cases(target: Target, tier: str | None) -> list[str]:
+    from common.core.package import Package
+
+    cases = Package.load(target.folder).cases
+    return [case.id for case in cases if tier != "precommit" or case.tier == tier]
+
+
+def _line(target: Target, long: bool) -> str:
+    if not long:
+        return target.label
+    deps = [f"//{dep.relative_to(target.folder.parents[1])}" for dep in target.deps]
+    return (
+        f"{target.label:34} size={target.size} timeout={target.timeout}s "
+        f"tags={','.join(target.tags)} deps={','.join(['//common', *deps])}"
+    )

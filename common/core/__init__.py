@@ -1,0 +1,1 @@
+"""Cases, references, comparison and verdicts. Imports neither engine."""

@@ -1,0 +1,47 @@
+"""Exit codes, and the errors that are shown as a message instead of a traceback."""
+
+import difflib
+import enum
+from collections.abc import Iterable
+
+
+class Exit(enum.IntEnum):
+    """The codes are Bazel's."""
+
+    PASSED = 0
+    BUILD = 1
+    USAGE = 2
+    FAILED = 3
+    NOTHING_SELECTED = 4
+    INTERRUPTED = 8
+    ENVIRONMENT = 36
+
+
+class LayercheckError(Exception):
+    """Its message names the cause and the fix."""
+
+    code: Exit
+
+
+class BuildError(LayercheckError):
+    code = Exit.BUILD
+
+
+class UsageError(LayercheckError):
+    code = Exit.USAGE
+
+
+class NothingSelectedError(LayercheckError):
+    code = Exit.NOTHING_SELECTED
+
+
+class MachineError(LayercheckError):
+    code = Exit.ENVIRONMENT
+
+
+def suggest(typed: str, choices: Iterable[str]) -> str:
+    """The nearest choice as a question, or all of them when none is near."""
+    names = sorted(choices)
+    if nearest := difflib.get_close_matches(typed, names, n=1, cutoff=0.7):
+        return f"Did you mean {nearest[0]}?"
+    return f"Choose from: {', '.join(names)}."

@@ -1,0 +1,67 @@
+"""Reading typed TOML and JSON, and writing files so that no reader sees half of one."""
+
+import os
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from common.core.errors import BuildError, LayercheckError, UsageError
+
+T = TypeVar("T")
+
+SCHEMA = 1  # the version of every stored format
+MAX_TOML_BYTES = 1 << 20
+MAX_JSON_BYTES = 256 << 20
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    try:
+        document = msgspec.json.decode(_read(path, MAX_JSON_BYTES, UsageError))
+        return _convert(path, document, shape, UsageError)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is damaged: {error}. Make or fetch it again.") from None
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    try:
+        document = msgspec.toml.decode(_read(path, MAX_TOML_BYTES, BuildError).decode("utf-8-sig"))
+        return _convert(path, document, shape, BuildError)
+    except UnicodeDecodeError:
+        raise BuildError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise BuildError(
+            f"{path}: {error}. Correct the file; docs/adding-an-op.md gives its format."
+        ) from None
+
+
+def _read(path: Path, limit: int, refusal: type[LayercheckError]) -> bytes:
+    if not path.is_file():
+        raise refusal(f"{path} is missing.")
+    if path.stat().st_size > limit:
+        raise refusal(f"{path} is larger than the limit of {limit >> 20} MiB.")
+    return path.read_bytes()
+
+
+def _convert(path: Path, document: object, shape: type[T], refusal: type[LayercheckError]) -> T:
+    schema = document.get("schema") if isinstance(document, dict) else None
+    if isinstance(schema, int) and schema > SCHEMA:
+        raise refusal(
+            f"{path} has format {schema}, newer than this layercheck reads ({SCHEMA}). "
+            "Upgrade layercheck."
+        )
+    return msgspec.convert(document, shape)

@@ -1,0 +1,118 @@
+"""What happened to one case in one cell, and to a whole run. This is the shape of results.json."""
+
+from typing import Literal
+
+import msgspec
+
+from common.core.errors import Exit
+from common.core.files import SCHEMA
+
+Status = Literal["passed", "failed", "known", "fixed", "skipped"]
+Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
+Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values"]
+
+STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
+
+
+class Arithmetic(msgspec.Struct, frozen=True):
+    """The precision that a model was asked for, and what it got."""
+
+    asked: str = "FP32"
+    computed: Literal["f64", "f32", "f16", "bf16"] = "f32"
+    compressed: int = 0  # how many constants the IR holds in f16
+
+
+class Finding(msgspec.Struct, frozen=True):
+    """One way in which a case went wrong."""
+
+    stage: Stage
+    check: Check
+    message: str  # what a known failure's `error` is matched against
+    output: str | None = None
+    detail: str = ""  # differing elements, or the last words of a crashed worker
+    known: str | None = None  # the name of the entry that excuses it
+
+    def __str__(self) -> str:
+        return f"{self.output}: {self.message}" if self.output else self.message
+
+
+class Cause(msgspec.Struct, frozen=True):
+    """The part of a known failure that reports show."""
+
+    name: str
+    kind: str
+    cause: str
+    link: str | None = None
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    id: str
+    op: str
+    status: Status
+    stage: Stage | None = None
+    cached: bool = False
+    message: str = ""
+    findings: tuple[Finding, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    dtype: str | None = None  # of the first operand
+    precision_used: str | None = None
+    compressed: bool = False
+    tolerance_used: float | None = None  # the worst error, as a share of its bound
+    reference: str | None = None  # a digest of the graph and its inputs
+    seconds: float = 0.0
+    rerun: str | None = None
+    folder: str | None = None  # the saved failure, relative to results.json
+
+    @property
+    def green(self) -> bool:
+        return self.status in ("passed", "known", "skipped")
+
+
+class Environment(msgspec.Struct, frozen=True):
+    openvino: str
+    tensorflow: str | None
+    device_name: str
+    device: str = "CPU"
+    driver: str | None = None
+    tokenizers: str | None = None
+    emulated: bool = False
+    precision_used: str | None = None
+    python: str = ""
+    platform: str = ""
+
+
+class Machine(msgspec.Struct, frozen=True):
+    """What a cell runs on, as a worker found it."""
+
+    environment: Environment
+    libraries: list[str]  # the native libraries that were loaded
+
+
+UNKNOWN_ENVIRONMENT = Environment("unknown", None, "unknown")  # when no case reached OpenVINO
+
+
+class Results(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = SCHEMA
+    cell: str
+    environment: Environment
+    tier: str | None = None
+    seed: int = 0
+    shard: str | None = None
+    interrupted: bool = False
+    seconds: float = 0.0
+    cases: list[Verdict]
+
+    @property
+    def exit_code(self) -> Exit:
+        red = [case for case in self.cases if not case.green]
+        if self.interrupted:
+            return Exit.INTERRUPTED
+        if any(case.stage in ("build", "reference") for case in red):
+            return Exit.BUILD
+        return Exit.FAILED if red else Exit.PASSED
+
+
+def unbuilt(name: str, op: str, message: str, stage: Stage = "build") -> Verdict:
+    """The verdict on a case, file or package that never reached OpenVINO."""
+    finding = Finding(stage, "error", message)
+    return Verdict(name, op, "failed", stage, message=message, findings=(finding,))

@@ -1,0 +1,1 @@
+"""TensorFlow, the two frontends, OpenVINO inference, and the workers they run in."""

@@ -1,0 +1,53 @@
+"""The two frontends: from a GraphDef file to an OpenVINO model."""
+
+from pathlib import Path
+from typing import Any
+
+import openvino as ov
+
+from common.core.errors import LayercheckError
+from common.core.reference import Manifest
+
+# Model Optimizer has TensorFlow run the ops that it does not know. These reach outside the process.
+_HARMLESS_STATEFUL = ("Var", "Assign", "ReadVariable", "Random", "TensorArray", "Assert")
+_READS_FILES = ("ReadFile", "MatchingFiles", "ImmutableConst")
+
+
+def convert_new(graph: Path, manifest: Manifest, extensions: list[Any]) -> Any:
+    names, shapes = manifest.input_names, manifest.input_shapes
+    inputs = list(zip(names, shapes, strict=True)) if names and shapes else names or shapes
+    return ov.convert_model(str(graph), input=inputs, extension=extensions or None)
+
+
+def convert_legacy(graph: Path, manifest: Manifest) -> Any:
+    from openvino.tools.mo import convert_model
+
+    given = {"input": manifest.input_names, "input_shape": manifest.input_shapes}
+    model = convert_model(
+        str(graph),
+        use_legacy_frontend=True,
+        **{option: value for option, value in given.items() if value},
+    )
+    if not (
+        model.has_rt_info("legacy_frontend")
+        and model.get_rt_info("legacy_frontend").astype(str) == "True"
+    ):
+        raise LayercheckError("Model Optimizer did not use its legacy frontend")
+    return model
+
+
+def refuse_side_effects(graph: bytes) -> None:
+    """Keeps someone else's graph from making TensorFlow touch files or call Python."""
+    import tensorflow as tf
+    from tensorflow.python.framework import op_def_registry
+
+    parsed = tf.compat.v1.GraphDef.FromString(graph)
+    bodies = [parsed.node, *(function.node_def for function in parsed.library.function)]
+    for op in {node.op for body in bodies for node in body}:
+        definition = op_def_registry.get(op)
+        stateful = definition and definition.is_stateful and not op.startswith(_HARMLESS_STATEFUL)
+        if stateful or op in _READS_FILES or "PyFunc" in op:
+            raise LayercheckError(
+                f"the graph has a {op} op, which Model Optimizer could run on this machine. "
+                "Replay it on the new frontend."
+            )

@@ -1,0 +1,78 @@
+"""In a worker: check that a cell can work on this machine, and say what it runs on."""
+
+import importlib.metadata
+import platform
+import re
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as opset
+
+from common.core.cell import Cell
+from common.core.errors import MachineError
+from common.core.verdict import Environment, Machine
+from common.engines import opencl, ov_run
+
+
+def describe(cell: Cell) -> Machine:
+    listed = ov_run.core().available_devices if cell.device != "CPU" else ["CPU"]
+    aliases = {*listed, *(f"{name}.0" for name in listed), *(n.partition(".")[0] for n in listed)}
+    if cell.device not in aliases:
+        raise MachineError(f"OpenVINO lists no {cell.device}, only {', '.join(listed)}")
+    computed = _check_known_answer(cell)
+    name = ov_run.core().get_property(cell.device, "FULL_DEVICE_NAME").strip()
+    driver, is_processor = opencl.identify(name) if cell.device_kind == "GPU" else (None, False)
+    environment = Environment(
+        openvino=ov.get_version(),
+        tensorflow=_tensorflow_version(),
+        device_name=name,
+        device=cell.device,
+        driver=driver,
+        tokenizers=_tokenizers_version(),
+        emulated=is_processor,
+        precision_used=computed,
+        python=platform.python_version(),
+        platform=f"{platform.system()} {platform.machine()}",
+    )
+    return Machine(environment, _loaded_libraries())
+
+
+def _check_known_answer(cell: Cell) -> str:
+    """Multiplies small whole numbers, which is exact at any precision. Returns that precision."""
+    a = np.arange(32 * 32, dtype=np.float32).reshape(32, 32) % 5
+    left, right = (opset.parameter(a.shape, np.float32) for _ in range(2))
+    model = ov.Model([opset.matmul(left, right, False, False)], [left, right])
+    compiled = ov_run.compile_model(model, cell)
+    answer = compiled([a, a])[0]
+    # On the CPU a wrong product is a finding for the cases to explain, not a broken driver.
+    if cell.device_kind == "GPU" and not np.array_equal(answer, a @ a):
+        raise MachineError("it multiplies two 32 × 32 matrices wrongly")
+    return ov_run.arithmetic(model, compiled, cell).computed
+
+
+def _tensorflow_version() -> str | None:
+    """Without importing it. It is packaged under several names."""
+    for name in ("tensorflow", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu"):
+        for found in importlib.metadata.distributions(name=name):
+            return found.version
+    return None
+
+
+def _tokenizers_version() -> str | None:
+    """None when it is missing, or was built for another OpenVINO."""
+    try:
+        import openvino_tokenizers
+
+        ov.Core()  # loads the extension
+    except (ImportError, RuntimeError):
+        return None
+    usable = getattr(openvino_tokenizers, "is_openvino_tokenizers_compatible", True)
+    return str(openvino_tokenizers.__version__) if usable else None
+
+
+def _loaded_libraries() -> list[str]:
+    """A source build and a GPU driver keep their libraries outside any Python package."""
+    maps = Path("/proc/self/maps")
+    text = maps.read_text() if maps.exists() else ""
+    return sorted(set(re.findall(r" (/.*\.so[.\d]*)$", text, re.MULTILINE)))

@@ -1,0 +1,84 @@
+"""Runs graph.pb on OpenVINO and exits non-zero while the result differs from TensorFlow's.
+
+Needs OpenVINO and NumPy, and openvino-tokenizers for strings. Usage: python repro.py [DEVICE]
+"""
+
+import importlib
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+os.environ["CI"] = "true"  # no telemetry
+
+import numpy as np
+import openvino as ov
+
+here = Path(__file__).parent
+case, failure = (json.loads((here / f"{n}.json").read_bytes()) for n in ("reference", "failure"))
+inputs, expected, bounds = (np.load(here / f"{n}.npz") for n in ("inputs", "expected", "bounds"))
+cell, half = failure["cell"], failure["cell"]["precision"] == "FP16"
+if case["strings"] and cell["frontend"] == "new":
+    importlib.import_module("openvino_tokenizers")
+
+core = ov.Core()
+ir = here / "model.xml"  # saved only from the legacy converter, which later releases lack
+if not ir.exists():
+    graph, names, shapes = str(here / "graph.pb"), case["input_names"], case["input_shapes"]
+    if cell["frontend"] == "legacy":
+        mo = importlib.import_module("openvino.tools.mo")
+        model = mo.convert_model(graph, input=names, input_shape=shapes, use_legacy_frontend=True)
+    else:
+        rules = importlib.import_module("extension").EXTENSIONS if case["extension"] else None
+        given = list(zip(names, shapes, strict=True)) if names and shapes else names or shapes
+        model = ov.convert_model(graph, input=given, extension=rules)
+    scratch = tempfile.TemporaryDirectory()
+    ir = Path(scratch.name, "model.xml")
+    ov.save_model(model, str(ir), compress_to_fp16=half)
+device = sys.argv[1] if len(sys.argv) > 1 else cell["device"]
+hint = {"INFERENCE_PRECISION_HINT": "f16" if half else "f32"}
+compiled = core.compile_model(core.read_model(str(ir)), device, hint)
+
+request = compiled.create_infer_request()
+for port in compiled.inputs:
+    for value in (inputs[name] for name in inputs if {name, name[:-2]} & port.names):
+        tensor = ov.Tensor(port.element_type, list(value.shape))
+        if value.size and value.dtype.kind == "S":
+            tensor.bytes_data = value.reshape(-1)
+        elif value.size:  # bfloat16 and quantised types are stored as raw bytes
+            tensor.data[...] = value.view(tensor.data.dtype) if value.dtype.kind == "V" else value
+        request.set_tensor(port, tensor)
+request.infer()
+
+# Only what went wrong is checked, so that the script passes once that is mended.
+findings = failure["verdict"]["findings"]
+reported = {(f["output"], f["check"]) for f in [f for f in findings if not f["known"]] or findings}
+wrong = False
+for name in expected:
+    port = next((port for port in compiled.outputs if {name, name[:-2]} & port.names), None)
+    if port is None:
+        sys.exit(f"{name} is not among the outputs")
+    tensor, want = request.get_tensor(port), expected[name]
+    got = tensor.bytes_data if tensor.element_type == ov.Type.string else tensor.data
+    same_dtype = got.dtype == want.dtype or got.dtype.kind == want.dtype.kind == "S"
+    if want.dtype == "V2":  # bfloat16 is the upper half of a float32
+        same_dtype = tensor.element_type == ov.Type.bf16
+        want = (want.view("u2").astype("u4") << 16).view("f4")
+    if tensor.element_type == ov.Type.bf16:
+        got = (got.view("u2").astype("u4") << 16).view("f4")
+    padded = got.size > want.size and got.ndim == want.ndim
+    a, b = (got[tuple(map(slice, want.shape))] if padded else got).ravel(), want.ravel()
+    same = a.size == b.size and a.tolist() == b.tolist()
+    if a.size == b.size and b.dtype.kind == "f":
+        with np.errstate(invalid="ignore"):
+            near = abs(a.astype("f8") - b) <= bounds[name].ravel() if name in bounds else False
+        equal = (a == b) & (np.signbit(a) == np.signbit(b))
+        same = bool(np.all(near | equal | (np.isnan(a) & np.isnan(b))))
+    checks = {"dtype": same_dtype, "shape": got.shape == want.shape, "values": same}
+    for check in (check for check, holds in checks.items() if not holds):
+        if (name.removesuffix(":0"), check) in reported or failure["verdict"]["stage"] != "compare":
+            print(f"{name}: wrong {check}\n  TensorFlow: {want!r}\n  OpenVINO:   {got!r}")
+            wrong = True
+print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", "TensorFlow")
+sys.exit(wrong)

@@ -1,0 +1,1 @@
+"""Labels, BUILD files and the cache. Imports nothing heavy."""

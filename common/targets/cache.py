@@ -1,0 +1,108 @@
+"""The cache on disk. A fault here costs time and never a verdict: what is doubtful is a miss."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import platformdirs
+import xxhash
+
+from common.core.errors import UsageError
+from common.core.files import SCHEMA, write_atomically
+
+T = TypeVar("T")
+
+DEFAULT_LIMIT_MB = 2048
+
+
+class Cache:
+    def __init__(self, folder: str | None = None) -> None:
+        chosen = folder or os.environ.get("LAYERCHECK_CACHE_DIR")
+        self.folder = (
+            Path(chosen or platformdirs.user_cache_dir("layercheck")).expanduser().resolve()
+        )
+        # Everything lives one level down, so that cleaning never removes a file of the user's.
+        self._entries = self.folder / f"layercheck-{SCHEMA}"
+        self.trouble: OSError | None = None  # the last write that failed
+        limit = os.environ.get("LAYERCHECK_CACHE_LIMIT_MB", str(DEFAULT_LIMIT_MB)).strip()
+        if not limit.isdecimal():
+            raise UsageError(f"LAYERCHECK_CACHE_LIMIT_MB is {limit!r}. Set it to a whole number.")
+        self.limit = int(limit) << 20
+
+    def path(self, kind: str, key: str) -> Path:
+        return self._entries / kind / key
+
+    def read(self, kind: str, key: str, shape: type[T]) -> T | None:
+        try:
+            seal, _, body = self.path(kind, key).read_bytes().partition(b"\n")
+            if seal != _seal(key, body):
+                return None
+            self.touch(kind, key)
+            return msgspec.json.decode(body, type=shape)
+        except (OSError, ValueError):
+            return None
+
+    def write(self, kind: str, key: str, value: object) -> None:
+        body = msgspec.json.encode(value)
+        with self.best_effort():
+            write_atomically(self.path(kind, key), _seal(key, body) + b"\n" + body)
+
+    def touch(self, kind: str, key: str) -> None:
+        """Marks an entry as used, so that it is evicted last."""
+        with contextlib.suppress(OSError):
+            os.utime(self.path(kind, key))
+
+    def forget(self, kind: str, key: str) -> None:
+        _remove(self.path(kind, key))
+
+    @contextlib.contextmanager
+    def best_effort(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.trouble = error
+
+    @contextlib.contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Saves two runs the same work. Nothing is wrong without it, so it may fail."""
+        from filelock import FileLock  # slow to import, and a cached run has no use for it
+
+        with contextlib.ExitStack() as stack:
+            with self.best_effort():
+                stack.enter_context(FileLock(self._entries / f"{name}.lock"))
+            yield
+
+    def size(self) -> int:
+        return sum(size for _, size, _ in self._listing())
+
+    def trim(self) -> None:
+        """Evicts the entries used longest ago, down to the limit."""
+        total = 0
+        for _, size, path in sorted(self._listing(), reverse=True):
+            total += size
+            if total > self.limit:
+                _remove(path)
+
+    def clean(self) -> None:
+        _remove(self._entries)
+
+    def _listing(self) -> Iterator[tuple[float, int, Path]]:
+        for entry in self._entries.glob("*/*"):
+            with contextlib.suppress(OSError):  # another run may be evicting it
+                files = [f"{top}/{name}" for top, _, names in os.walk(entry) for name in names]
+                blocks = sum(os.lstat(path).st_blocks for path in files or [str(entry)])
+                yield entry.stat().st_mtime, 512 * blocks, entry
+
+
+def _seal(key: str, body: bytes) -> bytes:
+    return xxhash.xxh3_128_hexdigest(key.encode() + body).encode()
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        path.unlink()

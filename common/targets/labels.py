@@ -1,0 +1,102 @@
+"""From the patterns on a command line to targets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from common.core.errors import BuildError, UsageError, suggest
+from common.targets.workspace import KINDS, Kind, Target, load_targets, op_names
+
+
+@dataclass
+class Selection:
+    targets: list[Target] = field(default_factory=list)
+    broken: dict[str, str] = field(default_factory=dict)  # op → why its BUILD.toml is refused
+
+
+def is_test_path(pattern: str, ops_folder: Path) -> bool:
+    """Whether a pattern means upstream-style test files, and not targets."""
+    if pattern.startswith(("-", "//", ":")) or pattern.rstrip("/").endswith("..."):
+        return False
+    path = Path(pattern.partition("::")[0]).expanduser()
+    if path.resolve().is_relative_to(ops_folder.resolve()) or path.resolve() == ops_folder.parent:
+        return False
+    first = path.parts[0].partition(":")[0] if path.parts else ""
+    if len(path.parts) == 1 and _plain(first) in map(_plain, op_names(ops_folder)):
+        return False
+    if path.exists():
+        return True
+    return first.lower() != "ops" and (len(path.parts) > 1 or path.suffix == ".py")
+
+
+def select(
+    ops_folder: Path, patterns: Sequence[str], kinds: Sequence[Kind], tags: str = ""
+) -> Selection:
+    """Patterns apply in order, as in Bazel. With none, or only exclusions, all ops are the start."""
+    if all(pattern.startswith("-") for pattern in patterns):
+        patterns = ["//...", *patterns]
+    named: dict[tuple[str, Kind], tuple[bool, bool]] = {}  # → by a wildcard?, by its full label?
+    for pattern in patterns:
+        ops, kind, wildcard = _parse(pattern.removeprefix("-"), ops_folder)
+        if kind and kind not in kinds and not pattern.startswith("-"):
+            raise UsageError(f"{pattern} is a {kind} target. Run it with `layercheck {kind}`.")
+        for key in [(op, each) for op in ops for each in kinds if kind in (None, each)]:
+            if pattern.startswith("-"):
+                named.pop(key, None)
+            elif not (wildcard and key in named):
+                named[key] = (wildcard, kind is not None)
+
+    selection = Selection()
+    for (op, each), (wildcard, explicit) in sorted(named.items()):
+        try:
+            target = load_targets(ops_folder / op).get(each)
+        except BuildError as error:
+            selection.broken[op] = str(error)
+            continue
+        if target is None and explicit and not wildcard:
+            raise UsageError(f"ops/{op}/BUILD.toml declares no {each} target. Add [{each}] to it.")
+        if target and _has_tags(target, tags) and not (wildcard and "manual" in target.tags):
+            selection.targets.append(target)
+    return selection
+
+
+def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool]:
+    """The ops that a pattern names, the kind if it names one, and whether it is a wildcard."""
+    names = op_names(ops_folder)
+    place, _, name = pattern.strip().partition(":")
+    if not place.startswith("//") and (path := Path(place).resolve()).exists():
+        if path.is_relative_to(ops_folder.resolve()):
+            place = "/".join(path.relative_to(ops_folder.resolve()).parts[:1])
+        elif path == ops_folder.parent:
+            place = ""
+    parts = [part for part in place.lower().split("/") if part not in ("", ".")]
+    parts = parts[1:] if parts[:1] == ["ops"] else parts
+    recursive = parts[-1:] == ["..."]
+    parts = parts[:-1] if recursive else parts
+
+    matching = [op for op in names if op == "/".join(parts)] or [
+        op for op in names if not parts or _plain(op) == _plain("/".join(parts))
+    ]
+    kind = next((kind for kind in KINDS if kind == name.lower()), None)
+    if not matching or not (kind or name.lower() in ("", "all", "*", *matching)):
+        if pattern.startswith("//") or ":" in pattern:
+            labels = [f"//ops/{op}{end}" for op in names for end in ("", ":test", ":bench")]
+            hint = suggest(pattern.lower(), ["//ops/...", *labels])
+            raise UsageError(f"No such target: {pattern}. {hint}")
+        raise UsageError(f"No such op or path: {pattern}. {suggest('/'.join(parts), names)}")
+    return matching, kind, recursive or not parts or name.lower() in ("all", "*")
+
+
+def _plain(name: str) -> str:
+    """ReverseSequence, reverse-sequence and reverse_sequence are one op."""
+    return re.sub(r"[-_]", "", name.lower())
+
+
+def _has_tags(target: Target, tags: str) -> bool:
+    """Any of the plain tags, and none of those with a minus."""
+    listed = {tag.strip().lower() for tag in tags.split(",")} - {""}
+    unwanted = {tag[1:] for tag in listed if tag.startswith("-")}
+    wanted = {tag for tag in listed if not tag.startswith("-")}
+    own = {tag.lower() for tag in target.tags}
+    return not own & unwanted and (not wanted or bool(own & wanted))

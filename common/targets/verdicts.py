@@ -1,0 +1,64 @@
+"""Cached verdicts: a green target is not run again while its key holds."""
+
+import sys
+from collections.abc import Callable
+
+import msgspec
+
+from common.core.cell import Cell
+from common.core.verdict import Machine, Verdict
+from common.targets import keys
+from common.targets.cache import Cache
+from common.targets.workspace import Target
+
+
+class _Described(msgspec.Struct):
+    machine: Machine
+    libraries: str  # their digest when the machine was described
+
+
+class VerdictCache:
+    def __init__(
+        self, cache: Cache, cell: Cell, request: object, describe: Callable[[], Machine]
+    ) -> None:
+        """`request` is all that selects or judges cases: the tier, seed, -k and so on."""
+        self._cache, self._cell, self._request = cache, cell, request
+        self._installed = self._read_installed()
+        self.machine, self._libraries = self._describe(describe)
+        self._keys: dict[Target, str] = {}
+
+    def get(self, target: Target) -> list[Verdict] | None:
+        self._keys[target] = self._key(target)
+        verdicts = self._cache.read("verdicts", self._keys[target], list[Verdict])
+        if verdicts is None:
+            return None
+        return [msgspec.structs.replace(verdict, cached=True) for verdict in verdicts]
+
+    def put(self, finished: dict[Target, list[Verdict]]) -> None:
+        """Keeps green targets, unless something that they depend on changed while they ran."""
+        steady = self._installed == self._read_installed() and self._libraries == keys.native_files(
+            self._cache, self.machine.libraries
+        )
+        for target, verdicts in finished.items():
+            key = self._keys[target]
+            if steady and key == self._key(target) and all(verdict.green for verdict in verdicts):
+                self._cache.write("verdicts", key, verdicts)
+            else:  # a failure under --no-cache also takes back an earlier green
+                self._cache.forget("verdicts", key)
+
+    def _key(self, target: Target) -> str:
+        where = (self._installed, self._libraries, self.machine.environment)
+        return keys.digest(keys.sources(target), self._cell, self._request, where)
+
+    def _read_installed(self) -> str:
+        return keys.digest(keys.tensorflow_side(self._cache), keys.openvino_side(self._cache))
+
+    def _describe(self, describe: Callable[[], Machine]) -> tuple[Machine, str]:
+        """Asking takes a second, so a CPU's answer is kept. A GPU can come and go unseen."""
+        key = keys.digest(self._installed, self._cell, sys.prefix, keys.harness())
+        kept = self._cache.read("machines", key, _Described) if self._cell.device == "CPU" else None
+        if not kept or kept.libraries != keys.native_files(self._cache, kept.machine.libraries):
+            machine = describe()
+            kept = _Described(machine, keys.native_files(self._cache, machine.libraries))
+            self._cache.write("machines", key, kept)
+        return kept.machine, kept.libraries

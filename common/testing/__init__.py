@@ -1,0 +1,1 @@
+"""What runs inside pytest: checking op cases, and recording verdicts."""

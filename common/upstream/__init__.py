@@ -1,0 +1,1 @@
+"""Runs OpenVINO's own layer test files on our pipeline."""

@@ -1,0 +1,159 @@
+"""The options, fixtures and markers that upstream's test files expect from pytest."""
+
+import ast
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from common.core.cell import Cell
+from common.targets.workspace import INSTALL_ROOT
+from common.testing.selection import parameters
+
+MARKERS = (
+    "precommit_tf_fe: the older name for precommit",
+    "timeout: accepted from upstream's files; layercheck has its own timeouts",
+    "special_xfail(args, reason): may fail when the test's parameters include args",
+)
+
+
+class LayerTestWarning(UserWarning):
+    """Something in a test file that makes it check less than it seems to."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("layercheck").addoption
+    add("--use_legacy_frontend", action="store_true", help="convert with Model Optimizer")
+    add("--use_new_frontend", action="store_true", help="the default")
+    add("--ir_version", type=int, default=11, help="passed to the tests; no effect")
+    add("--api_2", action="store_true", help="always on")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """Upstream's conftest.py files set up its own harness, so they are not loaded."""
+    start = early_config.invocation_params.dir
+    for argument in early_config.known_args_namespace.file_or_dir or ["."]:
+        path = start / argument.partition("::")[0]
+        for folder in (path, *path.resolve().parents):
+            if (folder / "common/layer_test_class.py").is_file() and folder != INSTALL_ROOT:
+                for conftest in folder.glob("**/conftest.py"):
+                    early_config.pluginmanager.set_blocked(str(conftest.resolve()))
+                early_config.known_args_namespace.noconftest = True
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in MARKERS:
+        config.addinivalue_line("markers", marker)
+    if config.getoption("--use_legacy_frontend") and config.getoption("--use_new_frontend"):
+        raise pytest.UsageError("Give --use_legacy_frontend or --use_new_frontend, not both.")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_SkipWatcher(config))
+
+
+@pytest.fixture
+def ie_device(layercheck_cell: Cell) -> str:
+    return layercheck_cell.device
+
+
+@pytest.fixture
+def precision(layercheck_cell: Cell) -> str:
+    return layercheck_cell.precision
+
+
+@pytest.fixture
+def use_legacy_frontend(layercheck_cell: Cell) -> bool:
+    return layercheck_cell.frontend == "legacy"
+
+
+@pytest.fixture
+def use_new_frontend(layercheck_cell: Cell) -> bool:
+    return layercheck_cell.frontend == "new"
+
+
+@pytest.fixture
+def use_old_api() -> bool:
+    return False
+
+
+@pytest.fixture
+def api_2() -> bool:
+    return True
+
+
+@pytest.fixture
+def ir_version(request: pytest.FixtureRequest) -> int:
+    return int(request.config.getoption("--ir_version"))
+
+
+@pytest.fixture
+def temp_dir(tmp_path: Path) -> str:
+    return str(tmp_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    for item in items:
+        if item.get_closest_marker("precommit_tf_fe"):
+            item.add_marker("precommit")
+        for marker in list(item.iter_markers("special_xfail")):
+            given = parameters(item)
+            if cell := given.get("layercheck_cell"):
+                legacy = cell.frontend == "legacy"
+                given = {"ie_device": cell.device_kind, "precision": cell.precision, **given}
+                given |= {"use_legacy_frontend": legacy, "use_new_frontend": not legacy}
+            if _includes(given, marker.kwargs.get("args", {})):
+                item.add_marker(pytest.mark.xfail(reason=marker.kwargs.get("reason", "")))
+
+
+def _includes(whole: Any, part: Any) -> bool:
+    if isinstance(part, Mapping) and isinstance(whole, Mapping):
+        return all(key in whole and _includes(whole[key], part[key]) for key in part)
+    return (whole == part) is True
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    report = yield
+    if isinstance(collector, pytest.Module) and report.passed:
+        for warning in _hidden_classes(collector.path):
+            warnings.warn(LayerTestWarning(warning), stacklevel=1)
+    return report
+
+
+def _hidden_classes(path: Path) -> Iterator[str]:
+    source = path.read_bytes()
+    lines: dict[str, int] = {}
+    for node in ast.parse(source).body if b"CommonTFLayerTest" in source else ():
+        if isinstance(node, ast.ClassDef):
+            if node.name in lines:
+                yield (
+                    f"{path.name}:{node.lineno}: class {node.name} hides the one at line "
+                    f"{lines[node.name]}, whose tests never run. Rename one of them."
+                )
+            lines[node.name] = node.lineno
+
+
+class _SkipWatcher:
+    """Warns of a test that checked nothing, because every one of its cases skipped."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if verdict := getattr(report, "layercheck", {}).get("verdict"):
+            if verdict["id"] == report.nodeid:  # an op's cases say why they skip
+                self._statuses[report.nodeid.partition("[")[0]][verdict["status"]] += 1
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        for test, statuses in self._statuses.items():
+            if statuses.keys() == {"skipped"}:
+                text = f"{test}: every case skipped ({statuses.total()}), so it checked nothing."
+                self._config.issue_config_time_warning(LayerTestWarning(text), stacklevel=1)

@@ -1,0 +1,35 @@
+"""The way in, for the `layercheck` command and for pytest.
+
+OpenVINO's layer tests have a package called `common` too, and their users put it first on the
+path. This module has a name of its own, so it can bind `common` to ours before anything imports it.
+"""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+# Without these, importing openvino sends telemetry. Workers inherit them.
+os.environ.update(CI="true", OPENVINO_TELEMETRY_OPTOUT="1")
+
+
+def _bind_common() -> None:
+    init = Path(__file__).resolve().with_name("common") / "__init__.py"
+    spec = importlib.util.spec_from_file_location("common", init)
+    assert spec is not None
+    sys.modules.setdefault("common", importlib.util.module_from_spec(spec))
+
+
+_bind_common()
+
+pytest_plugins = ["common.plugin"]
+
+
+def main() -> int:
+    from common import cli
+
+    return cli.main()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""One folder for each op. docs/adding-an-op.md says what goes in it."""

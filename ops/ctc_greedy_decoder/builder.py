@@ -1,0 +1,15 @@
+import tensorflow as tf
+
+
+def build(
+    logits: tf.Tensor, lengths: tf.Tensor, merge: bool, blank: int = -1, dense: bool = False
+) -> dict[str, tf.Tensor]:
+    indices, values, shape, log_probability = tf.raw_ops.CTCGreedyDecoder(
+        inputs=logits, sequence_length=lengths, merge_repeated=merge, blank_index=blank
+    )
+    if dense:  # what Keras builds, and the only form that the legacy frontend takes
+        return {"labels": tf.raw_ops.SparseToDense(
+            sparse_indices=indices, output_shape=shape,
+            sparse_values=tf.cast(values, tf.int32), default_value=-1,
+        )}  # fmt: skip
+    return dict(indices=indices, values=values, shape=shape, log_probability=log_probability)

@@ -1,0 +1,7 @@
+from collections.abc import Callable
+
+from common.core.case import Case
+
+
+def test_matmul(case: Case, check_case: Callable[[Case], None]) -> None:
+    check_case(case)
