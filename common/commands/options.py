@@ -20,11 +20,7 @@ def add_cell(parser: argparse.ArgumentParser) -> None:
 
 
 def cell(args: argparse.Namespace, default: Cell = Cell()) -> Cell:  # noqa: B008 (it is frozen)
-    return Cell.parse(
-        default.device if args.device is None else args.device,
-        default.precision if args.precision is None else args.precision,
-        default.frontend if args.frontend is None else args.frontend,
-    )
+    return Cell.parse(args.device, args.precision, args.frontend, default)
 
 
 def add_targets(parser: argparse.ArgumentParser) -> None:

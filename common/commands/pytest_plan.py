@@ -6,12 +6,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from common.core import handover
 from common.core.cell import Cell
 from common.targets.keys import usable_cores
 from common.targets.workspace import Target
-
-# Nox sets this to the words that start its session again.
-COMMAND_VARIABLE = "LAYERCHECK_COMMAND"
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ def file_of(path: str) -> Path:
 
 
 def command(cell: Cell) -> list[str]:
-    given = os.environ.get(COMMAND_VARIABLE)
+    given = os.environ.get(handover.COMMAND)
     return list(json.loads(given)) if given else ["layercheck", "test", *cell.flags]
 
 

@@ -13,6 +13,7 @@ import msgspec
 from common.commands import options, pytest_plan
 from common.core.cell import Cell
 from common.core.errors import Exit, NothingSelectedError, UsageError
+from common.core.handover import RUN_FOLDER
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Machine, Results, Verdict, unbuilt
 from common.reports import results, terminal
 from common.targets import labels
@@ -102,7 +103,7 @@ class _Run:
             cases=[self._with_rerun(case) for case in cases],
         )
         written = results.write(self.args.out, run)
-        if shared := os.environ.get(terminal.RUN_FOLDER):
+        if shared := os.environ.get(RUN_FOLDER):
             Path(shared, f"{self.cell.name}.results").write_text(str(written))
         return run
 
@@ -115,7 +116,7 @@ class _Run:
                 terminal.say(f"  saved: {folder / case.folder}")
         if len(red) > MAX_SHOWN:
             terminal.say(f"\n... and {len(red) - MAX_SHOWN} more in {folder / results.FILE_NAME}")
-        if terminal.RUN_FOLDER not in os.environ:  # Nox prints one table for all its cells
+        if RUN_FOLDER not in os.environ:  # Nox prints one table for all its cells
             terminal.show_table(terminal.matrix([run]))
             terminal.say()
         for reason in sorted({case.message for case in run.cases if case.status == "skipped"}):

@@ -17,9 +17,15 @@ class Cell:
     frontend: str = "new"
 
     @classmethod
-    def parse(cls, device: str, precision: str, frontend: str) -> "Cell":
-        """Accepts any letter case."""
-        cell = cls(device.strip().upper(), precision.strip().upper(), frontend.strip().lower())
+    def parse(
+        cls, device: str | None, precision: str | None, frontend: str | None, default: "Cell"
+    ) -> "Cell":
+        """Accepts any letter case, and takes what is None from the default."""
+        cell = cls(
+            default.device if device is None else device.strip().upper(),
+            default.precision if precision is None else precision.strip().upper(),
+            default.frontend if frontend is None else frontend.strip().lower(),
+        )
         if not re.fullmatch(r"CPU|GPU(\.\d+)?", cell.device):
             raise UsageError(f"Unknown device {device!r}. Use CPU, GPU, or GPU.1 for one of many.")
         if cell.precision not in PRECISIONS:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import openvino as ov
-import openvino.opset13 as opset
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
@@ -40,6 +39,7 @@ def describe(cell: Cell) -> Machine:
 
 def _check_known_answer(cell: Cell) -> str:
     """Multiplies small whole numbers, which is exact at any precision. Returns that precision."""
+    opset = getattr(ov, "opset13", None) or ov.runtime.opset13  # where 2024 releases keep it
     a = np.arange(32 * 32, dtype=np.float32).reshape(32, 32) % 5
     left, right = (opset.parameter(a.shape, np.float32) for _ in range(2))
     model = ov.Model([opset.matmul(left, right, False, False)], [left, right])

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from common.core.errors import BuildError
 from common.core.tensors import Array, Arrays, as_tensor
 
 Builder = Callable[..., Mapping[str, Any]]
@@ -64,7 +65,11 @@ def run_graph(graph: Any, inputs: Arrays, outputs: list[str], timeout: float = 0
     config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
     feeds = {name: x.astype(object) if x.dtype.kind == "S" else x for name, x in inputs.items()}
     with tf.compat.v1.Session(graph=graph, config=config) as session:
-        values = session.run(outputs, feeds)
+        try:
+            values = session.run(outputs, feeds)
+        except tf.errors.OpError as error:  # the first form of it has no Python stack in its text
+            first = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
+            raise BuildError(f"TensorFlow refuses the case: {first.message}") from None
     return {name: as_tensor(np.asarray(x)) for name, x in zip(outputs, values, strict=True)}
 
 

@@ -9,10 +9,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from common.core.handover import RUN_FOLDER
 from common.core.verdict import STATUSES, Results, Verdict
-
-# Nox sets this to a folder where the cells of one run leave their progress and results.
-RUN_FOLDER = "LAYERCHECK_RUN"
 
 
 def printable(text: str) -> str:
@@ -130,9 +128,11 @@ class Progress:
             done = f"{counts.total()}{f'/{self.total}' if self.total else ''}: {state}"
             seconds = time.monotonic() - self._started
             line = f"{self._title} [{seconds:.0f} s] {done if counts else self._waiting}"
-            if shared and not live:  # Nox holds back a parallel session's output; it shows this
-                with Path(shared, "progress").open("a") as file:
-                    print(line, file=file)
-            else:
+            if live or not shared:
                 self.clear()
                 print(line, end="" if live else "\n", file=self._stream, flush=True)
+            elif Path(shared, "progress").exists():  # Nox holds a session's output back
+                with Path(shared, "progress").open("a") as file:
+                    print(line, file=file)
+            else:  # Nox previews the line on its terminal; when it prints it later, it is erased
+                print(line, end="\n\x1b[A\x1b[K", file=self._stream, flush=True)

@@ -1,1 +1,1 @@
-"""What noxfile.py needs. Imports only the standard library and what Nox installs."""
+"""What noxfile.py needs. Imports only the standard library, Nox, and what Nox brings."""

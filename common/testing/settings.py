@@ -34,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
         frontend = "legacy" if config.getoption("--use_legacy_frontend") else "new"
         try:
             cells = [
-                Cell.parse(device, precision, frontend)
+                Cell.parse(device, precision, frontend, Cell())
                 for device in _listed("TEST_DEVICE", "CPU")
                 for precision in _listed("TEST_PRECISION", "FP32")
             ]

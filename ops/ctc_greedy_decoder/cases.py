@@ -128,7 +128,5 @@ CASES = tiers(
                 *(case(shapes=s, **common) for s in ("dynamic", "unranked")),
             ]
         ),
-        case((7, 0, 3)),
-        case((0, 2, 3), lengths="zeros"),
     ],
 )

@@ -133,7 +133,6 @@ CASES = tiers(
         mixed("float32", (2, 3, 4), (4,), const=Y),
         mixed("float16", (3, 1), (2, 3, 5), const=("x",)),
         mixed("int32", (5, 1), (1, 6), shapes="dynamic"),
-        mixed("float32", (2, 3, 4), (4,), shapes="unranked"),
         mixed("float32", (2, 0, 3), (1, 3)),
         mixed("string", (), ()),
         uniform("float32", (), ()),

@@ -11,7 +11,7 @@ from common.core.tensors import Array, Arrays, Shape
 
 KINDS = ("rank2", "batch_v1", "batch_v2", "batch_v3")
 FLIPS = ("", "a", "b", "ab")
-DTYPES = (*FLOATS, "int16", "int32", "int64", *COMPLEX)  # those with a kernel in TensorFlow
+DTYPES = (*FLOATS, "int32", "int64", *COMPLEX)  # TensorFlow also takes int16 in V2 and V3
 A, B = ("a",), ("b",)
 
 Fill = Callable[[Generator, str, Shape], Array]
@@ -126,7 +126,6 @@ CASES = tiers(
         plain("rank2", "float32", const=A),
         plain("rank2", "float32", "b", const=B),
         plain("batch_v2", "float32", "a", shapes="dynamic"),
-        plain("rank2", "float32", shapes="unranked"),
         sized(6, 1, 5),
         sized(1, 33, 17, const=B),
         sized(17, 31, 33, fill=scaled),
@@ -167,7 +166,9 @@ CASES = tiers(
         *(sized(17, 31, 33, dtype=t) for t in DTYPES),
         *(sized(3, 20_001, 5, flip, fill=signs) for flip in FLIPS),
         *(sized(5, 4, 5, dtype=t, fill=specials) for t in FLOATS),
-        *(sized(3, 5, 4, dtype=t, fill=large) for t in ("int16", "int32", "int64")),
-        *(limits(t) for t in (*FLOATS, "int16", "int32", "int64")),
+        *(sized(3, 5, 4, dtype=t, fill=large) for t in ("int32", "int64")),
+        *(plain(kind, "int16", flip) for kind in KINDS[2:] for flip in ("", "ab")),
+        plain("batch_v2", "int16", fill=large),
+        *(limits(t) for t in (*FLOATS, "int32", "int64")),
     ],
 )

@@ -1,0 +1,64 @@
+"""What --openvino names: a release, a wheel, or a folder of wheels."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.tags import sys_tags
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
+from common.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str  # safe as a folder's name
+    openvino: str  # what to install
+    tokenizers: str
+    digest: str = ""  # of the wheels, which can be rebuilt under the same name
+
+    @classmethod
+    def parse(cls, typed: str) -> "Build":
+        if release := re.fullmatch(r"[vV]?(\d{4}\.\d+)(\.\d+)?((?:\.dev|rc)\d+)?", typed.strip()):
+            number = f"{release[1]}{release[2] or '.0'}"
+            version = number + (release[3] or "")
+            return cls(version, f"openvino=={version}", f"openvino-tokenizers=={number}.*")
+        path = Path(typed).expanduser().resolve()
+        if not typed.strip() or not path.exists():
+            raise UsageError(
+                f"--openvino {typed!r} is neither a release number, such as 2026.5.1, nor a wheel "
+                "or folder that exists."
+            )
+        candidates = sorted(path.glob("*.whl")) if path.is_dir() else [path]
+        wheel = _only_wheel(candidates, "openvino")
+        if wheel is None:
+            raise UsageError(
+                f"{path} has no openvino-*.whl for this Python and platform. "
+                "Give --openvino the wheel that the build made, or its folder."
+            )
+        tokenizers = _only_wheel(candidates, "openvino-tokenizers")
+        version = parse_wheel_filename(wheel.name)[1]
+        place = hashlib.sha256(bytes(path)).hexdigest()[:8]
+        content = hashlib.sha256(b"".join(w.read_bytes() for w in (wheel, tokenizers) if w))
+        return cls(
+            f"{version.base_version}-{place}",
+            str(wheel),
+            str(tokenizers or f"openvino-tokenizers=={version.base_version}.*"),
+            content.hexdigest(),
+        )
+
+
+def _only_wheel(candidates: list[Path], project: str) -> Path | None:
+    supported, fitting = set(sys_tags()), []
+    for candidate in candidates:
+        try:
+            name, _, _, tags = parse_wheel_filename(candidate.name)
+        except InvalidWheelFilename:
+            continue
+        if name == project and tags & supported:
+            fitting.append(candidate)
+    if len(fitting) > 1:
+        names = ", ".join(wheel.name for wheel in fitting)
+        raise UsageError(f"{fitting[0].parent} has several builds: {names}. Leave or name one.")
+    return fitting[0] if fitting else None

@@ -1,0 +1,99 @@
+"""Virtual environments under .nox/. Nox would reuse one without checking its requirements."""
+
+import hashlib
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from common.core.cell import Cell
+from common.core.errors import MachineError
+from common.sessions.builds import Build
+from common.sessions.together import announce
+
+ROOT = Path(__file__).parents[2]
+REQUIREMENTS = ROOT / "requirements"
+
+
+def for_cell(cell: Cell, openvino: str | None = None) -> Path:
+    if cell.frontend == "legacy" and sys.version_info >= (3, 13):
+        raise MachineError(
+            f"The legacy frontend needs Python 3.10 to 3.12, and this is 3.{sys.version_info.minor}."
+            " Run Nox with an older Python, or add `-- --frontend new`."
+        )
+    build = None if openvino is None else Build.parse(openvino)
+    name = f"{cell.name}-openvino-{build.name}" if build else cell.name
+    return with_layercheck(name, cell.frontend, build)
+
+
+def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:
+    pins = (REQUIREMENTS / f"{stack}.txt").read_text().splitlines()
+    if build:
+        pins = [pin for pin in pins if not pin.startswith("openvino")]
+
+    def install(folder: Path) -> None:
+        if build:  # first, so that a wrong number costs a second
+            _install_build(folder, build)
+        uv("pip", "install", "--python", folder, "--requirements=-", stdin="\n".join(pins))
+        if build:  # again, in case the pins moved NumPy out of its range
+            uv("pip", "install", "--python", folder, build.openvino)
+        uv("pip", "install", "--python", folder, "--no-deps", "--editable", ROOT)
+
+    return refreshed(name, [pins, (ROOT / "pyproject.toml").read_text(), build], install)
+
+
+def refreshed(name: str, recipe: object, install: Callable[[Path], None]) -> Path:
+    """The environment's folder, made anew whenever its recipe differs from the last one."""
+    folder = ROOT / ".nox" / name
+    stamp = folder / "layercheck-recipe"
+    wanted = hashlib.sha256(
+        ascii([recipe, sys.version, sys.base_prefix, ROOT]).encode()
+    ).hexdigest()
+    with FileLock(ROOT / ".nox" / f"{name}.lock"):
+        if not (stamp.is_file() and stamp.read_text() == wanted):
+            announce(f"Installing .nox/{name}")
+            shutil.rmtree(folder, ignore_errors=True)
+            try:
+                uv("venv", "--no-project", "--python", sys.executable, folder)
+                install(folder)
+            except BaseException:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
+            stamp.write_text(wanted)
+    return folder
+
+
+def uv(*arguments: str | Path, stdin: str = "") -> None:
+    done = subprocess.run(
+        [_find_uv(), "--quiet", *arguments],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode:
+        raise MachineError(f"uv says: {' '.join(done.stderr.split())}")
+
+
+def _find_uv() -> str:
+    if found := shutil.which("uv", path=Path(sys.executable).parent) or shutil.which("uv"):
+        return found
+    raise MachineError("The sessions install their packages with uv. Run: pip install uv")
+
+
+def _install_build(folder: Path, build: Build) -> None:
+    # uv would take a rebuilt wheel of the same name from its cache.
+    install = ["pip", "install", "--python", str(folder), *["--no-cache"] * bool(build.digest)]
+    try:
+        uv(*install, build.openvino)
+    except MachineError as error:
+        raise MachineError(
+            f"Cannot install {build.openvino}. Check what was given to --openvino. {error}"
+        ) from None
+    try:
+        uv(*install, "--no-deps", build.tokenizers)
+    except MachineError:
+        announce(f"No openvino-tokenizers goes with {build.name}, so string cases will be skipped.")

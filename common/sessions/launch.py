@@ -1,0 +1,80 @@
+"""Running the command line from a session, in the right environment."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import nox
+
+from common.core import handover
+from common.core.cell import Cell
+from common.core.errors import LayercheckError, UsageError
+from common.sessions import environments, gpu, together
+from common.sessions.request import Request
+
+# uv writes no bytecode, and without any each import of TensorFlow takes twice as long.
+VARIABLES: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": None, "CI": "true"}
+
+
+@contextlib.contextmanager
+def requested(session: nox.Session) -> Iterator[Request]:
+    """The session's arguments. Paths mean what they did where Nox was typed; errors are a line."""
+    try:
+        with session.chdir(session.invoked_from) if _moved(session) else contextlib.nullcontext():
+            yield Request.parse(session.posargs)
+    except (LayercheckError, OSError) as error:
+        session.error(str(error))
+
+
+def layercheck(
+    session: nox.Session,
+    request: Request,
+    cell: Cell,
+    arguments: Sequence[str],
+    again: Sequence[str] = (),
+    **options: Any,
+) -> None:
+    """`again` is the session's name and the flags that choose this cell, for rerun commands."""
+    variables = dict(VARIABLES)
+    if request.emulate:
+        if cell.device_kind != "GPU":
+            raise UsageError("--emulate emulates a GPU. Use `nox -s gpu`, or add --device GPU.")
+        variables |= gpu.emulator_variables()
+    if again:
+        words = ["nox", "-s", again[0], "--", *again[1:], *request.environment_flags]
+        variables[handover.COMMAND] = json.dumps(words)
+    program = environments.for_cell(cell, request.openvino) / "bin/layercheck"
+    together.offer(program)
+    # The long wait lets an interrupted run write its partial results.
+    session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
+
+
+def test_cell(session: nox.Session, request: Request, cell: Cell, tier: str) -> None:
+    name = "gpu" if cell.device_kind == "GPU" else tier
+    wanted = request.cell(cell.device).device
+    if not wanted.startswith(cell.device):
+        other = "precommit" if name == "gpu" else "gpu"
+        raise UsageError(
+            f"`nox -s {name}` runs on the {cell.device}. For {wanted}, use -s {other}."
+        )
+    cell = Cell(wanted, cell.precision, cell.frontend)
+    # Cells that run side by side already use the cores.
+    workers = ["-n", "0"] if session.parallel and (os.cpu_count() or 1) < 8 else []
+    arguments = ["test", "--tier", tier, *workers, *cell.flags, *request.rest]
+    again = [name, *cell.flags[0 if "." in wanted else 2 :]]
+    layercheck(session, request, cell, arguments, again)
+
+
+def tool(session: nox.Session, name: str, *arguments: str) -> None:
+    """Runs a program of the development environment."""
+    folder = environments.with_layercheck("dev", "dev") / "bin"
+    path = os.pathsep.join([str(folder), os.environ.get("PATH", "")])
+    session.log(" ".join([name, *arguments]))
+    session.run(folder / name, *arguments, env={**VARIABLES, "PATH": path}, log=False)
+
+
+def _moved(session: nox.Session) -> bool:
+    return Path(session.invoked_from) != Path.cwd()

@@ -1,0 +1,66 @@
+"""The arguments after `--` that choose an environment. The rest go to the command line."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from common.core.cell import FRONTENDS, PRECISIONS, Cell
+from common.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Request:
+    device: str | None
+    precision: str | None
+    frontend: str | None
+    openvino: str | None
+    emulate: bool
+    require_gpu: bool
+    rest: list[str]
+
+    @classmethod
+    def parse(cls, typed: Sequence[str]) -> "Request":
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        for option in ("--device", "--precision", "--frontend", "--openvino"):
+            parser.add_argument(option)
+        for option in ("--emulate", "--require-gpu"):
+            parser.add_argument(option, action="store_true")
+        try:
+            ours, rest = parser.parse_known_args(typed)
+        except argparse.ArgumentError as error:
+            raise UsageError(f"{error}.") from None
+        request = cls(**vars(ours), rest=rest)
+        if request.cell().frontend == "legacy" and request.openvino is not None:
+            raise UsageError(
+                "--openvino works with the new frontend only: Model Optimizer ended with 2024.6.0."
+            )
+        return request
+
+    def cell(self, device: str = "CPU") -> Cell:
+        """The one cell of a session that is not parametrised."""
+        return Cell.parse(self.device, self.precision, self.frontend, Cell(device))
+
+    def cells(self, device: str) -> list[Cell]:
+        """Those that the flags leave, slow and quick in turn so that two cores finish together."""
+        chosen = self.cell()
+        return [
+            Cell(device, precision, frontend)
+            for precision in ([chosen.precision] if self.precision else PRECISIONS)
+            for frontend in (
+                [chosen.frontend] if self.frontend or self.openvino else FRONTENDS[::-1]
+            )
+        ]
+
+    @property
+    def cell_flags(self) -> list[str]:
+        given = {
+            "--device": self.device,
+            "--precision": self.precision,
+            "--frontend": self.frontend,
+        }
+        return [f"{flag}={value}" for flag, value in given.items() if value]
+
+    @property
+    def environment_flags(self) -> list[str]:
+        build = ["--openvino", self.openvino] if self.openvino else []
+        return [*build, *["--emulate"] * self.emulate]

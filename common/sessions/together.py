@@ -1,0 +1,55 @@
+"""Several cells as one run: their progress while Nox holds output back, and one table at the end."""
+
+import atexit
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from common.core.handover import RUN_FOLDER
+
+
+def gather() -> None:
+    """Call in the Nox process that the user started, before any cell runs."""
+    folder = Path(tempfile.mkdtemp(prefix="layercheck-run-"))
+    os.environ[RUN_FOLDER] = str(folder)
+    atexit.register(_finish, folder)
+    if not sys.stdout.isatty():  # on a terminal, Nox shows each session's last line itself
+        (folder / "progress").touch()
+        threading.Thread(target=_relay, args=[folder / "progress"], daemon=True).start()
+
+
+def announce(text: str) -> None:
+    """Says something that should be seen before the session ends."""
+    progress = Path(os.environ.get(RUN_FOLDER, os.devnull), "progress")
+    if progress.exists() and "--parallel-worker" in sys.argv:
+        with progress.open("a") as file:
+            print(text, file=file)
+    else:
+        print(text, file=sys.stderr, flush=True)
+
+
+def offer(program: Path) -> None:
+    """Names a `layercheck` that can print the table, which Nox's own environment cannot."""
+    if folder := os.environ.get(RUN_FOLDER):
+        Path(folder, f"{os.getpid()}.program").write_text(str(program))
+
+
+def _relay(progress: Path) -> None:
+    with progress.open() as file:
+        while True:
+            if text := file.read():
+                os.write(2, text.encode())
+            time.sleep(0.2)
+
+
+def _finish(folder: Path) -> None:
+    results = [path.read_text() for path in folder.glob("*.results")]
+    programs = [path.read_text() for path in folder.glob("*.program")]
+    shutil.rmtree(folder, ignore_errors=True)
+    if results and programs:
+        subprocess.run([programs[0], "table", *results], check=False)

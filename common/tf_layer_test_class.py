@@ -1,0 +1,57 @@
+"""The base class of upstream's TensorFlow layer tests, over our pipeline."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pytest
+
+from common.core.cell import Cell
+from common.upstream import layer_test
+
+
+class CommonTFLayerTest:
+    """Keeps nothing on `self`: the tests use any name there."""
+
+    @pytest.fixture(autouse=True)
+    def _layercheck(self, request: pytest.FixtureRequest, layercheck_cell: Cell) -> Iterator[None]:
+        token = layer_test.RUNNING.set((request.node, layercheck_cell))
+        yield
+        layer_test.RUNNING.reset(token)
+
+    def _prepare_input(self, inputs_info: dict[str, Any], *_: object) -> dict[str, Any]:
+        for name, shape in inputs_info.items():
+            if -1 in shape:
+                raise ValueError(f"{name} has a dynamic shape, so the test needs a _prepare_input")
+        generator = np.random.default_rng(0)
+        return {name: generator.integers(-10, 10, shape) for name, shape in inputs_info.items()}
+
+    def _test(
+        self,
+        framework_model: Any,
+        ref_net: object,
+        ie_device: str,
+        precision: str,
+        ir_version: object = None,
+        temp_dir: object = None,
+        *_: object,
+        use_legacy_frontend: bool | None = None,
+        use_new_frontend: bool | None = None,
+        custom_eps: float | None = None,
+        kwargs_to_prepare_input: object = None,
+        infer_timeout: float = 60,
+        input_names: Sequence[str] | None = None,
+        input_shapes: Sequence[Sequence[int]] | None = None,
+        **ignored: object,
+    ) -> None:
+        __tracebackhide__ = True
+        if use_legacy_frontend is None and use_new_frontend is not None:
+            use_legacy_frontend = not use_new_frontend
+        frontend = {True: "legacy", False: "new", None: None}[use_legacy_frontend]
+        extra = [kwargs_to_prepare_input] if kwargs_to_prepare_input else []
+        layer_test.check(
+            layer_test.Question(framework_model, custom_eps, input_names, input_shapes),
+            lambda shapes: self._prepare_input(shapes, *extra),
+            Cell.parse(ie_device, precision, frontend, layer_test.RUNNING.get()[1]),
+            infer_timeout,
+        )

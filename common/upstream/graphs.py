@@ -1,0 +1,44 @@
+"""An upstream test's GraphDef, and which of its nodes are outputs."""
+
+from typing import Any
+
+import tensorflow as tf
+
+from common.core.errors import BuildError
+
+VERSION: str = tf.__version__
+NEVER_OUTPUTS = {
+    "Const", "Assign", "NoOp", "Placeholder", "Assert", "switch_t", "switch_f", "TensorArrayCloseV3",
+}  # fmt: skip
+
+
+def load(graph_def: Any) -> Any:
+    if not isinstance(graph_def, tf.compat.v1.GraphDef):
+        raise BuildError(f"_test takes a GraphDef first, not a {type(graph_def).__name__}")
+    with tf.Graph().as_default() as graph:
+        tf.import_graph_def(graph_def, name="")
+    return graph
+
+
+def outputs(graph: Any) -> list[str]:
+    """Port 0 of each node that nothing depends on."""
+    used = needed(graph)
+    found = [
+        op.outputs[0].name
+        for op in graph.get_operations()
+        if op.outputs
+        and op.name not in used
+        and not {op.type, op.name.rpartition("/")[2]} & NEVER_OUTPUTS
+    ]
+    if not found:
+        raise BuildError("the graph has no output to compare. Wrap the result in tf.identity.")
+    return found
+
+
+def needed(graph: Any) -> set[str]:
+    """The nodes that another node consumes, or has a control dependency on."""
+    return {
+        source.name
+        for op in graph.get_operations()
+        for source in (*(tensor.op for tensor in op.inputs), *op.control_inputs)
+    }

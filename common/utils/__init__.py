@@ -1,0 +1,1 @@
+"""Helpers under the names that upstream's test files import."""

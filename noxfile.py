@@ -1,0 +1,156 @@
+"""Each session makes its environment and calls the command line with the arguments after `--`."""
+
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import nox
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from common.core.cell import Cell
+from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.sessions import environments, launch, together
+from common.sessions import gpu as gpus
+from common.sessions.builds import Build
+from common.sessions.request import Request
+
+nox.needs_version = ">=2026.10.20"
+nox.options.default_venv_backend = "none"  # common/sessions/environments.py makes them
+nox.options.sessions = ["precommit"]
+signal.signal(signal.SIGTERM, signal.default_int_handler)  # Nox stops its children on Ctrl-C only
+
+# Cells that the flags leave out are never declared, because a skipped session would exit 0.
+_split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+try:
+    TYPED = Request.parse(sys.argv[_split + 1 :])
+except LayercheckError as error:
+    sys.exit(f"error: {error}")
+CPU_CELLS, GPU_CELLS = (
+    [nox.param(cell, id=cell.name) for cell in TYPED.cells(device)] for device in ("CPU", "GPU")
+)
+
+_named = {word.rpartition("=")[2] for word in sys.argv[1:_split]} or {"precommit"}
+_usable_gpu = "gpu" in _named and (TYPED.emulate or not gpus.why_absent())
+if len(CPU_CELLS) > 1 and (_named & {"precommit", "nightly"} or _usable_gpu):
+    nox.options.parallel = min(len(CPU_CELLS), os.cpu_count() or 1)
+if "--parallel-worker" not in _named and (nox.options.parallel or _named & {"-j", "--parallel"}):
+    together.gather()
+
+
+@nox.session(allow_parallel=True)
+@nox.parametrize("cell", CPU_CELLS)
+def precommit(session: nox.Session, cell: Cell) -> None:
+    """Check the quick tier of every op on the CPU."""
+    with launch.requested(session) as request:
+        launch.test_cell(session, request, cell, "precommit")
+
+
+@nox.session(allow_parallel=True)
+@nox.parametrize("cell", CPU_CELLS)
+def nightly(session: nox.Session, cell: Cell) -> None:
+    """Check every case of every op on the CPU."""
+    with launch.requested(session) as request:
+        launch.test_cell(session, request, cell, "nightly")
+
+
+@nox.session(allow_parallel=True)
+@nox.parametrize("cell", GPU_CELLS)
+def gpu(session: nox.Session, cell: Cell) -> None:
+    """Check the GPU plugin. Takes --emulate, --require-gpu and --tier nightly."""
+    with launch.requested(session) as request:
+        if not request.emulate and (absence := gpus.why_absent()):
+            first = session.parallel or cell == TYPED.cells("GPU")[0] or "gpu" not in _named
+            reason = f"{absence} {gpus.DRIVER_HELP}" if first else "No GPU."
+            if request.require_gpu:
+                raise MachineError(reason)
+            session.skip(reason.removesuffix("."))
+        launch.test_cell(session, request, cell, "precommit")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time OpenVINO against TensorFlow and NumPy."""
+    with launch.requested(session) as request:
+        if request.emulate:
+            raise UsageError("An emulated GPU's times say nothing of a real one. Drop --emulate.")
+        cell = request.cell()
+        launch.layercheck(session, request, cell, ["bench", *cell.flags, *request.rest])
+
+
+@nox.session
+def upstream(session: nox.Session) -> None:
+    """Run OpenVINO's own layer test files: nox -s upstream -- PATH."""
+    with launch.requested(session) as request:
+        if not request.rest:
+            raise UsageError("Name a test file or folder: nox -s upstream -- PATH")
+        cell = request.cell()
+        arguments = ["test", *cell.flags, *request.rest]
+        launch.layercheck(session, request, cell, arguments, again=["upstream", *cell.flags])
+
+
+@nox.session
+def explore(session: nox.Session) -> None:
+    """Search for new disagreements: nox -s explore -- OP --minutes 2."""
+    with launch.requested(session) as request:
+        cell = request.cell()
+        launch.layercheck(session, request, cell, ["explore", *cell.flags, *request.rest])
+
+
+@nox.session
+def compare(session: nox.Session) -> None:
+    """List what changed between two builds: nox -s compare -- OLD NEW."""
+    with launch.requested(session) as request:
+        builds, cell = request.rest[:2], request.cell()
+        if len(builds) < 2 or any(build.startswith("-") for build in builds):
+            raise UsageError("Name two releases or wheels first: nox -s compare -- OLD NEW")
+        for build in builds:  # so that a wrong second one is found before any case runs
+            environments.for_cell(cell, build)
+        folders = [f"out/compare/{Build.parse(build).name}" for build in builds]
+        for build, folder in zip(builds, folders, strict=True):
+            Path(folder, cell.name, "results.json").unlink(missing_ok=True)
+            session.log(f"Running OpenVINO {build}")
+            launch.layercheck(
+                session, replace(request, openvino=build), cell,
+                ["test", *cell.flags, *request.rest[2:], "--out", folder],
+                again=["gpu" if cell.device_kind == "GPU" else "precommit", *cell.flags],
+                success_codes=[Exit.PASSED, Exit.FAILED], stdout=subprocess.DEVNULL, stderr=None,
+            )  # fmt: skip
+        arguments = ["compare", *(f"{folder}/{cell.name}" for folder in folders)]
+        launch.layercheck(session, replace(request, openvino=builds[1]), cell, arguments)
+
+
+@nox.session
+def report(session: nox.Session) -> None:
+    """Turn out/, or the folders given, into out/report.html."""
+    with launch.requested(session) as request:
+        launch.layercheck(session, request, request.cell(), ["report", *request.rest])
+
+
+@nox.session
+def layercheck(session: nox.Session) -> None:
+    """Run any command in a cell's environment: nox -s layercheck -- query --cases."""
+    with launch.requested(session) as request:
+        launch.layercheck(session, request, request.cell(), [*request.rest, *request.cell_flags])
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the harness's own tests."""
+    with launch.requested(session) as request:
+        if sys.version_info < (3, 13):
+            environments.for_cell(Cell(frontend="legacy"))  # some tests run in it
+        launch.tool(session, "pytest", "--numprocesses=2", *request.rest)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff, mypy and import-linter."""
+    with launch.requested(session):
+        launch.tool(session, "ruff", "check")
+        launch.tool(session, "ruff", "format", "--check")
+        launch.tool(session, "mypy")
+        launch.tool(session, "lint-imports")
