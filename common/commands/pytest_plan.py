@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +46,9 @@ def for_paths(paths: list[str], args: argparse.Namespace) -> Plan:
     ]
     shipped = sorted({file.relative_to(root).parts[0] for file in files}) if args.tx else []
     # These tests run TensorFlow themselves. In a worker, a crash there costs one test.
-    return Plan(root, [*named, *_common(args, 1, shipped)], args.tier)
+    neighbours = shlex.join(sorted({str(folder) for folder in folders}))  # which the files import
+    arguments = [*named, f"--override-ini=pythonpath={neighbours}", *_common(args, 1, shipped)]
+    return Plan(root, arguments, args.tier)
 
 
 def file_of(path: str) -> Path:

@@ -10,8 +10,8 @@ import numpy as np
 from common.core.tensors import Array, dtype_name
 from common.core.verdict import Arithmetic
 
-UNIT_ROUNDOFF = {"f64": 2.0**-53, "f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
-SMALLEST_NORMAL = {"f64": 2.0**-1022, "f32": 2.0**-126, "f16": 2.0**-14, "bf16": 2.0**-126}
+UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
+SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14}
 
 # Both engines round an f32 sum to a narrow type once. TensorFlow truncates to bfloat16: two units.
 FINAL_ROUNDING = {"float16": 2 * UNIT_ROUNDOFF["f16"], "bfloat16": 3 * UNIT_ROUNDOFF["bf16"]}
@@ -48,10 +48,8 @@ class Sum:
 def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:
     unit = UNIT_ROUNDOFF[used.computed]
     roundings = min(terms, 8 * math.sqrt(terms))
-    narrow = unit > UNIT_ROUNDOFF["f32"]
-    operand_rounding = (1 + max(unit, UNIT_ROUNDOFF["f16"])) ** (
-        2 if narrow else min(used.compressed, 2)
-    )
+    rounded_operands = 2 if used.computed == "f16" else min(used.compressed, 2)
+    operand_rounding = (1 + UNIT_ROUNDOFF["f16"]) ** rounded_operands
     openvino = (1 + unit) ** roundings * operand_rounding - 1
     tensorflow = (1 + UNIT_ROUNDOFF["f32"]) ** roundings - 1
     underflow = np.where(magnitude > 0, terms * SMALLEST_NORMAL[used.computed], 0)

@@ -18,7 +18,7 @@ class Arithmetic(msgspec.Struct, frozen=True):
     """The precision that a model was asked for, and what it got."""
 
     asked: str = "FP32"
-    computed: Literal["f64", "f32", "f16", "bf16"] = "f32"
+    computed: Literal["f32", "f16"] = "f32"
     compressed: int = 0  # how many constants the IR holds in f16
 
 
@@ -107,7 +107,8 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
         red = [case for case in self.cases if not case.green]
         if self.interrupted:
             return Exit.INTERRUPTED
-        if any(case.stage in ("build", "reference") for case in red):
+        # An upstream-style test that raises has run and failed. Its id is a node id.
+        if any(case.stage in ("build", "reference") and "::" not in case.id for case in red):
             return Exit.BUILD
         return Exit.FAILED if red else Exit.PASSED
 

@@ -1,5 +1,7 @@
 """The two frontends: from a GraphDef file to an OpenVINO model."""
 
+import logging.handlers
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from common.core.reference import Manifest
 # Model Optimizer has TensorFlow run the ops that it does not know. These reach outside the process.
 _HARMLESS_STATEFUL = ("Var", "Assign", "ReadVariable", "Random", "TensorArray", "Assert")
 _READS_FILES = ("ReadFile", "MatchingFiles", "ImmutableConst")
+_ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
 
 
 def convert_new(graph: Path, manifest: Manifest, extensions: list[Any]) -> Any:
@@ -23,11 +26,18 @@ def convert_legacy(graph: Path, manifest: Manifest) -> Any:
     from openvino.tools.mo import convert_model
 
     given = {"input": manifest.input_names, "input_shape": manifest.input_shapes}
-    model = convert_model(
-        str(graph),
-        use_legacy_frontend=True,
-        **{option: value for option, value in given.items() if value},
-    )
+    options = {option: value for option, value in given.items() if value}
+    complaints = logging.handlers.BufferingHandler(capacity=10_000)
+    complaints.setLevel(logging.ERROR)
+    logging.root.addHandler(complaints)
+    try:
+        model = convert_model(str(graph), use_legacy_frontend=True, **options)
+    except Exception as error:  # it says where Model Optimizer stopped; only the log says why
+        lines = [record.getMessage().strip() for record in complaints.buffer]
+        reasons = [line for line in lines if line and not _ADVICE.match(line)][:4]
+        raise LayercheckError(f"Model Optimizer: {' '.join([str(error), *reasons])}") from None
+    finally:
+        logging.root.removeHandler(complaints)
     if not (
         model.has_rt_info("legacy_frontend")
         and model.get_rt_info("legacy_frontend").astype(str) == "True"

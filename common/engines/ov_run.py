@@ -54,10 +54,8 @@ def convert(folder: Path, reference: Reference, cell: Cell, ops_folder: str | No
 
 
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
-    hint = "f16" if cell.precision == "FP16" else "f32"  # unset, it is bf16 or f16 on some devices
-    compiled = core().compile_model(
-        model, cell.device, {"INFERENCE_PRECISION_HINT": hint, **settings}
-    )
+    settings["INFERENCE_PRECISION_HINT"] = _hint(cell)
+    compiled = core().compile_model(model, cell.device, settings)
     executing = np.atleast_1d(compiled.get_property("EXECUTION_DEVICES")).tolist()
     if any(not f"{device}.".startswith(f"{cell.device}.") for device in executing) and (
         executing != [cell.device.removesuffix(".0")]
@@ -66,11 +64,20 @@ def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
     return compiled
 
 
+@functools.cache
+def _hint(cell: Cell) -> str:
+    """A device without f16 ignores a request for it, and takes bf16 if it has that. bf16 is eight
+    times coarser and is not what the cell is about, so such a device is held to f32."""
+    offered = core().get_property(cell.device, "OPTIMIZATION_CAPABILITIES")
+    would_take_bf16 = "BF16" in offered and "FP16" not in offered
+    return "f16" if cell.precision == "FP16" and not would_take_bf16 else "f32"
+
+
 def arithmetic(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
     computed = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+    if computed not in ("f32", _hint(cell)):
+        raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
     if cell.precision == "FP32":
-        if computed != "f32":
-            raise LayercheckError(f"asked for f32, but the device computes in {computed}")
         return Arithmetic()
     marks = (key for op in model.get_ops() for key in op.get_rt_info())
     return Arithmetic("FP16", computed, sum(key.startswith("decompression") for key in marks))

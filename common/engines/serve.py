@@ -19,6 +19,18 @@ from common.engines.protocol import Describe, Record, Reply, Request
 
 PR_SET_PDEATHSIG = 1
 MAX_ERROR_LENGTH = 4000
+WRAPPING = (
+    r"Exception from \S+:\d+:",
+    r"Check '.*' failed at \S+:\d+:\n(?=.)",
+    r" at \S+\.[ch]pp:\d+",
+    r"FrontEnd API failed with \w+:?",
+    r"Model wasn't fully converted\.( Failed operations detailed log:)?",
+    r"To facilitate the conversion .*\n.*",
+    r"Exception occurred during running replacer .*?>\): ",
+    r"Exception occurred while serialization or reading of the temporary IR: ",
+    r"masked_array\(data=|,\s+mask=.*?\s+fill_value=[^)]*\)",
+    r"For more information please refer to Model Conversion API FAQ.*?\)",
+)
 
 Announce = Callable[[Stage], None]
 
@@ -65,8 +77,7 @@ def _answer(request: Request, announce: Announce) -> object:
 
 
 def summarise(error: Exception) -> str:
-    """The error on one line, without the C++ source locations that OpenVINO wraps it in."""
+    """The error on one line, without the source locations and advice that OpenVINO wraps it in."""
     text = str(error) if isinstance(error, LayercheckError) else f"{type(error).__name__}: {error}"
-    text = re.sub(r"Exception from \S+:\d+:| at \S+\.[ch]pp:\d+", "", text)
-    text = " ".join(text.split())[:MAX_ERROR_LENGTH]
+    text = " ".join(re.sub("|".join(WRAPPING), "", text).split())[:MAX_ERROR_LENGTH]
     return text.encode(errors="replace").decode()

@@ -99,7 +99,7 @@ class Worker:
                 raise StageFailedError(Finding(stage, "error", reply.error))
             if reply.stage is None:
                 return reply.result
-            stage = reply.stage
+            stage, deadline = reply.stage, time.monotonic() + timeout
 
     def _lost(self, stage: Stage, check: Check, message: str) -> StageFailedError:
         self.close()

@@ -53,7 +53,8 @@ def name(dtype: str, shape: Shape, merge: bool, blank: int, dense: bool, *more: 
     last = blank in (-1, shape[2] - 1)
     return words(
         "dense" if dense else "sparse", dtype, shape, "merge" if merge else "keep",
-        blank != -1 and f"blank_{blank}".replace("-", "minus"), not last and "early_blank", *more,
+        blank != -1 and f"blank_{blank}".replace("-", "minus"), not last and "early_blank",
+        blank < -1 and "from_end", *more,
     )  # fmt: skip
 
 
@@ -69,34 +70,43 @@ def case(
         cycle = np.array(LENGTHS[lengths](steps), np.int32)
         return {"logits": logits.astype(dtype), "lengths": np.resize(cycle, batch)}
 
-    title = name(dtype, shape, merge, blank, dense, lengths, path, fill, label)
+    padded = bool(np.any(np.resize(LENGTHS[lengths](steps), batch) < steps)) and "padded"
+    title = name(dtype, shape, merge, blank, dense, lengths, padded, path, fill, label)
     return Case(title, draw, {"merge": merge, "blank": blank, "dense": dense}, **options)
 
 
 BOTH = (True, False)
 SHAPES: list[Shape] = [
-    (1, 1, 2),
-    (1, 3, 4),
-    (7, 1, 3),
-    (7, 2, 2),
-    (7, 2, 1),
-    (67, 2, 5),
-    (8, 17, 4),
-    (7, 2, 67),
+    (1, 1, 2), (1, 3, 4), (7, 1, 3), (7, 2, 2), (7, 2, 1), (67, 2, 5), (8, 17, 4), (7, 2, 67),
     (200, 4, 29),
-]
+]  # fmt: skip
+
+
+def sweep(**form: Any) -> list[Case]:
+    whole: dict[str, Any] = {**form, "lengths": "full"}
+    return [
+        *(case(shape, **form) for shape in SHAPES),
+        *(case(lengths=lengths, **form) for lengths in LENGTHS if lengths != "classes"),
+        *(case(blank=blank, **whole) for blank in (0, 1, 3, 4, -2, -5)),
+        *(case(path=path, **form) for path in ("blank_row", "all_blank", "no_blank")),
+        *(case(fill=fill, **whole) for fill in ("ties", "negative", "minus_infinity")),
+        case(dtype="float64", **whole),
+        *(case(const=(operand,), **form) for operand in ("logits", "lengths")),
+        *(case(shapes=shapes, **form) for shapes in ("dynamic", "unranked")),
+    ]
+
 
 CASES = tiers(
     precommit=[
         *(case(merge=merge, lengths=lengths) for merge in BOTH for lengths in ("full", "unequal")),
         *(case(lengths=lengths) for lengths in ("short", "with_zero")),
-        *(case(blank=blank) for blank in (0, 2, 4, -2)),
-        *(case(path=path) for path in ("blank_row", "all_blank")),
-        *(case(fill=fill) for fill in ("ties", "minus_infinity")),
-        *(case(shape) for shape in [(1, 1, 2), (67, 2, 5), (7, 2, 67)]),
-        case(dtype="float64"),
+        *(case(blank=blank, lengths="full") for blank in (0, 2, 4, -2)),
+        *(case(path=path, lengths="full") for path in ("blank_row", "all_blank")),
+        *(case(fill=fill, lengths="full") for fill in ("ties", "minus_infinity")),
+        *(case(shape, lengths="full") for shape in [(1, 1, 2), (67, 2, 5), (7, 2, 67)]),
+        case(dtype="float64", lengths="full"),
         case(lengths="full", const=("lengths",)),
-        case(const=("logits",)),
+        case(lengths="full", const=("logits",)),
         case(shapes="dynamic"),
         *(case(merge=merge, dense=True) for merge in BOTH),
         case(dense=True, lengths="full", path="no_blank"),
@@ -110,23 +120,6 @@ CASES = tiers(
             case(shape, merge, "classes", label="upstream", const=("lengths",))
             for shape, merge in product([(6, 1, 4), (10, 1, 7)], BOTH)
         ),
-        *(
-            variant
-            for merge, dense in product(BOTH, BOTH)
-            for common in [dict[str, Any](merge=merge, dense=dense)]
-            for variant in [
-                *(case(shape, **common) for shape in SHAPES),
-                *(case(lengths=n, **common) for n in LENGTHS if n != "classes"),
-                *(case(blank=b, lengths="full", **common) for b in (0, 1, 3, 4, -2, -5)),
-                *(case(path=p, **common) for p in ("blank_row", "all_blank", "no_blank")),
-                *(
-                    case(fill=f, lengths="full", **common)
-                    for f in ("ties", "negative", "minus_infinity")
-                ),
-                *(case(lengths="full", dtype="float64", **common),),
-                *(case(const=(c,), **common) for c in ("logits", "lengths")),
-                *(case(shapes=s, **common) for s in ("dynamic", "unranked")),
-            ]
-        ),
+        *(c for merge, dense in product(BOTH, BOTH) for c in sweep(merge=merge, dense=dense)),
     ],
 )

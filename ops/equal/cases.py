@@ -17,6 +17,9 @@ Y = ("y",)
 
 def name(dtype: str, x: Shape, y: Shape, *more: str | bool) -> str:
     scalars, empty = x == y == (), 0 in x + y
+    if dtype == "string":  # OpenVINO's faults with strings depend on these
+        spread = x != y and 1 not in (np.prod(x), np.prod(y))
+        more += (f"rank{max(len(x), len(y))}", spread and "broadcast")
     return words(dtype, *more, "scalars" if scalars else words(x, y), empty and "empty")
 
 
@@ -135,6 +138,7 @@ CASES = tiers(
         mixed("int32", (5, 1), (1, 6), shapes="dynamic"),
         mixed("float32", (2, 0, 3), (1, 3)),
         mixed("string", (), ()),
+        mixed("string", (3, 4), (3, 4)),
         uniform("float32", (), ()),
         uniform("float32", (), (), other=3),
         *(specials(t) for t in ("float32", "float16", "complex64")),

@@ -55,7 +55,8 @@ def specials(rng: Generator, dtype: str, shape: Shape) -> Array:
 def name(kind: str, dtype: str, a: Shape, b: Shape, flip: str, *more: str | bool) -> str:
     inner = a[-2] if "a" in flip else a[-1]
     empty = "no_terms" if inner == 0 else 0 in a + b and "empty"
-    return words(kind, dtype, a, b, flip and f"flip_{flip}", empty, *more)
+    no_batch = 0 in a[:-2] + b[:-2] and "no_batch"
+    return words(kind, dtype, a, b, flip and f"flip_{flip}", empty, no_batch, *more)
 
 
 def case(

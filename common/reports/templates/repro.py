@@ -37,7 +37,7 @@ if not ir.exists():
     ir = Path(scratch.name, "model.xml")
     ov.save_model(model, str(ir), compress_to_fp16=half)
 device = sys.argv[1] if len(sys.argv) > 1 else cell["device"]
-hint = {"INFERENCE_PRECISION_HINT": "f16" if half else "f32"}
+hint = {"INFERENCE_PRECISION_HINT": failure["environment"]["precision_used"]}
 compiled = core.compile_model(core.read_model(str(ir)), device, hint)
 
 request = compiled.create_infer_request()
