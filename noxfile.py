@@ -30,7 +30,8 @@ try:
 except LayercheckError as error:
     sys.exit(f"error: {error}")
 CPU_CELLS, GPU_CELLS = (
-    [nox.param(cell, id=cell.name) for cell in TYPED.cells(device)] for device in ("CPU", "GPU")
+    [nox.param(cell.name, id=cell.name) for cell in TYPED.cells(device)]
+    for device in ("CPU", "GPU")
 )
 
 _named = {word.rpartition("=")[2] for word in sys.argv[1:_split]} or {"precommit"}
@@ -43,7 +44,7 @@ if "--parallel-worker" not in _named and (nox.options.parallel or _named & {"-j"
 
 @nox.session(allow_parallel=True)
 @nox.parametrize("cell", CPU_CELLS)
-def precommit(session: nox.Session, cell: Cell) -> None:
+def precommit(session: nox.Session, cell: str) -> None:
     """Check the quick tier of every op on the CPU."""
     with launch.requested(session) as request:
         launch.test_cell(session, request, cell, "precommit")
@@ -51,7 +52,7 @@ def precommit(session: nox.Session, cell: Cell) -> None:
 
 @nox.session(allow_parallel=True)
 @nox.parametrize("cell", CPU_CELLS)
-def nightly(session: nox.Session, cell: Cell) -> None:
+def nightly(session: nox.Session, cell: str) -> None:
     """Check every case of every op on the CPU."""
     with launch.requested(session) as request:
         launch.test_cell(session, request, cell, "nightly")
@@ -59,11 +60,11 @@ def nightly(session: nox.Session, cell: Cell) -> None:
 
 @nox.session(allow_parallel=True)
 @nox.parametrize("cell", GPU_CELLS)
-def gpu(session: nox.Session, cell: Cell) -> None:
+def gpu(session: nox.Session, cell: str) -> None:
     """Check the GPU plugin. Takes --emulate, --require-gpu and --tier nightly."""
     with launch.requested(session) as request:
         if not request.emulate and (absence := gpus.why_absent()):
-            first = session.parallel or cell == TYPED.cells("GPU")[0] or "gpu" not in _named
+            first = session.parallel or cell == TYPED.cells("GPU")[0].name or "gpu" not in _named
             reason = f"{absence} {gpus.DRIVER_HELP}" if first else "No GPU."
             if request.require_gpu:
                 raise MachineError(reason)

@@ -1,5 +1,6 @@
 """The pytest plugin. Installing layercheck loads it into every pytest run, so it imports late."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Generator
 from pathlib import Path
@@ -57,6 +58,13 @@ def check_case(request: pytest.FixtureRequest, layercheck_cell: Cell) -> Callabl
     from common.testing.harness import Harness
 
     return lambda case: Harness.of(request.config).check(request.node, case, layercheck_cell)
+
+
+@pytest.fixture
+def measure(request: pytest.FixtureRequest, benchmark: Any) -> Callable[[Any, str], None]:
+    from common.bench.measure import measure
+
+    return functools.partial(measure, request.node, benchmark)
 
 
 @pytest.hookimpl(trylast=True)

@@ -3,7 +3,9 @@
 import argparse
 
 from common.commands import options
+from common.core import known
 from common.core.errors import BuildError, Exit, UsageError
+from common.reports import markdown
 from common.reports.terminal import note, say
 from common.targets import changes
 from common.targets.workspace import KINDS, Target
@@ -15,18 +17,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cases", action="store_true", help="list the ids of the test targets' cases")
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
     add("--rdeps", action="append", default=[], metavar="FILE", help="only what depends on it")
+    add("--known-failures", action="store_true", help="list them, as Markdown")
     add("--long", action="store_true", help="add size, timeout, tags and deps")
 
 
 def run(args: argparse.Namespace) -> Exit:
-    targets, broken = options.healthy_targets(args, ["test"] if args.cases else KINDS)
+    targets, broken = options.healthy_targets(
+        args, ["test"] if args.cases or args.known_failures else KINDS
+    )
     files = [options.path(name).resolve() for name in args.rdeps]
     if absent := [file for file in files if not file.exists()]:
         raise UsageError(f"{absent[0]} does not exist. Give --rdeps a file or folder.")
     targets = [target for target in targets if not files or changes.affects(files, target)]
     if not targets and not broken:
         note("No target is affected.")
-    for target in targets:
+    if args.known_failures:
+        by_op = {target.op: known.load(target.folder) for target in targets}
+        say(markdown.known_failures(by_op).rstrip())
+    for target in [] if args.known_failures else targets:
         try:
             say("\n".join(_cases(target, args.tier)) if args.cases else _line(target, args.long))
         except BuildError as error:

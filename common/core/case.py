@@ -43,6 +43,11 @@ class Case:
             operands = operands(np.random.default_rng(list(entropy)))
         return {name: as_tensor(value) for name, value in operands.items()}
 
+    def content(self) -> object:
+        """Equal for two cases of one id that ask the same question."""
+        data = [(name, x.dtype, x.shape, x.tobytes()) for name, x in self.arrays(0).items()]
+        return data, self.attrs, self.exact
+
 
 def words(*parts: str | tuple[int, ...] | bool | None) -> str:
     """Joins the parts of a name, with shapes as `2x3`, leaving out False, None and ''."""
@@ -56,10 +61,5 @@ def tiers(*, precommit: Iterable[Case], nightly: Iterable[Case]) -> list[Case]:
     return [
         case
         for case in [*(replace(case, tier="precommit") for case in precommit), *nightly]
-        if first.setdefault(case.id, case) is case or _content(first[case.id]) != _content(case)
+        if first.setdefault(case.id, case) is case or first[case.id].content() != case.content()
     ]
-
-
-def _content(case: Case) -> object:
-    data = [(name, x.dtype, x.shape, x.tobytes()) for name, x in case.arrays(0).items()]
-    return data, case.attrs, case.exact

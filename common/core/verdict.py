@@ -1,5 +1,6 @@
 """What happened to one case in one cell, and to a whole run. This is the shape of results.json."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -32,6 +33,12 @@ class Finding(msgspec.Struct, frozen=True):
     detail: str = ""  # differing elements, or the last words of a crashed worker
     known: str | None = None  # the name of the entry that excuses it
 
+    @property
+    def signature(self) -> tuple[str, ...]:
+        """What went wrong, without the numbers and types that differ from case to case."""
+        gist = re.sub(r"\[[^\]]*\]|\b(?:[iuf]|bf)?\d+|\d+", "", self.message)
+        return self.stage, self.check, self.output or "", "" if self.stage == "compare" else gist
+
     def __str__(self) -> str:
         return f"{self.output}: {self.message}" if self.output else self.message
 
@@ -58,7 +65,6 @@ class Verdict(msgspec.Struct, frozen=True):
     precision_used: str | None = None
     compressed: bool = False
     tolerance_used: float | None = None  # the worst error, as a share of its bound
-    reference: str | None = None  # a digest of the graph and its inputs
     seconds: float = 0.0
     rerun: str | None = None
     folder: str | None = None  # the saved failure, relative to results.json

@@ -1,6 +1,7 @@
 """The two frontends: from a GraphDef file to an OpenVINO model."""
 
 import logging.handlers
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ def convert_legacy(graph: Path, manifest: Manifest) -> Any:
     complaints = logging.handlers.BufferingHandler(capacity=10_000)
     complaints.setLevel(logging.ERROR)
     logging.root.addHandler(complaints)
+    home = Path.cwd()
+    os.chdir(graph.parent)  # it writes a temporary IR in the current folder, which cells share
     try:
         model = convert_model(str(graph), use_legacy_frontend=True, **options)
     except Exception as error:  # it says where Model Optimizer stopped; only the log says why
@@ -37,6 +40,7 @@ def convert_legacy(graph: Path, manifest: Manifest) -> Any:
         reasons = [line for line in lines if line and not _ADVICE.match(line)][:4]
         raise LayercheckError(f"Model Optimizer: {' '.join([str(error), *reasons])}") from None
     finally:
+        os.chdir(home)
         logging.root.removeHandler(complaints)
     if not (
         model.has_rt_info("legacy_frontend")

@@ -33,6 +33,7 @@ def run(request: Run, announce: Announce) -> Arithmetic:
     compiled = compile_model(model, cell)
     announce("infer")
     infer_request = bind(compiled, reference.inputs)
+    _poison_outputs(compiled, infer_request)
     infer_request.infer()
     save_arrays(folder / ACTUAL, read_outputs(compiled, infer_request, list(reference.expected)))
     return arithmetic(model, compiled, cell)
@@ -101,6 +102,13 @@ def read_outputs(compiled: Any, request: Any, names: list[str]) -> Arrays:
         for port in compiled.outputs
         if _is_called(port, name)
     }
+
+
+def _poison_outputs(compiled: Any, request: Any) -> None:
+    """An element that the device never writes would often read as a right-looking zero."""
+    for port in compiled.outputs:
+        if port.partial_shape.is_static and port.element_type != ov.Type.string:
+            _view(request.get_tensor(port))[...] = 77
 
 
 def _is_called(port: Any, tensor_name: str) -> bool:

@@ -84,10 +84,8 @@ class Pipeline:
             raise StageFailedError(Finding("build", "error", message)) from None
         folder = self._fresh("record")
         save_arrays(folder / OPERANDS, operands)
-        request = Record(
-            str(folder), str(op_folder), case.id, dict(case.attrs),
-            tuple(case.const), case.shapes, case.extension, case.exact,
-        )  # fmt: skip
+        fields = {name: value for name, value in vars(case).items() if name != "operands"}
+        request = Record(str(folder), str(op_folder), fields)
         try:
             self._tensorflow.call(request, type(None), "build", timeout)
         except StageFailedError:
@@ -142,7 +140,6 @@ class Pipeline:
             precision_used=used.computed if used else None,
             compressed=bool(used and used.compressed),
             tolerance_used=share,
-            reference=reference.digest(),
             seconds=round(time.monotonic() - started, 3),
         )
         extension = None

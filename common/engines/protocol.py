@@ -17,12 +17,7 @@ class Record(msgspec.Struct, tag=True):
 
     folder: str
     op_folder: str
-    id: str
-    attrs: dict[str, Any]
-    const: tuple[str, ...]
-    shapes: str
-    extension: bool
-    exact: bool
+    case: dict[str, Any]  # its fields, but for the operands
 
 
 class Run(msgspec.Struct, tag=True):

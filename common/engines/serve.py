@@ -66,7 +66,8 @@ def _answer(request: Request, announce: Announce) -> object:
     if isinstance(request, Record):
         from common.engines.tf_record import record
 
-        return record(request, announce)
+        record(request, announce)
+        return None
     if isinstance(request, Describe):
         from common.engines.ov_describe import describe
 

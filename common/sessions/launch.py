@@ -10,7 +10,7 @@ from typing import Any
 import nox
 
 from common.core import handover
-from common.core.cell import Cell
+from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import LayercheckError, UsageError
 from common.sessions import environments, gpu, together
 from common.sessions.request import Request
@@ -52,7 +52,8 @@ def layercheck(
     session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
 
 
-def test_cell(session: nox.Session, request: Request, cell: Cell, tier: str) -> None:
+def test_cell(session: nox.Session, request: Request, cell_name: str, tier: str) -> None:
+    cell = next(cell for cell in ALL_CELLS if cell.name == cell_name)
     name = "gpu" if cell.device_kind == "GPU" else tier
     wanted = request.cell(cell.device).device
     if not wanted.startswith(cell.device):

@@ -21,6 +21,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     timeout: float | None = None
     cache_dir: str | None = None
     save_known: bool = False
+    threads: int | None = None  # of a benchmark
+    bench_log: str | None = None  # the file that takes its measurements
     environment: Environment | None = None  # of cells[0], when the command line has already asked
 
     def argument(self) -> str:

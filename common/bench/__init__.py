@@ -1,0 +1,1 @@
+"""Timing an op on OpenVINO, TensorFlow and NumPy, and telling a regression from noise."""

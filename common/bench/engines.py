@@ -1,0 +1,84 @@
+"""One workload, checked and made ready to call on each engine."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+import threadpoolctl
+
+from common.core import package
+from common.core.case import Case
+from common.core.cell import Cell
+from common.core.reference import Reference
+from common.core.tensors import Arrays
+from common.engines import ov_run
+
+Call = Callable[[], object]
+
+
+@functools.cache
+def limit_threads(threads: int) -> None:
+    """Before TensorFlow's first run, after which it cannot be changed."""
+    tf.config.threading.set_intra_op_parallelism_threads(threads)
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    tf.config.set_visible_devices([], "GPU")
+    threadpoolctl.threadpool_limits(threads)
+
+
+def tensorflow_call(op_folder: Path, case: Case, operands: Arrays) -> Call:
+    """As its users run it: a traced function, with Grappler on and the tensors made once."""
+    builder = package.load_name(op_folder, "builder", "build")
+    fed = {name: tf.constant(value) for name, value in operands.items() if name not in case.const}
+
+    def graph(*tensors: Any) -> Any:
+        constants = {name: tf.constant(operands[name]) for name in case.const}
+        return builder(**dict(zip(fed, tensors, strict=True)), **constants, **case.attrs)
+
+    traced = tf.function(graph, autograph=False).get_concrete_function(*fed.values())
+    return functools.partial(traced, *fed.values())
+
+
+class OpenVino:
+    """Goes through the pipeline's own stages, and keeps the time of each."""
+
+    def __init__(
+        self, folder: Path, reference: Reference, cell: Cell, ops_folder: Path, threads: int
+    ) -> None:
+        self.setup: dict[str, float] = {}
+        self._inputs = reference.inputs
+        on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
+        with self._timed("convert"):
+            self._model = ov_run.convert(folder, reference, cell, str(ops_folder))
+        with self._timed("compile"):
+            settings = on_cpu if cell.device == "CPU" else {}
+            self._compiled = ov_run.compile_model(self._model, cell, NUM_STREAMS="1", **settings)
+        request = ov_run.bind(self._compiled, self._inputs)
+        with self._timed("first inference"):
+            request.infer(share_outputs=True)
+        self.outputs = ov_run.read_outputs(self._compiled, request, list(reference.expected))
+        self.arithmetic = ov_run.arithmetic(self._model, self._compiled, cell)
+
+    def new_call(self) -> Call:
+        """With tensors of its own: where they lie in memory moves a time by several per cent."""
+        request = ov_run.bind(self._compiled, self._inputs)
+        return functools.partial(request.infer, share_outputs=True)
+
+    def executes(self, op_type: str) -> bool:
+        """Whether some layer that runs at inference came from an op of this type."""
+        names = {op.friendly_name for op in self._model.get_ops() if op.get_type_name() == op_type}
+        layers = (op.get_rt_info() for op in self._compiled.get_runtime_model().get_ops())
+        return any(
+            names & set(layer["originalLayersNames"].astype(str).split(","))
+            for layer in layers
+            if layer["layerType"].astype(str) not in ("Const", "Constant", "Input", "Output")
+        )
+
+    @contextmanager
+    def _timed(self, stage: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.setup[stage] = time.perf_counter() - started

@@ -1,0 +1,141 @@
+"""`layercheck bench`: time each op's workloads, and save or compare a baseline."""
+
+import argparse
+import os
+from pathlib import Path
+
+import msgspec
+
+from common.bench import baseline, process
+from common.bench.results import BenchResults
+from common.commands import options
+from common.core.errors import Exit, MachineError, UsageError
+from common.core.files import write_json
+from common.engines.pipeline import Pipeline
+from common.reports import bench
+from common.reports.terminal import note, say, show_table
+from common.targets.keys import usable_cores
+from common.targets.workspace import Target
+from common.testing.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_targets(parser)
+    options.add_cell(parser)
+    options.add_out(parser)
+    add = parser.add_argument
+    add("-k", dest="keyword", default="", metavar="EXPR", help="select workloads, as in pytest")
+    add("--threads", type=int, default=usable_cores(), help="for each engine (default: all cores)")
+    add("--save", metavar="NAME", help="store this run as a baseline")
+    add("--compare", metavar="NAME", help="fail if OpenVINO is slower than in this baseline")
+    add("--baselines", type=options.path, default=".benchmarks/baselines", metavar="DIR")
+    add("--once", action="store_true", help="check and call each workload, and time nothing")
+
+
+def run(args: argparse.Namespace) -> Exit:
+    cell = options.cell(args)
+    if not 1 <= args.threads <= usable_cores():
+        raise UsageError(f"--threads must be from 1 to {usable_cores()}, the cores there are here.")
+    if args.once and (args.save is not None or args.compare is not None):
+        raise UsageError("--once times nothing, so it goes with neither --save nor --compare.")
+    saved = None if args.save is None else baseline.path_of(args.baselines, args.save)
+    before = None
+    if args.compare is not None:
+        before = baseline.load(baseline.path_of(args.baselines, args.compare))
+    targets, broken = options.healthy_targets(args, ["bench"])
+    if not targets:
+        say("Nothing to time.")
+        return Exit.BUILD if broken else Exit.PASSED
+    if before and not {found.op for found in before.measurements} & {t.op for t in targets}:
+        raise UsageError(f"The baseline {args.compare} has none of these ops. Save one that has.")
+    folder = args.out / cell.name / bench.FOLDER
+    for needed in (folder, *([saved.parent] if saved else [])):
+        needed.mkdir(parents=True, exist_ok=True)
+    with Pipeline() as pipeline:
+        environment = pipeline.machine(cell).environment
+    if environment.emulated:
+        raise MachineError("This GPU is emulated, so its times say nothing. Use a real one.")
+    now = BenchResults(
+        cell=cell.name, environment=environment, threads=args.threads, measurements=[]
+    )
+    warnings = baseline.differences(before, now) if before else []
+    for warning in warnings:
+        note(f"warning: {warning}")
+
+    root, settings = targets[0].folder.parents[1], Settings(cells=(cell,), threads=args.threads)
+    measured = process.run(root, _arguments(targets, args, folder), settings, "bench")
+    now = msgspec.structs.replace(now, measurements=list(measured.by_id.values()))
+    changes = _changes(before, measured, root, settings) if before else {}
+    _show(now, changes, timed=not args.once)
+    if measured.trouble:
+        note(f"error: {measured.trouble}")
+    for warning in warnings:  # again, beside the figures that they qualify
+        note(f"warning: {warning}")
+    if not args.once:
+        bench.write(folder, now)
+        say(f"Plots and pytest-benchmark's JSON: {os.path.relpath(folder)}")
+
+    wrong = any(found.failed for found in now.measurements)
+    if saved and (wrong or measured.trouble):
+        note(f"The baseline {args.save} was not saved, since a workload failed.")
+    elif saved:
+        write_json(saved, now)
+        say(f"Saved the baseline {os.path.relpath(saved)}")
+    if broken or measured.trouble:
+        return Exit.BUILD
+    if before and set(changes.values()) <= {"not compared"}:
+        raise UsageError(
+            f"No workload is as it was in the baseline {args.compare}. Save a new one."
+        )
+    regressed = any("REGRESSION" in text for text in changes.values())
+    return Exit.FAILED if wrong or regressed else Exit.PASSED
+
+
+def _arguments(targets: list[Target], args: argparse.Namespace, folder: Path) -> list[str]:
+    files = [str(target.source.relative_to(target.folder.parents[1])) for target in targets]
+    keeping = f"--benchmark-json={folder / 'pytest-benchmark.json'}"
+    return [*files, f"-k={args.keyword}", "--benchmark-disable" if args.once else keeping]
+
+
+def _changes(
+    before: BenchResults, measured: process.Measured, root: Path, settings: Settings
+) -> dict[str, str]:
+    """For each workload, words for the table. A change is real only if it shows every time."""
+    old = {found.id: found for found in before.measurements}
+    first = {name: baseline.change(old.get(name), now) for name, now in measured.by_id.items()}
+    suspects = {name: found.direction for name, found in first.items() if found and found.direction}
+    latest = dict(first)
+    for _ in range(baseline.SUSPECT_ROUNDS):
+        if suspects:
+            tests = [measured.tests[name] for name in suspects]
+            again = process.run(root, tests, settings, "measuring suspects again").by_id
+            latest |= {name: baseline.change(old[name], now) for name, now in again.items()}
+            suspects = {
+                n: way for n, way in suspects.items() if (c := latest[n]) and c.direction == way
+            }
+    words = {1: "REGRESSION", -1: "faster", 0: "no real change"}
+    return {
+        name: f"{found.ratio:.2f}× time: {words[suspects.get(name, 0)]}"
+        if found
+        else "not compared"
+        for name, found in latest.items()
+    }
+
+
+def _show(now: BenchResults, changes: dict[str, str], timed: bool) -> None:
+    where = now.environment
+    if timed:
+        show_table(bench.setup(now), "OpenVINO, once for each model")
+        show_table(bench.steady_state(now, changes), "Steady state: median ± interquartile range")
+    say()
+    for found in now.measurements:
+        if found.problem:
+            say(f"{'FAILED' if found.failed else 'not timed:'} {found.id}: {found.problem}")
+        elif found.folded:
+            say(f"{found.id}: OpenVINO folded the op away, so it only runs what is left.")
+    right = sum(not found.problem for found in now.measurements)
+    say(
+        f"{now.cell}, computed in {where.precision_used}: {right} of {len(now.measurements)} "
+        f"workloads right. {where.device_name}, {now.threads} threads, "
+        f"OpenVINO {where.openvino.partition('-')[0]}, TensorFlow {where.tensorflow}."
+    )

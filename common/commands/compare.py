@@ -1,0 +1,97 @@
+"""`layercheck compare`: what changed between two runs, whatever the known failures say."""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+from common.commands import options
+from common.core.errors import Exit, UsageError
+from common.core.verdict import Finding, Results, Verdict
+from common.reports import results
+from common.reports.terminal import caveats, note, say
+
+HEADINGS = ("Regressed", "Fails in a new way", "Fixed", "Only before", "Only after")
+MAX_LISTED = 8  # ids for each cause
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for side in ("before", "after"):
+        parser.add_argument(side, type=options.path, help="a folder of results, or of cells")
+    parser.add_argument("--all", action="store_true", help="list every case of each cause")
+
+
+def run(args: argparse.Namespace) -> Exit:
+    regressions = sum(_show(*pair, args.all) for pair in _pairs(args.before, args.after))
+    return Exit.FAILED if regressions else Exit.PASSED
+
+
+def classify(before: Verdict | None, after: Verdict | None) -> tuple[str, str] | None:
+    """The heading and the cause of a change, or None when the same happened on both sides."""
+    ran_before, ran_after = (verdict if _ran(verdict) else None for verdict in (before, after))
+    if not (ran_before and ran_after):
+        absent = after if ran_before else before
+        why = absent.message if absent else "not in the other run"
+        return (
+            ("Only before" if ran_before else "Only after", why)
+            if ran_before or ran_after
+            else None
+        )
+    old, new = ({f.signature: f for f in v.findings} for v in (ran_before, ran_after))
+    added = [found for signature, found in new.items() if signature not in old]
+    gone = [found for signature, found in old.items() if signature not in new]
+    if added:  # with nothing gone, a check that held no longer does
+        return "Fails in a new way" if gone else "Regressed", _cause(added[0], ran_after)
+    return ("Fixed", _cause(gone[0], ran_before)) if gone else None
+
+
+def _ran(verdict: Verdict | None) -> bool:
+    """Whether OpenVINO was put to the test."""
+    if verdict is None or verdict.status == "skipped" or verdict.stage in ("build", "reference"):
+        return False
+    return verdict.status != "known" or bool(verdict.findings)
+
+
+def _cause(finding: Finding, verdict: Verdict) -> str:
+    recorded = [cause.cause for cause in verdict.causes if cause.name == finding.known]
+    if finding.stage == "compare":
+        return recorded[0] if recorded else f"{finding.output}: wrong {finding.check}"
+    return recorded[0] if recorded else f"{finding.stage}: {finding.message[:300]}"
+
+
+def _pairs(before: Path, after: Path) -> list[tuple[Results, Results]]:
+    """Two single runs, whatever their cells; else the runs of the same cell."""
+    old, new = (results.read(options.result_files([side])) for side in (before, after))
+    if len(old) == len(new) == 1:
+        return [(old[0], new[0])]
+    pairs = [(a, b) for a in old for b in new if a.cell == b.cell]
+    if not pairs:
+        raise UsageError("The folders have no cell in common. Name one cell's folder on each side.")
+    for cell in sorted({run.cell for run in old} ^ {run.cell for run in new}):
+        note(f"warning: only one side ran {cell}.")
+    return pairs
+
+
+def _show(before: Results, after: Results, everything: bool) -> int:
+    old, new = ({case.id: case for case in run.cases} for run in (before, after))
+    shared = sum(_ran(old[name]) and _ran(new[name]) for name in old.keys() & new.keys())
+    if not shared:
+        raise UsageError(f"No case ran in both {before.cell} and {after.cell}. Run the same ones.")
+    changes: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name, case in sorted((old | new).items()):
+        if change := classify(old.get(name), new.get(name)):
+            changes[change[0]][case.op, change[1]].append(name)
+    for side, run in (("Before", before), ("After", after)):
+        where = ", ".join([run.cell, run.environment.device_name, *caveats(run)])
+        say(f"{side + ':':7} OpenVINO {run.environment.openvino} ({where})")
+    if before.seed != after.seed:
+        note(f"warning: the seeds differ, {before.seed} and {after.seed}, and so does the data.")
+    counts = {heading: sum(map(len, changes[heading].values())) for heading in HEADINGS}
+    for heading in filter(counts.get, HEADINGS):
+        say(f"\n{heading}: {counts[heading]}")
+        for (op, cause), names in changes[heading].items():
+            listed = names if everything else names[:MAX_LISTED]
+            more = [f"... and {len(names) - len(listed)} more (--all)"] * (listed != names)
+            say("\n    ".join([f"  {op}: {cause}", *listed, *more]))
+    summary = ", ".join(f"{count} {heading.lower()}" for heading, count in counts.items())
+    say(f"\n{shared} cases ran on both sides: {summary}.\n")
+    return counts["Regressed"]

@@ -1,0 +1,105 @@
+"""`layercheck explore`: search each op for disagreements, and save the smallest of each kind."""
+
+import argparse
+import os
+import random
+import textwrap
+import time
+
+import hypothesis.configuration
+from hypothesis.errors import HypothesisException
+
+from common.commands import options
+from common.core import known, package
+from common.core.cell import Cell
+from common.core.errors import BuildError, Exit
+from common.engines.pipeline import Pipeline
+from common.explore import snippet
+from common.explore.search import Find, Search
+from common.reports import failure_folder
+from common.reports.terminal import Progress, describe_failure, note, say
+from common.targets.workspace import Target
+from common.testing.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_targets(parser)
+    options.add_cell(parser)
+    options.add_out(parser)
+    add = parser.add_argument
+    add("--minutes", type=options.positive, default=2, help="for each op (default: 2)")
+    add("--cases", type=options.positive, metavar="N", help="stop after N cases, not by the clock")
+    add("--seed", type=int, help="repeats a run (default: a new one)")
+    add("--ignore-known", action="store_true", help="set the known failures aside")
+
+
+def run(args: argparse.Namespace) -> Exit:
+    cell = options.cell(args)
+    targets, broken = options.healthy_targets(args, ["test"])
+    seed = random.randrange(1_000_000) if args.seed is None else args.seed
+    found = 0
+    with Pipeline() as pipeline:
+        hypothesis.configuration.set_hypothesis_home_dir(pipeline.scratch / "hypothesis")
+        for target in targets:
+            try:
+                found += _explore(pipeline, target, cell, seed, args)
+            except BuildError as error:
+                note(f"error: {error}")
+                broken = True
+    return Exit.BUILD if broken else Exit.FAILED if found else Exit.PASSED
+
+
+def _explore(
+    pipeline: Pipeline, target: Target, cell: Cell, seed: int, args: argparse.Namespace
+) -> int:
+    strategy = package.load_name(target.folder, "strategy", "CASES")
+    environment = pipeline.machine(cell).environment
+    entries = [entry for entry in known.load(target.folder) if entry.holds_in(cell, environment)]
+    timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
+    started, found, rediscovered = time.monotonic(), 0, set()
+    say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
+    with Progress(target.op, "starting the engines") as progress:
+        passed_over = [] if args.ignore_known else entries
+        search = Search(pipeline, target, cell, timeout, passed_over, progress.advance)
+        try:
+            for find in search.finds(strategy, seed, args.minutes * 60, args.cases):
+                found += 1
+                progress.clear()
+                _report(find, cell, args)
+                if args.ignore_known and (causes := known.judge(find.verdict, entries).causes):
+                    say(f"  recorded as: {', '.join(cause.name for cause in causes)}")
+                    rediscovered |= {cause.name for cause in causes}
+        except (HypothesisException, AttributeError, TypeError, ValueError, LookupError) as error:
+            raise BuildError(package.blame(error, target.folder / "strategy.py")) from None
+    seconds = time.monotonic() - started
+    say(
+        f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
+        f"{search.tried / seconds:.1f} cases a second."
+    )
+    if args.ignore_known:
+        wrong = {e.name for e in entries if e.stage == "compare" or "crash" in e.checks}
+        missed = (
+            f" Missed: {', '.join(sorted(wrong - rediscovered))}." if wrong - rediscovered else ""
+        )
+        say(
+            f"Rediscovered {len(wrong & rediscovered)} of {len(wrong)} wrong answers and crashes.{missed}"
+        )
+    if search.invalid:
+        raise BuildError(
+            f"{target.folder / 'strategy.py'} drew {len(search.invalid)} cases that TensorFlow did "
+            f"not run. Narrow it. The first was {search.invalid[0]}"
+        )
+    return found
+
+
+def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
+    code = snippet.source(find.case)
+    files = {**failure_folder.pack(find.outcome, find.verdict), "case.txt": code.encode()}
+    folder = args.out / cell.name
+    saved = os.path.relpath(folder / failure_folder.write(folder, find.case.id, files, "explore"))
+    if find.verdict.findings:
+        say(f"\n{describe_failure(find.verdict, cell.name)}")
+    else:
+        say(f"\nINTERMITTENT {find.case.id} in {cell.name}: it failed, then passed when run again")
+    say(f"  saved: {saved}\n  for ops/{find.case.op}/cases.py:")
+    say(textwrap.indent(code.rstrip(), "    ") if len(code) < 2000 else f"    see {saved}/case.txt")

@@ -1,0 +1,61 @@
+"""`layercheck replay`: run a saved failure again. Its folder is data, and no code in it runs."""
+
+import argparse
+
+import msgspec
+
+from common.commands import options
+from common.core.cell import Cell
+from common.core.errors import Exit, MachineError, UsageError
+from common.core.files import read_json
+from common.core.reference import Reference
+from common.engines.pipeline import Pipeline
+from common.reports.failure_folder import FILE_NAME, Failure
+from common.reports.terminal import describe_failure, say
+from common.targets.workspace import TIMEOUTS, find_ops_folder
+from common.testing.settings import Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=options.path, help="one from out/<cell>/failures/")
+    options.add_cell(parser)
+    parser.add_argument("--timeout", type=options.positive, metavar="SECONDS")
+    parser.epilog = "The cell defaults to the one that the failure was saved in."
+
+
+def run(args: argparse.Namespace) -> Exit:
+    if not (args.folder / FILE_NAME).is_file():
+        raise UsageError(
+            f"{args.folder} is not a saved failure: it has no {FILE_NAME}. "
+            "Give one folder from out/<cell>/failures/."
+        )
+    saved, reference = read_json(args.folder / FILE_NAME, Failure), Reference.load(args.folder)
+    then = saved.cell
+    cell = options.cell(args, Cell.parse(then.device, then.precision, then.frontend, Cell()))
+    ops_folder, extension = find_ops_folder(), reference.manifest.extension
+    if extension and not (ops_folder / extension / "extension.py").is_file():
+        raise UsageError(
+            f"The case converts with ops/{extension}/extension.py, which is not here, and replay "
+            "runs no code from the folder. Replay it where that op is."
+        )
+    timeout = Settings((cell,), timeout=args.timeout).seconds(cell, TIMEOUTS["medium"])
+    with Pipeline() as pipeline:
+        outcome = pipeline.run(reference, cell, timeout, ops_folder=ops_folder, foreign=True)
+    if outcome.verdict.status == "skipped":
+        raise MachineError(f"Cannot replay this case: {outcome.verdict.message}.")
+
+    # Beside the fault that was saved, one that was already known does not keep the replay red.
+    earlier = saved.verdict.findings
+    aside = {f.signature: f.known for f in earlier} if not all(f.known for f in earlier) else {}
+    findings = tuple(
+        msgspec.structs.replace(found, known=aside.get(found.signature))
+        for found in outcome.verdict.findings
+    )
+    failing = not all(found.known for found in findings)
+    verdict = msgspec.structs.replace(
+        outcome.verdict, findings=findings, status="failed" if failing else "passed"
+    )
+    say(describe_failure(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
+    say(f"Now:   OpenVINO {outcome.environment.openvino} on {outcome.environment.device_name}")
+    say(f"Saved: OpenVINO {saved.environment.openvino} in {then.name}: {saved.verdict.message}")
+    return Exit.FAILED if failing else Exit.PASSED

@@ -1,0 +1,1 @@
+"""Searching for disagreements with Hypothesis, and shrinking them."""

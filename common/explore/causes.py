@@ -1,0 +1,27 @@
+"""Grouping failures by cause: what went wrong, and the words that shrinking could not remove."""
+
+import re
+from dataclasses import dataclass
+
+from common.core.data import COMPLEX, INTEGERS
+from common.core.verdict import Finding
+
+_FAMILIES = dict.fromkeys(INTEGERS, "integer") | dict.fromkeys(COMPLEX, "complex")
+
+
+@dataclass(frozen=True)
+class Cause:
+    signatures: frozenset[tuple[str, ...]]
+    traits: frozenset[str]
+
+    def explains(self, case_id: str, finding: Finding) -> bool:
+        """An error's text tells its cause. A wrong answer or a crash needs the same traits too."""
+        return finding.signature in self.signatures and (
+            finding.check == "error" or self.traits <= traits(case_id)
+        )
+
+
+def traits(case_id: str) -> frozenset[str]:
+    """The words of an id, without its shapes and with related types as one."""
+    words = (word for word in case_id.split("-") if not re.fullmatch(r"[\dx]+|scalars?", word))
+    return frozenset(_FAMILIES.get(word, word) for word in words)

@@ -1,0 +1,131 @@
+"""Draws an op's cases until time is up, and shrinks each failure that has a new cause."""
+
+import contextlib
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import hypothesis
+import xxhash
+from hypothesis.errors import NoSuchExample
+
+from common.core import known, package
+from common.core.case import Case
+from common.core.cell import Cell
+from common.core.verdict import Finding, Verdict
+from common.engines.pipeline import Outcome, Pipeline
+from common.engines.worker import StageFailedError
+from common.explore.causes import Cause, traits
+from common.targets.workspace import Target
+
+# A count and not a time, so that a seed repeats a run. A crash costs a new worker, so it counts more.
+SHRINK_BUDGET = 300
+CRASH_COST = 8
+
+_SETTINGS = hypothesis.settings(
+    max_examples=100,
+    database=None,
+    derandomize=False,
+    deadline=None,
+    verbosity=hypothesis.Verbosity.quiet,
+    phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+)
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, which Hypothesis would take for a failure and shrink."""
+
+
+@dataclass(frozen=True)
+class Find:
+    case: Case
+    outcome: Outcome
+    verdict: Verdict  # with the known failures applied
+
+
+@dataclass
+class Search:
+    pipeline: Pipeline
+    target: Target
+    cell: Cell
+    timeout: float
+    entries: list[known.KnownFailure]  # those to pass over
+    on_case: Callable[[str], None]
+    tried: int = 0
+    invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
+    _causes: list[Cause] = field(default_factory=list)
+    _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
+
+    def finds(self, strategy: Any, seed: int, seconds: float, cases: int | None) -> Iterator[Find]:
+        strategy = strategy.map(lambda case: replace(case, op=self.target.op))
+        simplest = hypothesis.find(
+            strategy, lambda _: True, settings=_SETTINGS, random=random.Random(0)
+        )
+        seeds, deadline = random.Random(seed), time.monotonic() + seconds
+
+        def out_of_time() -> bool:
+            return self.tried >= cases if cases else time.monotonic() > deadline
+
+        while not out_of_time():
+            before = self.tried
+            with contextlib.suppress(NoSuchExample, _OutOfTime):
+                case = self._next_find(strategy, random.Random(seeds.random()), out_of_time)
+                signatures = frozenset(found.signature for found in self._unexplained(case))
+                self._causes.append(Cause(signatures, traits(case.id) - traits(simplest.id)))
+                yield self._again(replace(case, name=f"{case.name}-found"))
+                continue
+            if self.tried == before:  # a small strategy has nothing more to give
+                return
+
+    def _next_find(
+        self, strategy: Any, rng: random.Random, out_of_time: Callable[[], bool]
+    ) -> Case:
+        wanted: tuple[str, ...] | None = None  # the first new finding, which shrinking must keep
+        budget = SHRINK_BUDGET
+
+        def fails(case: Case) -> bool:
+            nonlocal wanted, budget
+            if wanted is None and out_of_time():
+                raise _OutOfTime
+            fresh = _digest(case) not in self._seen
+            if wanted and fresh and budget <= 0:
+                return False
+            findings = self._unexplained(case)
+            if wanted and fresh:
+                budget -= (
+                    CRASH_COST if any(f.check in ("crash", "timeout") for f in findings) else 1
+                )
+            wanted = wanted or next((found.signature for found in findings), None)
+            return any(found.signature == wanted for found in findings)
+
+        shrunk: Case = hypothesis.find(strategy, fails, settings=_SETTINGS, random=rng)
+        return shrunk
+
+    def _unexplained(self, case: Case) -> list[Finding]:
+        """Each case runs once, so Hypothesis sees one answer even for a fault that comes and goes."""
+        key = _digest(case)
+        if key not in self._seen:
+            self.tried += 1
+            try:
+                verdict = self._again(case).verdict
+            except StageFailedError as failure:
+                self.invalid.append(f"{case.id}: {failure}")
+                verdict = Verdict(case.id, case.op, "skipped")
+            self._seen[key] = tuple(found for found in verdict.findings if not found.known)
+            self.on_case("failed" if self._seen[key] else verdict.status.replace("fixed", "passed"))
+        return [f for f in self._seen[key] if not any(c.explains(case.id, f) for c in self._causes)]
+
+    def _again(self, case: Case) -> Find:
+        folder = self.target.folder
+        reference = self.pipeline.record(folder, case, 0, self.timeout)
+        explain = package.explainer(folder, case, 0)
+        outcome = self.pipeline.run(
+            reference, self.cell, self.timeout, ops_folder=folder.parent, explain=explain
+        )
+        return Find(case, outcome, known.judge(outcome.verdict, self.entries))
+
+
+def _digest(case: Case) -> bytes:
+    return xxhash.xxh3_128_digest(ascii([case.id, case.content()]).encode())

@@ -1,0 +1,35 @@
+"""A case as source code, to paste into cases.py."""
+
+import math
+
+from common.core.case import Case
+from common.core.tensors import Array, dtype_name
+
+
+def source(case: Case) -> str:
+    operands = ", ".join(f"{name!r}: {_array(value)}" for name, value in case.arrays(0).items())
+    plain = Case(case.name, {})
+    options = [
+        f"{option}={getattr(case, option)!r}"
+        for option in ("attrs", "const", "shapes", "extension", "exact")
+        if getattr(case, option) != getattr(plain, option)
+    ]
+    arguments = [repr(case.name), f"{{{operands}}}", *options]
+    return "Case(\n" + "".join(f"    {argument},\n" for argument in arguments) + "),\n"
+
+
+def _array(array: Array) -> str:
+    dtype = "S" if array.dtype.kind == "S" else dtype_name(array)
+    if not array.size:
+        return f"np.zeros({array.shape}, {dtype!r})"
+    return f"np.array({_value(array.tolist())}, {dtype!r})"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_value, value))}]"
+    if isinstance(value, complex):
+        return f"complex({_value(value.real)}, {_value(value.imag)})"
+    if isinstance(value, float) and not math.isfinite(value):
+        return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    return repr(value)

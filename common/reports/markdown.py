@@ -1,0 +1,71 @@
+"""Markdown: the summary for a CI job's page, and the page of known failures."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from common.core.known import KnownFailure
+from common.core.verdict import Results
+from common.reports.terminal import matrix, printable
+
+MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
+
+
+def summary(runs: Sequence[Results]) -> str:
+    red = [(run.cell, case) for run in runs for case in run.cases if not case.green]
+    state = (
+        "interrupted" if any(run.interrupted for run in runs) else "green" if runs else "no tests"
+    )
+    parts = [f"## layercheck: {f'{len(red)} red' if red else state}", table(matrix(runs))]
+    if red:
+        rows = [
+            [case.id, cell, case.stage or "", case.message[:300], case.rerun or ""]
+            for cell, case in red[:MAX_FAILURES]
+        ]
+        parts += [
+            "### Failures",
+            table([["case", "cell", "stage", "what happened", "rerun"], *rows]),
+        ]
+        if len(red) > MAX_FAILURES:
+            parts.append(f"report.html has the other {len(red) - MAX_FAILURES}.")
+    known = (case for run in runs for case in run.cases if case.status == "known")
+    if causes := Counter((case.op, c.kind, c.cause) for case in known for c in case.causes):
+        rows = [[*cause, str(count)] for cause, count in sorted(causes.items())]
+        listing = table([["op", "kind", "cause", "cases"], *rows])
+        parts.append(f"<details><summary>Known failures</summary>\n\n{listing}\n\n</details>")
+    return "\n\n".join(parts) + "\n"
+
+
+def known_failures(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:
+    parts = [
+        "# Known failures",
+        "Generated from each op's `known_failures.toml` by\n"
+        "`layercheck query --known-failures > docs/known-failures.md`.\n"
+        "A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is\n"
+        "meant to take it. A *limitation* is something that OpenVINO does not set out to do.",
+    ]
+    for op, entries in by_op.items():
+        rows = [["name", "kind", "cause", "cells", "OpenVINO", "stage"]]
+        for entry in entries:
+            marks = {
+                "emulated only": entry.emulated,
+                f"when computed in {entry.computed_in}": entry.computed_in,
+                "intermittent": entry.intermittent,
+            }
+            cells = ", ".join([*entry.cells, *(mark for mark, holds in marks.items() if holds)])
+            cause = f"{entry.cause} {entry.link or ''}".strip()
+            rows.append([entry.name, entry.kind, cause, cells, entry.openvino, entry.stage])
+        parts += [f"## {op}", table(rows) if entries else "None."]
+    return "\n\n".join(parts) + "\n"
+
+
+def table(rows: Sequence[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(map(_text, row))} |" for row in rows]
+    return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
+
+
+def _text(text: str) -> str:
+    """On one line, with nothing left that Markdown or HTML would act on."""
+    special = r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])"
+    escaped = re.sub(special, r"\\\g<0>", " ".join(printable(text).split()))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;")
