@@ -5,9 +5,9 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from common.bench.results import BenchResults, Measurement, Timing
 from common.core.errors import UsageError, suggest
 from common.core.files import read_json
+from common.core.measurement import BenchResults, Measurement, Timing
 
 LARGE = 1.15  # a smaller change is never called real
 SIGNIFICANT = 0.002  # Mann-Whitney's p

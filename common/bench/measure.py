@@ -9,10 +9,10 @@ import msgspec
 import pytest
 
 from common.bench import engines, timing
-from common.bench.results import Measurement
 from common.bench.workload import Workload
 from common.core import known
 from common.core.compare import compare
+from common.core.measurement import Measurement
 from common.core.verdict import Verdict
 from common.engines.tf_record import make_reference
 from common.targets.keys import usable_cores

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import msgspec
 
-from common.bench.results import Measurement
 from common.core.errors import BuildError, NothingSelectedError
+from common.core.measurement import Measurement
 from common.reports.terminal import Progress
 from common.testing.run import ISOLATED
 from common.testing.settings import Settings

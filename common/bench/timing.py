@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from common.bench.results import Timing
+from common.core.measurement import Timing
 
 Call = Callable[[], object]
 

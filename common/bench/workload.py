@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import pytest
 
-from common.bench.results import ENGINES, Unit
 from common.core.case import Case
+from common.core.measurement import ENGINES, Unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +22,7 @@ class Workload:
 Measure = Callable[[Workload, str], None]
 
 
-def on_each_engine(workloads: Iterable[Workload]) -> Any:
+def on_each_engine(workloads: Iterable[Workload]) -> pytest.MarkDecorator:
     """Parametrises a test. A workload's engines come together, so that they share its set-up."""
     return pytest.mark.parametrize(
         ("workload", "engine"),

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from common.bench import baseline, process
-from common.bench.results import BenchResults
 from common.commands import options
 from common.core.errors import Exit, MachineError, UsageError
 from common.core.files import write_json
+from common.core.measurement import BenchResults
 from common.engines.pipeline import Pipeline
 from common.reports import bench
 from common.reports.terminal import note, say, show_table

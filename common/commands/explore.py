@@ -81,9 +81,8 @@ def _explore(
         missed = (
             f" Missed: {', '.join(sorted(wrong - rediscovered))}." if wrong - rediscovered else ""
         )
-        say(
-            f"Rediscovered {len(wrong & rediscovered)} of {len(wrong)} wrong answers and crashes.{missed}"
-        )
+        count = f"{len(wrong & rediscovered)} of {len(wrong)}"
+        say(f"Rediscovered {count} recorded wrong answers and crashes.{missed}")
     if search.invalid:
         raise BuildError(
             f"{target.folder / 'strategy.py'} drew {len(search.invalid)} cases that TensorFlow did "

@@ -1,7 +1,5 @@
 """Input data that tells a right answer from a wrong one, for ops to draw on."""
 
-from typing import Any
-
 import ml_dtypes
 import numpy as np
 from numpy.random import Generator
@@ -54,7 +52,7 @@ def extremes(dtype: str) -> Array:
     if dtype in INTEGERS:
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
         return np.array([low, low + 1, high // 2, high // 2 + 1, high - 1, high], dtype)
-    info: Any = ml_dtypes.finfo(dtype)
+    info = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
     ends = np.array([info.max, info.smallest_normal], dtype)
     inside = np.nextafter(ends, np.ones(2, dtype))
     return np.concatenate([ends, inside, -ends])

@@ -39,6 +39,10 @@ class MachineError(LayercheckError):
     code = Exit.ENVIRONMENT
 
 
+class LayerTestWarning(UserWarning):
+    """Something in an upstream-style file that makes it check less than it seems to."""
+
+
 def suggest(typed: str, choices: Iterable[str]) -> str:
     """The nearest choice as a question, or all of them when none is near."""
     names = sorted(choices)

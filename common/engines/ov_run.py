@@ -75,7 +75,8 @@ def _hint(cell: Cell) -> str:
 
 
 def arithmetic(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
-    computed = compiled.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+    hint = compiled.get_property("INFERENCE_PRECISION_HINT")
+    computed: Any = hint if isinstance(hint, str) else hint.get_type_name()  # a str on 2024's GPU
     if computed not in ("f32", _hint(cell)):
         raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
     if cell.precision == "FP32":

@@ -20,7 +20,7 @@ from common.engines.worker import StageFailedError
 from common.explore.causes import Cause, traits
 from common.targets.workspace import Target
 
-# A count and not a time, so that a seed repeats a run. A crash costs a new worker, so it counts more.
+# A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
 CRASH_COST = 8
 
@@ -104,7 +104,7 @@ class Search:
         return shrunk
 
     def _unexplained(self, case: Case) -> list[Finding]:
-        """Each case runs once, so Hypothesis sees one answer even for a fault that comes and goes."""
+        """A case runs once, so Hypothesis sees one answer even for an intermittent fault."""
         key = _digest(case)
         if key not in self._seen:
             self.tried += 1

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from common.bench.results import ENGINES, BenchResults, Measurement
 from common.core.files import write_atomically, write_json
+from common.core.measurement import ENGINES, BenchResults, Measurement
 
 FOLDER = "bench"
 NAMES = {"openvino": "OpenVINO", "tensorflow": "TensorFlow", "numpy": "NumPy"}

@@ -48,7 +48,7 @@ def known_failures(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:
         rows = [["name", "kind", "cause", "cells", "OpenVINO", "stage"]]
         for entry in entries:
             marks = {
-                "emulated only": entry.emulated,
+                "GPU only when emulated": entry.emulated,
                 f"when computed in {entry.computed_in}": entry.computed_in,
                 "intermittent": entry.intermittent,
             }

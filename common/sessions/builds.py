@@ -38,13 +38,13 @@ class Build:
                 "Give --openvino the wheel that the build made, or its folder."
             )
         tokenizers = _only_wheel(candidates, "openvino-tokenizers")
-        version = parse_wheel_filename(wheel.name)[1]
+        number = parse_wheel_filename(wheel.name)[1].base_version
         place = hashlib.sha256(bytes(path)).hexdigest()[:8]
         content = hashlib.sha256(b"".join(w.read_bytes() for w in (wheel, tokenizers) if w))
         return cls(
-            f"{version.base_version}-{place}",
+            f"{number}-{place}",
             str(wheel),
-            str(tokenizers or f"openvino-tokenizers=={version.base_version}.*"),
+            str(tokenizers or f"openvino-tokenizers=={number}.*"),
             content.hexdigest(),
         )
 

@@ -21,8 +21,8 @@ REQUIREMENTS = ROOT / "requirements"
 def for_cell(cell: Cell, openvino: str | None = None) -> Path:
     if cell.frontend == "legacy" and sys.version_info >= (3, 13):
         raise MachineError(
-            f"The legacy frontend needs Python 3.10 to 3.12, and this is 3.{sys.version_info.minor}."
-            " Run Nox with an older Python, or add `-- --frontend new`."
+            f"The legacy frontend needs Python 3.10 to 3.12, not 3.{sys.version_info.minor}. "
+            "Run Nox with an older Python, or add `-- --frontend new`."
         )
     build = None if openvino is None else Build.parse(openvino)
     name = f"{cell.name}-openvino-{build.name}" if build else cell.name

@@ -54,8 +54,8 @@ def emulator_variables() -> dict[str, str]:
     def install(folder: Path) -> None:
         _build_layer(folder / "pretend_gpu.so")
         announce(
-            "Downloading Intel's CPU OpenCL runtime: about 250 MB, and 780 MB unpacked. It is under "
-            "Intel's own licence, the Intel End User License Agreement for Developer Tools."
+            "Downloading Intel's CPU OpenCL runtime: about 250 MB, and 780 MB unpacked. It is "
+            "under Intel's own licence, the Intel End User License Agreement for Developer Tools."
         )
         environments.uv("pip", "install", "--python", folder, "--requirements", pins)
         (folder / "vendors").mkdir()
@@ -85,5 +85,5 @@ def _build_layer(output: Path) -> None:
     if done.returncode:
         raise MachineError(
             "--emulate could not build its loader layer, which needs the OpenCL headers. On Debian "
-            f"or Ubuntu: apt install opencl-c-headers. The compiler says: {done.stderr.strip()[:500]}"
+            f"or Ubuntu: apt install opencl-c-headers. It said: {done.stderr.strip()[:500]}"
         )

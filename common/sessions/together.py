@@ -1,4 +1,4 @@
-"""Several cells as one run: their progress while Nox holds output back, and one table at the end."""
+"""Several cells as one run: progress while Nox holds their output back, then one table."""
 
 import atexit
 import os

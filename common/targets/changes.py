@@ -15,7 +15,6 @@ SHARED = (
     "noxfile.py",
     "layercheck.py",
     "common",
-    "ops/__init__.py",
 )
 
 

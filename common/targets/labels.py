@@ -33,7 +33,7 @@ def is_test_path(pattern: str, ops_folder: Path) -> bool:
 def select(
     ops_folder: Path, patterns: Sequence[str], kinds: Sequence[Kind], tags: str = ""
 ) -> Selection:
-    """Patterns apply in order, as in Bazel. With none, or only exclusions, all ops are the start."""
+    """Patterns apply in order, as in Bazel. With none, or only exclusions, it starts from all."""
     if all(pattern.startswith("-") for pattern in patterns):
         patterns = ["//...", *patterns]
     named: dict[tuple[str, Kind], tuple[bool, bool]] = {}  # → by a wildcard?, by its full label?

@@ -46,7 +46,7 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
         saved = ("failed", "known") if harness.settings.save_known else ("failed",)
         keep = outcome and verdict.findings and verdict.status in saved
         files = failure_folder.pack(outcome, verdict) if outcome and keep else {}
-        message = Message(cell, verdict, outcome and outcome.environment, files)
+        message = Message(cell, verdict, outcome.environment if outcome else None, files)
     if outcome:
         del item.stash[OUTCOME]  # or every case's arrays would stay in memory
     report.layercheck = msgspec.to_builtins(message)  # type: ignore[attr-defined]

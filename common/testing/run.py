@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from common.core.errors import MachineError, UsageError
+from common.core.errors import LayerTestWarning, MachineError, UsageError
 from common.core.verdict import Verdict
 from common.reports.terminal import Progress, note
 from common.testing.recorder import Recorder
-from common.upstream.plugin import LayerTestWarning
 
 # No ini file or plugin of the user's may change what a run selects or how it ends.
 ISOLATED = [

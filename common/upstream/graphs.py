@@ -8,7 +8,8 @@ from common.core.errors import BuildError
 
 VERSION: str = tf.__version__
 NEVER_OUTPUTS = {
-    "Const", "Assign", "NoOp", "Placeholder", "Assert", "switch_t", "switch_f", "TensorArrayCloseV3",
+    "Const", "Assign", "NoOp", "Placeholder", "Assert", "switch_t", "switch_f",
+    "TensorArrayCloseV3",
 }  # fmt: skip
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from common.core.cell import Cell
+from common.core.errors import LayerTestWarning
 from common.targets.workspace import INSTALL_ROOT
 from common.testing.selection import parameters
 
@@ -18,10 +19,6 @@ MARKERS = (
     "timeout: accepted from upstream's files; layercheck has its own timeouts",
     "special_xfail(args, reason): may fail when the test's parameters include args",
 )
-
-
-class LayerTestWarning(UserWarning):
-    """Something in a test file that makes it check less than it seems to."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -147,9 +144,9 @@ class _SkipWatcher:
         self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if verdict := getattr(report, "layercheck", {}).get("verdict"):
-            if verdict["id"] == report.nodeid:  # an op's cases say why they skip
-                self._statuses[report.nodeid.partition("[")[0]][verdict["status"]] += 1
+        verdict = getattr(report, "layercheck", {}).get("verdict")
+        if verdict and verdict["id"] == report.nodeid:  # an op's cases say why they skip
+            self._statuses[report.nodeid.partition("[")[0]][verdict["status"]] += 1
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:

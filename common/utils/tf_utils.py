@@ -16,7 +16,7 @@ def run_in_jenkins() -> bool:
 
 def mix_array_with_value(input_array: Any, value: Any) -> Array:
     replaced = np.random.default_rng().random(np.shape(input_array)) < 0.5
-    return np.where(replaced, value, input_array)
+    return np.asarray(np.where(replaced, value, input_array))
 
 
 def mix_array_with_several_values(array: Any, values: Sequence[Any], rng: Any) -> Array:

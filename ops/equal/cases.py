@@ -28,7 +28,7 @@ def mixed(dtype: str, x: Shape, y: Shape, label: str = "", **options: Any) -> Ca
 
     def draw(rng: Generator) -> Arrays:
         pool = distinct(
-            rng, QUANTISED.get(dtype) and "int8" or dtype, (2 if dtype == "bool" else 3,)
+            rng, "int8" if dtype in QUANTISED else dtype, (2 if dtype == "bool" else 3,)
         )
         if dtype in COMPLEX:  # two of them share a real part, and two an imaginary one
             pool = pool.real[[0, 0, 1]] + 1j * pool.imag[[0, 1, 0]]

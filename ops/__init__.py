@@ -1,1 +1,0 @@
-"""One folder for each op. docs/adding-an-op.md says what goes in it."""

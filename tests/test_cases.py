@@ -1,0 +1,52 @@
+"""The ops' cases: repeatable, and able to tell a right answer from a constant one."""
+
+import numpy as np
+import pytest
+from helpers import OPS, ROOT
+
+from common.core.case import Case, tiers
+from common.core.package import Package
+
+
+def cases(op):
+    return Package.load(ROOT / "ops" / op).cases
+
+
+@pytest.mark.parametrize("op", OPS)
+def test_data_depends_on_the_seed_and_the_id_alone(op):
+    quick = [case for case in cases(op) if case.tier == "precommit"]
+    forwards = [case.content() for case in quick]
+    assert forwards == [case.content() for case in quick[::-1]][::-1]
+
+
+def test_another_seed_or_id_gives_other_data():
+    first, second = (Case(name, lambda rng: {"x": rng.random(4)}) for name in "ab")
+    drawn = [first.arrays(0), first.arrays(1), first.arrays(-1), second.arrays(0)]
+    assert len({arrays["x"].tobytes() for arrays in drawn}) == 4
+
+
+def test_a_repeated_case_is_kept_once_and_a_clash_of_names_is_not_hidden():
+    one, same, other = (Case("a", {"x": np.float32(value)}) for value in (1, 1, 2))
+    assert [case.tier for case in tiers(precommit=[one], nightly=[same])] == ["precommit"]
+    assert len(tiers(precommit=[one], nightly=[other])) == 2
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_equal_mixes_true_and_false(seed):
+    for case in cases("equal"):
+        if not {"same", "different", "clash"} & set(case.id.split("-")):
+            x, y = case.arrays(seed).values()
+            assert np.size(x == y) < 2 or 0 < np.mean(x == y) < 1, case.id
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_f16_cannot_change_which_class_wins(seed):
+    for case in cases("ctc_greedy_decoder"):
+        logits = case.arrays(seed)["logits"]
+        assert np.array_equal(logits.argmax(2), logits.astype("float16").argmax(2)), case.id
+
+
+def test_the_harness_names_no_op():
+    imports = [f"ops.{op}" for op in OPS]
+    for path in [ROOT / "noxfile.py", *ROOT.glob("common/**/*.py")]:
+        assert not [name for name in imports if name in path.read_text(encoding="utf-8")], path
