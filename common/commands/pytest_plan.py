@@ -27,7 +27,7 @@ def for_targets(targets: list[Target], args: argparse.Namespace, cell: Cell) -> 
     light = cell.frontend == "new" and cell.device == "CPU"
     workers = 2 if long_run and light and usable_cores() > 1 else 0
     root = targets[0].folder.parents[1]
-    files = [str(target.source.relative_to(root)) for target in targets]
+    files = [str(target.source) for target in targets]
     deps = {dep.relative_to(root).parts[0] for target in targets for dep in target.deps}
     arguments = [*files, "--noconftest", *_common(args, workers, ["ops", *sorted(deps - {"ops"})])]
     return Plan(root, arguments, args.tier or "precommit")
@@ -41,7 +41,7 @@ def for_paths(paths: list[str], args: argparse.Namespace) -> Plan:
     if args.tx and root in folders:  # a worker gets each folder by name, so it needs one
         root = root.parent
     named = [
-        f"{file.relative_to(root)}{''.join(path.partition('::')[1:])}"
+        f"{file}{''.join(path.partition('::')[1:])}"
         for file, path in zip(files, paths, strict=True)
     ]
     shipped = sorted({file.relative_to(root).parts[0] for file in files}) if args.tx else []

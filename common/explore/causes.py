@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from common.core.data import COMPLEX, INTEGERS
+from common.core.data import COMPLEX, FLOATS, INTEGERS
 from common.core.verdict import Finding
 
 _FAMILIES = dict.fromkeys(INTEGERS, "integer") | dict.fromkeys(COMPLEX, "complex")
+_FAMILIES |= {dtype: dtype for dtype in FLOATS}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,6 @@ class Cause:
 
 
 def traits(case_id: str) -> frozenset[str]:
-    """The words of an id, without its shapes and with related types as one."""
+    """The words of an id, without shapes or the number in `axis2`, and related types as one."""
     words = (word for word in case_id.split("-") if not re.fullmatch(r"[\dx]+|scalars?", word))
-    return frozenset(_FAMILIES.get(word, word) for word in words)
+    return frozenset(_FAMILIES.get(word) or re.sub(r"^(\D+)\d+$", r"\1", word) for word in words)

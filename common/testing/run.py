@@ -102,7 +102,7 @@ def run_pytest(
 
 @contextlib.contextmanager
 def _inside(folder: Path) -> Iterator[None]:
-    """Relative paths are what let a remote worker, in a folder of its own, agree on test ids."""
+    """A relative root is what lets a remote worker, in a folder of its own, agree on test ids."""
     before = Path.cwd()
     os.chdir(folder)
     try:

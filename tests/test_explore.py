@@ -1,0 +1,60 @@
+"""Finding, grouping and shrinking."""
+
+import numpy as np
+import pytest
+from helpers import OPS, ROOT, planted
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from common.core import package
+from common.core.case import Case
+from common.explore import snippet
+
+STRATEGY = """
+    from hypothesis import strategies as st
+    from common.core.case import Case, words
+    from common.explore.strategies import tensors
+
+    @st.composite
+    def cases(draw):
+        shape = (draw(st.integers(1, 4)),) * 2
+        word = draw(st.sampled_from(["calm", "calm", "calm", "stormy"]))
+        return Case(words(word, shape), {"x": draw(tensors("int32", shape, st.integers(0, 5000)))})
+
+    CASES = cases()
+    """
+
+
+def pasted(text):
+    (case,) = eval(text, {"Case": Case, "np": np})
+    return case
+
+
+def test_two_causes_are_found_shrunk_and_repeated_from_the_seed(space):
+    space.add_op(builder_py="def build(x):\n    return {'y': x @ x}", strategy_py=STRATEGY)
+    arguments = ["explore", "--cases", "250", "--seed", "3"]
+    found = []
+    for out in ("a", "b"):
+        done = space.run(*arguments, "--out", out, env=planted("crash:stormy"))
+        assert done.code == 3, done.text
+        folders = (space.folder / out).glob("cpu-fp32-new/explore/*")
+        found.append({folder.name: (folder / "case.txt").read_text() for folder in folders})
+    assert found[0] == found[1]
+    wrong, crash = (pasted(text) for _, text in sorted(found[0].items()))
+    assert (crash.name, crash.operands["x"].tolist()) == ("stormy-1x1-found", [[0]])
+    assert wrong.operands["x"].size <= 4
+    assert space.run("replay", f"a/cpu-fp32-new/explore/negate-{wrong.name}").code == 3
+
+
+def test_known_failures_are_passed_over(space):
+    done = space.run("explore", "reverse_sequence", "--cases", "60", "--seed", "0")
+    assert (done.code, "0 found in 60 cases" in done.text) == (0, True), done.text
+
+
+@pytest.mark.parametrize("op", OPS)
+@settings(max_examples=60)
+@given(st.data())
+def test_a_drawn_case_pastes_back_as_itself(op, data):
+    case = data.draw(package.load_name(ROOT / "ops" / op, "strategy", "CASES"))
+    again = pasted(snippet.source(case))
+    assert (again.id, again.content()) == (case.id, case.content())

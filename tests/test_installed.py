@@ -1,0 +1,30 @@
+"""Outside the checkout: a wheel, run on the OpenVINO and TensorFlow of another environment."""
+
+import sysconfig
+
+from helpers import BIN, OPS, ROOT, write
+
+
+def test_the_wheel_runs_the_five_ops_in_an_empty_folder(space, tmp_path_factory):
+    place = tmp_path_factory.mktemp("installed")
+    for command in (
+        ["build", "--wheel", "--out-dir", place, ROOT],
+        ["venv", "-p", BIN, place / "env"],
+    ):
+        assert space.call(BIN / "uv", *command).code == 0
+    (wheel,) = place.glob("*.whl")
+    assert (
+        space.call(BIN / "uv", "pip", "install", "-p", place / "env", "--no-deps", wheel).code == 0
+    )
+    # Borrowed as a plain path, so that the editable install beside the engines stays out of it.
+    (packages,) = place.glob("env/lib/*/site-packages")
+    write(packages / "engines.pth", sysconfig.get_path("purelib"))
+
+    where = space.call(place / "env/bin/python", "-c", "import common; print(common.__file__)")
+    assert where.text.startswith(str(packages))
+    done = space.run("test", bin=place / "env/bin")
+    assert done.code == 0, done.text
+    assert sorted({c["op"] for c in done.cases().values() if c["status"] == "passed"}) == OPS
+    assert space.run("report", bin=place / "env/bin").code == 0
+    space.add_op()
+    assert space.run("query", bin=place / "env/bin").text == "//ops/negate:test\n"
