@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from common.core.data import COMPLEX, FLOATS, INTEGERS
 from common.core.verdict import Finding
 
-_FAMILIES = dict.fromkeys(INTEGERS, "integer") | dict.fromkeys(COMPLEX, "complex")
+_FAMILIES = {t: "int64" if "64" in t else "integer" for t in INTEGERS} | dict.fromkeys(
+    COMPLEX, "complex"
+)
 _FAMILIES |= {dtype: dtype for dtype in FLOATS}
 
 

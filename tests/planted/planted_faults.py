@@ -87,7 +87,7 @@ FAULTS = {
             o.equal(x, y), o.logical_and(o.is_nan(wide(x)), o.is_nan(wide(y))))),
         "nearly_equal": ("Equal", lambda op, x, y: o.logical_or(
             o.equal(x, y), o.less(o.abs(o.subtract(wide(x), wide(y))), np.float32(1e-9)))),
-        "imaginary_part_ignored": ("ReduceLogicalAnd", lambda op, parts, axis: o.gather(parts, 0, -1)),
+        "imaginary_part_ignored": ("ReduceLogicalAnd", lambda op, x, axis: o.gather(x, 0, -1)),
     },
     "matmul": {
         "negated": ("MatMul", scaled_product(-1)),
@@ -118,10 +118,10 @@ FAULTS = {
     },
     "ctc_greedy_decoder": {
         "never_merges": (CTC, lambda *given: decode(*given, merge=False)),
-        "lengths_ignored": (CTC, lambda op, logits, n, *blank: decode(op, logits, longest(n), *blank)),
+        "lengths_ignored": (CTC, lambda op, x, n, *blank: decode(op, x, longest(n), *blank)),
         "blank_ignored": (CTC, lambda op, logits, lengths, *blank: decode(op, logits, lengths)),
         "later_classes_win_ties": (CTC, later_classes_win_ties),
-        "log_probability_off_a_little": ("Negative", lambda op, x: o.multiply(x, like(-1 - 2**-19, x))),
+        "log_probability_off": ("Negative", lambda op, x: o.multiply(x, like(-1 - 2**-19, x))),
     },
 }  # fmt: skip
 
