@@ -30,7 +30,7 @@ class TestOld(CommonTFLayerTest):
 
     @pytest.mark.precommit_tf_fe
     def test_old(self, ie_device, precision, ir_version, temp_dir, use_new_frontend, api_2):
-        self._test(*net(lambda x: (tf.nn.top_k(x)[0] + 1, tf.compat.v1.placeholder(tf.int32))),
+        self._test(*net(lambda x: (tf.nn.top_k(x), tf.compat.v1.placeholder(tf.int32, [1]))),
                    ie_device, precision, ir_version, temp_dir, use_new_frontend=use_new_frontend,
                    api_2=api_2, kwargs_to_prepare_input={"value": 2}, anything=1)
 

@@ -86,6 +86,10 @@ def matches(pattern: str, case_id: str) -> bool:
     return all(present(term.lstrip("!")) != term.startswith("!") for term in pattern.split())
 
 
+def may_crash(case_id: str, entries: Sequence[KnownFailure]) -> bool:
+    return any("crash" in entry.checks and entry.covers(case_id) for entry in entries)
+
+
 def load(op_folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailure]:
     """With all the op's case ids, also refuses a pattern that matches none of them."""
     path = op_folder / FILE_NAME

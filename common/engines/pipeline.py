@@ -97,6 +97,11 @@ class Pipeline:
         """Gives its memory back once the references are built."""
         self._tensorflow.close()
 
+    def replace_openvino(self) -> None:
+        """For after a case that is known to crash: when it does not, it may have hurt the heap."""
+        for worker in self._openvino.values():
+            worker.close()
+
     def warm_up(self, cell: Cell) -> None:
         self._worker(cell, strings=False).start()
 

@@ -124,6 +124,8 @@ class Search:
         outcome = self.pipeline.run(
             reference, self.cell, self.timeout, ops_folder=folder.parent, explain=explain
         )
+        if known.may_crash(case.id, self.entries):
+            self.pipeline.replace_openvino()
         return Find(case, outcome, known.judge(outcome.verdict, self.entries))
 
 

@@ -61,7 +61,7 @@ def awkward(dtype: str) -> dict[str, st.SearchStrategy[Any]]:
 def tensors(draw: st.DrawFn, dtype: str, shape: Shape, values: st.SearchStrategy[Any]) -> Array:
     """A short list of values, repeated to fill the shape, so that large tensors shrink quickly."""
     pool = draw(st.lists(values, min_size=1, max_size=max(1, min(math.prod(shape), 13))))
-    return np.resize(as_tensor(pool) if dtype == "string" else np.array(pool, dtype), shape)
+    return as_tensor(np.resize(np.array(pool, object if dtype == "string" else dtype), shape))
 
 
 @st.composite

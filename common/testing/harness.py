@@ -74,6 +74,8 @@ class Harness:
                 e for e in op.package.known_failures if e.holds_in(cell, outcome.environment)
             ]
             verdict = known.judge(outcome.verdict, entries)
+            if known.may_crash(case.id, entries):
+                self.pipeline.replace_openvino()
         conclude(item, verdict, cell)
 
 

@@ -15,22 +15,22 @@ class ByTensorName(dict[str, Any]):
     """Lists `x:0`, as newer files expect, and answers to the `x` of older ones."""
 
     def __contains__(self, name: object) -> bool:
-        return super().__contains__(_with_port(name))
+        return super().__contains__(with_port(name))
 
     def __getitem__(self, name: str) -> Any:
-        return super().__getitem__(_with_port(name))
+        return super().__getitem__(with_port(name))
 
     def __setitem__(self, name: str, value: Any) -> None:
-        super().__setitem__(_with_port(name), value)
+        super().__setitem__(with_port(name), value)
 
     def __delitem__(self, name: str) -> None:
-        super().__delitem__(_with_port(name))
+        super().__delitem__(with_port(name))
 
     def get(self, name: str, default: Any = None) -> Any:
-        return super().get(_with_port(name), default)
+        return super().get(with_port(name), default)
 
     def pop(self, name: str, *default: Any) -> Any:
-        return super().pop(_with_port(name), *default)
+        return super().pop(with_port(name), *default)
 
     def copy(self) -> "ByTensorName":
         return ByTensorName(self)
@@ -47,7 +47,7 @@ def feeds(
     tensors = [op.outputs[0] for op in graph.get_operations() if op.type == "Placeholder"]
     tensors.sort(key=lambda tensor: tensor.op.name not in used)
     if names:
-        tensors = [graph.get_tensor_by_name(_with_port(name)) for name in names]
+        tensors = [graph.get_tensor_by_name(with_port(name)) for name in names]
     offered = {t.name: dimensions(t.shape if t.shape.rank else ()) for t in tensors}
     offered.update(zip(list(offered), map(dimensions, shapes or ()), strict=False))
 
@@ -55,7 +55,7 @@ def feeds(
     if not isinstance(prepared, Mapping):
         raise BuildError(f"_prepare_input must return a dict, not {type(prepared).__name__}.")
     # An entry that still holds its shape was passed over.
-    given = {_with_port(k): v for k, v in prepared.items() if v is not offered.get(_with_port(k))}
+    given = {with_port(k): v for k, v in prepared.items() if v is not offered.get(with_port(k))}
     for tensor in tensors:
         if tensor.name not in given and tensor.op.name in used:
             raise BuildError(f"_prepare_input gives no value for {tensor.name}. Add one.")
@@ -66,7 +66,7 @@ def dimensions(shape: Any) -> list[int]:
     return [-1 if size is None else int(size) for size in shape]
 
 
-def _with_port(name: object) -> str:
+def with_port(name: object) -> str:
     return str(name) if ":" in str(name) else f"{name}:0"
 
 

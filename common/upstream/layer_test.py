@@ -51,7 +51,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         named = problem if item.path.name in problem else f"{item.path.name}: {problem}"
         verdict = unbuilt(item.nodeid, op_of(item.path), named, stage)
     else:
-        shapes = question.input_shapes
+        names, shapes = question.input_names, question.input_shapes
         manifest = Manifest(
             id=item.nodeid,
             op=op_of(item.path),
@@ -59,7 +59,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             tensorflow=graphs.VERSION,
             tolerances=dict.fromkeys(expected, Close(question.eps and float(question.eps))),
             strings=uses_strings(graph),
-            input_names=list(question.input_names) if question.input_names else None,
+            input_names=[inputs.with_port(name) for name in names] if names else None,
             input_shapes=[inputs.dimensions(shape) for shape in shapes] if shapes else None,
         )
         reference = Reference(manifest, question.graph_def.SerializeToString(), fed, expected)

@@ -45,6 +45,8 @@ def scores(rng: Generator, kind: str, best: Array, classes: int) -> Array:
         wins |= np.arange(classes) == rng.integers(best, classes)[..., None]
     if kind == "negative":
         top -= 5
+    if kind == "impossible_step":
+        top[0] = -np.inf
     losers = -np.inf if kind == "minus_infinity" else top - rng.uniform(1 / 16, 3, wins.shape)
     return np.where(wins, top, losers)
 
@@ -90,6 +92,7 @@ def sweep(**form: Any) -> list[Case]:
         *(case(blank=blank, **whole) for blank in (0, 1, 3, 4, -2, -5)),
         *(case(path=path, **form) for path in ("blank_row", "all_blank", "no_blank")),
         *(case(fill=fill, **whole) for fill in ("ties", "negative", "minus_infinity")),
+        case(fill="impossible_step", **whole),
         case(dtype="float64", **whole),
         *(case(const=(operand,), **form) for operand in ("logits", "lengths")),
         *(case(shapes=shapes, **form) for shapes in ("dynamic", "unranked")),

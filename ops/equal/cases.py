@@ -171,5 +171,8 @@ CASES = tiers(
         pairs("float32", "denormals", [0, 1e-40, -1e-40, 2e-40, 1]),
         *(lenient(t, (2, 3), y) for t in ("int32", "float32") for y in [(3,), (4,), (3, 2)]),
         lenient("float32", (2, 3), (4,), shapes="dynamic"),
+        mixed("bfloat16", (7,), (), const=Y),
+        mixed("string", (0,), (0,), shapes="dynamic"),
+        mixed("complex64", (1, 0, 1_000_003, 1), (1,), const=Y),
     ],
 )

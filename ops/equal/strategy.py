@@ -8,7 +8,7 @@ from common.explore.strategies import awkward, broadcastable, placement, tensors
 from ops.equal.cases import DTYPES, POWERS, name
 
 # Strings and the wide types have the most to go wrong, so they are drawn more often.
-WEIGHTED = (*DTYPES, "float32", "float64", "int32", "int64", "string", "string")
+WEIGHTED = (*DTYPES, "float32", "float64", "int32", "int64", "uint32", "string", "string")
 
 
 def families(dtype: str) -> dict[str, st.SearchStrategy[Any]]:

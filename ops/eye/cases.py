@@ -77,6 +77,10 @@ CASES = tiers(
             for c in both(*sizes, fed=fed, alone=True)
         ),
         *(case(3, dtype=t, fed=ROWS, alone=True, extension=True) for t in DTYPES),
+        *(case(1, dtype=t, alone=True, extension=True) for t in ("float32", "float16", "int32")),
+        case(0, 3, alone=True, extension=True),
+        case(3, None, (0,), fed=ROWS, diag=True),
+        *(c for fed in [ROWS, ("columns",)] for c in both(3, 5, fed=fed)),
         *(case(3, dtype=t, diag=True) for t in DTYPES),
         *(case(n, None, batch, diag=True) for n in (0, 1, 67) for batch in (None, (2, 1))),
     ],

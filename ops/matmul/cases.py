@@ -41,7 +41,9 @@ def scaled(rng: Generator, dtype: str, shape: Shape) -> Array:
 
 
 def large(rng: Generator, dtype: str, shape: Shape) -> Array:
-    """Odd integers whose products pass 2**24, where float32 stops being exact."""
+    """Products pass the range of an 8-bit type, or else 2**24, where float32 stops being exact."""
+    if dtype in ("int8", "uint8"):
+        return rng.integers(100, 128, shape).astype(dtype)
     return np.asarray(2 * rng.integers(4000, 5000, shape) + 1, dtype)
 
 
@@ -141,6 +143,7 @@ CASES = tiers(
         sized(2, 0, 3),
         sized(2, 0, 3, const=B),
         plain("batch_v3", "int8", b_dtype="uint8", out="int32"),
+        plain("batch_v3", "int8", b_dtype="int8", out="int32", fill=large),
         limits("float32"),
     ],
     nightly=[
@@ -164,6 +167,14 @@ CASES = tiers(
         *(plain("rank2", t, const=c) for t in DTYPES for c in [A, B]),
         plain("rank2", "float32", const=A + B),
         *(plain("batch_v3", a, b_dtype=b, out=out) for a, b, out in MIXED),
+        plain("batch_v3", "uint8", b_dtype="uint8", out="int32", fill=large),
+        *(sized(*size, "a", const=c) for size in EMPTY[:3] for c in [(), B]),
+        *(sized(2, 3, 0, dtype="int32", const=B, shapes=s) for s in ("static", "dynamic")),
+        *(
+            case("batch_v2", "float32", (*a, 3, 5), (*b, 5, 4), const=B, shapes="dynamic")
+            for a, b in [((), (2,)), ((1,), (2,)), ((2,), ()), ((), (0,))]
+        ),
+        sized(1, 1, 1, dtype="bfloat16", const=B),
         *(sized(17, 31, 33, dtype=t) for t in DTYPES),
         *(sized(3, 20_001, 5, flip, fill=signs) for flip in FLIPS),
         *(sized(5, 4, 5, dtype=t, fill=specials) for t in FLOATS),

@@ -27,13 +27,15 @@ def cases(draw: st.DrawFn) -> Case:
     left, right = draw(broadcastable(max_rank=0 if kind == "rank2" else 2))
     right = left if kind == "batch_v1" else right
     m, k, n = draw(SIZES), draw(SIZES), draw(SIZES)
-    b_values = families(b_dtype)[family]
+    a_values, b_values = families(dtype)[family], families(b_dtype)[family]
     if family == "extremes":  # one term, times 0 or 1: whether a sum overflows depends on its order
         k, b_values = 1, st.sampled_from([1, 0])
+    if out == "int32" and k > 5:  # even small values can then pass the range of 8 bits
+        family = family or "large"
     flip = draw(st.sampled_from(FLIPS))
     a, b = left + ((k, m) if "a" in flip else (m, k)), right + ((n, k) if "b" in flip else (k, n))
     operands = {
-        "a": draw(tensors(dtype, a, families(dtype)[family])),
+        "a": draw(tensors(dtype, a, a_values)),
         "b": draw(tensors(b_dtype, b, b_values)),
     }
     attrs = dict(kind=kind, flip_a="a" in flip, flip_b="b" in flip, out=out)
