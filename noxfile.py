@@ -142,6 +142,8 @@ def layercheck(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the harness's own tests."""
     with launch.requested(session) as request:
+        if request.openvino:
+            raise UsageError("The harness's tests expect the pinned OpenVINO. Drop --openvino.")
         if sys.version_info < (3, 13):
             environments.for_cell(Cell(frontend="legacy"))  # some tests run in it
         launch.tool(session, "pytest", "--numprocesses=2", *request.rest)

@@ -38,8 +38,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "case" in metafunc.fixturenames and selection.in_op_package(path):
         from common.testing.harness import Harness
 
+        harness = Harness.of(metafunc.config)
+        # Not for the legacy frontend, whose worker would be in memory beside TensorFlow's.
+        if harness.settings.cells[0].frontend == "new":
+            harness.pipeline.warm_up(harness.settings.cells[0])
         try:
-            cases = Harness.of(metafunc.config).op(path.parent).package.cases
+            cases = selection.worth_collecting(
+                harness.op(path.parent).package.cases, harness.settings
+            )
         except LayercheckError as error:
             raise pytest.Collector.CollectError(str(error)) from error
         marks = {"precommit": [pytest.mark.precommit], "nightly": []}

@@ -56,6 +56,20 @@ def test_no_telemetry_is_sent(space):
     assert not (home / "intel").exists()
 
 
+def test_a_second_test_of_the_same_case_cannot_hide_a_failure(space):
+    both = "def test_a(case, check_case): assert 0\ndef test_b(case, check_case): check_case(case)"
+    space.add_op(test_negate_py=both)
+    assert set(space.run("test").statuses().values()) == {"failed"}
+
+
+def test_a_run_that_cannot_go_on_takes_back_the_last_green(space):
+    space.add_op()
+    assert space.run("test").code == 0
+    (space.folder / "openvino.py").write_text("raise ImportError('a broken build')")
+    done = space.run("test", env={"PYTHONPATH": str(space.folder)})
+    assert (done.code, done.results()["interrupted"], done.cases()) == (36, True, {})
+
+
 def test_plain_pytest_runs_an_op(space):
     space.add_op()
     done = space.call(BIN / "pytest", "ops/negate", "-m", "precommit")
@@ -80,6 +94,8 @@ def test_plain_pytest_runs_an_op(space):
         (["test", "--tags", "none"], 4, "No target matches"),
         (["test", "--out", "ops/negate/cases.py"], 36, "Check the path"),
         (["test", "missing/test_x.py"], 2, "does not exist"),
+        (["test", "--case=negate-first", "--case=typo"], 4, "has the case typo"),
+        (["report", "~nobody9/out"], 2, "does not exist"),
         (["report"], 4, "nox -s precommit"),
         (["replay", "ops"], 2, "not a saved failure"),
         (["compare", "ops", "nowhere"], 4, "no results"),
@@ -102,6 +118,8 @@ def test_bad_arguments_get_a_message_and_an_exit_code(space, arguments, code, sa
         ({"cases_py": NEGATE["cases.py"].replace("float32", "flaot32")}, "cases.py:5: TypeError"),
         ({"builder_py": "def build(x):\n    raise KeyError('why')"}, "builder.py:2: KeyError"),
         ({"builder_py": "def build(x):\n    return {}"}, "the graph has no output"),
+        ({"test_broken_py": "def check(case): ..."}, "ran no test"),
+        ({"cases_py": NEGATE["cases.py"].replace("})", "}, {'k': {1}})")}, "not JSON serializable"),
     ],
 )
 def test_one_broken_op_does_not_stop_the_others(space, files, said):

@@ -93,6 +93,11 @@ def test_moved_data_may_be_rounded_to_f16_only_where_it_was_held_so():
     assert checks(value, np.nextafter(rounded, 1), used=F16) == ["values"]
 
 
+def test_compression_does_not_excuse_an_overflow():
+    compressed = Arithmetic("FP16", "f32", 1)
+    assert checks(np.float32([3e38]), np.float32([np.inf]), used=compressed) == ["values"]
+
+
 def test_close_is_absolute_near_zero_and_relative_above_one():
     assert checks(np.float32([0, 1e6]), np.float32([9e-5, 1e6 + 90]), Close()) == []
     assert checks(np.float32([0]), np.float32([2e-4]), Close()) == ["values"]

@@ -38,6 +38,8 @@ def store(folder, cases, cell="cpu-fp32-new", **more):
         (verdict(), verdict(VALUES), "Regressed"),
         (verdict(), verdict(VALUES, status="known"), "Regressed"),
         (verdict(SHAPE), verdict(SHAPE, VALUES), "Regressed"),
+        (verdict(SHAPE, status="known"), verdict(CRASH), "Regressed"),
+        (verdict(SHAPE, status="known"), verdict(VALUES), "Regressed"),
         (verdict(VALUES, status="known"), verdict(status="fixed"), "Fixed"),
         (verdict(VALUES), verdict(CRASH), "Fails in a new way"),
         (verdict(), verdict(status="skipped"), "Only before"),
@@ -56,6 +58,14 @@ def test_compare_fails_on_a_regression_even_between_cells(space):
     assert (forwards.code, "Regressed: 1\n  op: y: wrong values" in forwards.text) == (3, True)
     assert (backwards.code, "Fixed: 1" in backwards.text) == (0, True)
     assert "emulated" in forwards.text
+
+
+def test_an_incomplete_run_is_not_called_green(space):
+    store(space.folder / "a", [verdict()], shard="1/2")
+    store(space.folder / "b", [verdict()], interrupted=True)
+    assert space.run("compare", "a", "b").code == 8
+    space.run("report", "a")
+    assert "layercheck: incomplete" in (space.folder / "out/summary.md").read_text()
 
 
 @pytest.fixture

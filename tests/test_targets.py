@@ -47,6 +47,14 @@ def test_query_follows_deps(three):
     assert len(three.run("query", "cc", "--cases", "--tier", "precommit").text.split()) == 3
 
 
+def test_hidden_deps_and_linked_files_count(three):
+    write(three.folder / "data/.hidden", "")
+    write(three.folder / "ops/cc/BUILD.toml", '[test]\ndeps = ["//data/.hidden"]')
+    (three.folder / "ops/cc/shared.py").symlink_to(write(three.folder / "lib/shared.py", ""))
+    for name in ("data/.hidden", "lib/shared.py"):
+        assert three.run("query", "--rdeps", name).text.split() == ["//ops/cc:test"]
+
+
 def test_changed_since_sees_committed_uncommitted_and_untracked_files(three):
     def git(*arguments):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]

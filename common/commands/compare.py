@@ -21,8 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    regressions = sum(_show(*pair, args.all) for pair in _pairs(args.before, args.after))
-    return Exit.FAILED if regressions else Exit.PASSED
+    pairs = _pairs(args.before, args.after)
+    if sum(_show(*pair, args.all) for pair in pairs):
+        return Exit.FAILED
+    for run in (run for pair in pairs for run in pair):
+        if run.exit_code in (Exit.INTERRUPTED, Exit.BUILD):
+            note(f"error: a run of {run.cell} was cut short or partly unbuilt. Run it again.")
+            return run.exit_code
+    return Exit.PASSED
 
 
 def classify(before: Verdict | None, after: Verdict | None) -> tuple[str, str] | None:
@@ -39,9 +45,18 @@ def classify(before: Verdict | None, after: Verdict | None) -> tuple[str, str] |
     old, new = ({f.signature: f for f in v.findings} for v in (ran_before, ran_after))
     added = [found for signature, found in new.items() if signature not in old]
     gone = [found for signature, found in old.items() if signature not in new]
-    if added:  # with nothing gone, a check that held no longer does
-        return "Fails in a new way" if gone else "Regressed", _cause(added[0], ran_after)
+    if added:
+        worse = not gone or _loses_right_values(ran_before, added)
+        return "Regressed" if worse else "Fails in a new way", _cause(added[0], ran_after)
     return ("Fixed", _cause(gone[0], ran_before)) if gone else None
+
+
+def _loses_right_values(before: Verdict, added: list[Finding]) -> bool:
+    """A wrong shape before does not make wrong values, or a crash, any less of a regression."""
+    form = ("shape", "dtype")
+    if all(found.check in form for found in before.findings):
+        return any(found.check not in form for found in added)
+    return before.stage == "compare" and any(found.check == "values" for found in added)
 
 
 def _ran(verdict: Verdict | None) -> bool:

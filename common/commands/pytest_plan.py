@@ -52,7 +52,7 @@ def for_paths(paths: list[str], args: argparse.Namespace) -> Plan:
 
 
 def file_of(path: str) -> Path:
-    return Path(path.partition("::")[0]).expanduser().resolve()
+    return Path(os.path.expanduser(path.partition("::")[0])).resolve()
 
 
 def command(cell: Cell) -> list[str]:

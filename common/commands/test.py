@@ -12,7 +12,7 @@ import msgspec
 
 from common.commands import options, pytest_plan
 from common.core.cell import Cell
-from common.core.errors import Exit, NothingSelectedError, UsageError
+from common.core.errors import Exit, MachineError, NothingSelectedError, UsageError
 from common.core.handover import RUN_FOLDER
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Machine, Results, Verdict, unbuilt
 from common.reports import results, terminal
@@ -67,6 +67,10 @@ def run(args: argparse.Namespace) -> Exit:
         _run_all(state, cache, selection.targets, paths)
     except KeyboardInterrupt:
         state.interrupted = True
+    except MachineError:
+        state.interrupted = True
+        state.save()  # or an earlier run's green would stand
+        raise
     if not state.verdicts and not state.interrupted:
         if args.shard and not (args.keyword or args.case):
             terminal.say("This shard has no cases.")
@@ -75,6 +79,9 @@ def run(args: argparse.Namespace) -> Exit:
     code = state.show().exit_code
     if cache.trouble:
         terminal.note(f"warning: the cache could not be written ({cache.trouble}).")
+    unknown = set(args.case) - {case.id for case in state.verdicts}
+    if unknown and code == Exit.PASSED and not (args.shard or args.keyword):
+        raise NothingSelectedError(f"No selected op has the case {min(unknown)}. Check its id.")
     return Exit.USAGE if missing and code != Exit.INTERRUPTED else code
 
 
@@ -158,6 +165,10 @@ def _run_all(state: _Run, cache: Cache, targets: list[Target], paths: list[str])
             state.verdicts += cached
     if to_run:
         verdicts = _execute(state, pytest_plan.for_targets(to_run, args, cell))
+        if not (args.keyword or args.case or args.shard):
+            silent = [_unheard(t) for t in to_run if t.op not in {v.op for v in verdicts}]
+            verdicts += silent
+            state.verdicts += silent
         if remembered:
             by_target = {t: [v for v in verdicts if v.op == t.op] for t in to_run}
             if all(v.green for v in verdicts if v.op not in {t.op for t in to_run}):
@@ -202,6 +213,11 @@ def _execute(state: _Run, plan: pytest_plan.Plan) -> list[Verdict]:
         state.environment = recorder.environments.get(cell, state.environment)
         state.verdicts += recorder.verdicts[cell].values()
     return list(recorder.verdicts[cell].values())
+
+
+def _unheard(target: Target) -> Verdict:
+    fix = f"Give cases.py cases of this tier, and {target.source.name} a test_ function."
+    return unbuilt(target.label, target.op, f"{target.label} ran no test. {fix}")
 
 
 def _describe(cell: Cell) -> Machine:

@@ -87,7 +87,8 @@ def _differences(
     else:
         right = _identical(want, got)
         if used.compressed or used.computed == "f16":
-            right |= _identical(want.real.astype(np.float16).astype(wide), got)
+            rounded = want.real.astype(np.float16).astype(wide)
+            right |= _identical(rounded, got) & (np.isfinite(got) | (used.computed == "f16"))
         return np.asarray(~right), None
 
     finite = np.isfinite(want) & np.isfinite(got)

@@ -75,4 +75,7 @@ def _loaded_libraries() -> list[str]:
     """A source build and a GPU driver keep their libraries outside any Python package."""
     maps = Path("/proc/self/maps")
     text = maps.read_text() if maps.exists() else ""
-    return sorted(set(re.findall(r" (/.*\.so[.\d]*)$", text, re.MULTILINE)))
+    loaded = set(map(Path, re.findall(r" (/.*\.so[.\d]*)$", text, re.MULTILINE)))
+    # Frontends and extensions lie beside the core library, and are loaded only while in use.
+    homes = {path.parent for path in loaded if path.name.startswith("libopenvino")}
+    return sorted(map(str, loaded.union(*(home.glob("libopenvino*") for home in homes))))

@@ -1,6 +1,7 @@
 """The one way from a case to a verdict. Tests, upstream files, replay, explore and bench use it."""
 
 import importlib.util
+import json
 import shutil
 import sys
 import tempfile
@@ -79,13 +80,14 @@ class Pipeline:
             raise MachineError("TensorFlow writes the references. Run: pip install tensorflow")
         try:
             operands = case.arrays(seed)
+            attrs = json.loads(json.dumps(case.attrs, allow_nan=False))  # as the worker gets them
         except Exception as error:
             message = package.blame(error, op_folder / "cases.py")
             raise StageFailedError(Finding("build", "error", message)) from None
         folder = self._fresh("record")
         save_arrays(folder / OPERANDS, operands)
         fields = {name: value for name, value in vars(case).items() if name != "operands"}
-        request = Record(str(folder), str(op_folder), fields)
+        request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
         try:
             self._tensorflow.call(request, type(None), "build", timeout)
         except StageFailedError:

@@ -36,8 +36,6 @@ class References:
             for case in self._missing(cases):
                 with contextlib.suppress(StageFailedError):  # kept for the case's own test
                     self.get(case, timeout)
-            if self._read_sources() != self._sources:  # edited meanwhile: they may be of either
-                self._cache.forget("references", self._key)
 
     def get(self, case: Case, timeout: float) -> Reference:
         """Raises StageFailedError when the builder or TensorFlow refuses the case."""
@@ -60,6 +58,8 @@ class References:
         return [case for case in cases if not os.access(self._shared / case.id / MANIFEST, os.R_OK)]
 
     def _share(self, reference: Reference) -> bool:
+        if self._read_sources() != self._sources:  # edited meanwhile, so it may be of either
+            return False
         folder = self._shared / reference.manifest.id
         draft = Path(f"{folder}.{os.getpid()}.tmp")
         with self._cache.best_effort():

@@ -13,9 +13,9 @@ MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
 
 def summary(runs: Sequence[Results]) -> str:
     red = [(run.cell, case) for run in runs for case in run.cases if not case.green]
-    state = (
-        "interrupted" if any(run.interrupted for run in runs) else "green" if runs else "no tests"
-    )
+    state = "green" if runs else "no tests"
+    if any(run.interrupted or _lacks_shards(run) for run in runs):
+        state = "incomplete"
     parts = [f"## layercheck: {f'{len(red)} red' if red else state}", table(matrix(runs))]
     if red:
         rows = [
@@ -34,6 +34,11 @@ def summary(runs: Sequence[Results]) -> str:
         listing = table([["op", "kind", "cause", "cases"], *rows])
         parts.append(f"<details><summary>Known failures</summary>\n\n{listing}\n\n</details>")
     return "\n\n".join(parts) + "\n"
+
+
+def _lacks_shards(run: Results) -> bool:
+    shards = set(re.findall(r"(\d{1,6})/(\d{1,6})", run.shard or ""))
+    return any(len(shards) < int(count) for _, count in shards)
 
 
 def known_failures(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:

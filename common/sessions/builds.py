@@ -1,6 +1,7 @@
 """What --openvino names: a release, a wheel, or a folder of wheels."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +25,7 @@ class Build:
             number = f"{release[1]}{release[2] or '.0'}"
             version = number + (release[3] or "")
             return cls(version, f"openvino=={version}", f"openvino-tokenizers=={number}.*")
-        path = Path(typed).expanduser().resolve()
+        path = Path(os.path.expanduser(typed)).resolve()
         if not typed.strip() or not path.exists():
             raise UsageError(
                 f"--openvino {typed!r} is neither a release number, such as 2026.5.1, nor a wheel "

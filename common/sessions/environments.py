@@ -95,5 +95,7 @@ def _install_build(folder: Path, build: Build) -> None:
         ) from None
     try:
         uv(*install, "--no-deps", build.tokenizers)
-    except MachineError:
+    except MachineError as error:
+        if "No solution found" not in str(error):  # a fault of the network must not last as a skip
+            raise
         announce(f"No openvino-tokenizers goes with {build.name}, so string cases will be skipped.")

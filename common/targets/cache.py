@@ -22,9 +22,9 @@ DEFAULT_LIMIT_MB = 2048
 class Cache:
     def __init__(self, folder: str | None = None) -> None:
         chosen = folder or os.environ.get("LAYERCHECK_CACHE_DIR")
-        self.folder = (
-            Path(chosen or platformdirs.user_cache_dir("layercheck")).expanduser().resolve()
-        )
+        self.folder = Path(
+            os.path.expanduser(chosen or platformdirs.user_cache_dir("layercheck"))
+        ).resolve()
         # Everything lives one level down, so that cleaning never removes a file of the user's.
         self._entries = self.folder / f"layercheck-{SCHEMA}"
         self.trouble: OSError | None = None  # the last write that failed

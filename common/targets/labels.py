@@ -1,5 +1,6 @@
 """From the patterns on a command line to targets."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ def is_test_path(pattern: str, ops_folder: Path) -> bool:
     """Whether a pattern means upstream-style test files, and not targets."""
     if pattern.startswith(("-", "//", ":")) or pattern.rstrip("/").endswith("..."):
         return False
-    path = Path(pattern.partition("::")[0]).expanduser()
+    path = Path(os.path.expanduser(pattern.partition("::")[0]))
     if path.resolve().is_relative_to(ops_folder.resolve()) or path.resolve() == ops_folder.parent:
         return False
     first = path.parts[0].partition(":")[0] if path.parts else ""

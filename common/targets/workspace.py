@@ -58,6 +58,9 @@ class Target:
 
     def reads(self, path: Path) -> bool:
         """Whether a change to this file or folder, which need not exist, can change a verdict."""
+        named = (file for root in (self.folder, *self.deps) for file in source_files(root))
+        if path in self.deps or any(file.is_symlink() and file.resolve() == path for file in named):
+            return True
         if any(path.is_relative_to(dep) or dep.is_relative_to(path) for dep in self.deps):
             return not _is_litter(path.name)
         roots = (self.folder, *HARNESS)

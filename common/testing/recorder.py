@@ -116,5 +116,7 @@ class Recorder:
                     self.out / message.cell.name, verdict.id, message.files
                 )
                 verdict = msgspec.structs.replace(verdict, folder=folder)
-            self.verdicts[message.cell][verdict.id] = verdict
+            earlier = self.verdicts[message.cell].get(verdict.id)
+            if not earlier or earlier.green:  # two tests may take the same case
+                self.verdicts[message.cell][verdict.id] = verdict
             self.on_verdict(verdict)

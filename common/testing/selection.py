@@ -32,6 +32,13 @@ def id_of(item: pytest.Item) -> str:
     return str(case.id) if (case := case_of(item)) else item.nodeid
 
 
+def worth_collecting(cases: list[Any], settings: Settings) -> list[Any]:
+    """Saves making a test of each nightly case. One is kept, or pytest would report a skip."""
+    if settings.case_ids:
+        return [case for case in cases if case.id in settings.case_ids] or cases[:1]
+    return [case for case in cases if settings.tier in (None, "nightly", case.tier)] or cases[:1]
+
+
 def choose(items: list[pytest.Item], settings: Settings) -> list[pytest.Item]:
     if settings.case_ids:
         items = [item for item in items if id_of(item) in settings.case_ids]

@@ -14,5 +14,5 @@ def sums(logits: Array, lengths: Array, **_: object) -> dict[str, Sum]:
 def sources(output: str, index: Shape, logits: Array, lengths: Array, **_: object) -> Arrays:
     if output == "log_probability":
         return {"best scores": logits[:, index[0]].max(axis=1), "length": lengths[index[0]]}
-    rows = index[0] if output == "labels" else slice(None)
+    rows = index[0] if output in ("labels", "every_step") else slice(None)
     return {"best classes": logits.argmax(axis=2).T[rows], "lengths": lengths[rows]}

@@ -49,6 +49,9 @@ for port in compiled.inputs:
         elif value.size:  # bfloat16 and quantised types are stored as raw bytes
             tensor.data[...] = value.view(tensor.data.dtype) if value.dtype.kind == "V" else value
         request.set_tensor(port, tensor)
+for port in compiled.outputs:  # an element that is never written must not pass as a zero
+    if port.partial_shape.is_static and port.element_type != ov.Type.string:
+        request.get_tensor(port).data[...] = 77
 request.infer()
 
 # Only what went wrong is checked, so that the script passes once that is mended.
