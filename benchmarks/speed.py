@@ -64,7 +64,7 @@ def cell() -> None:
 
 def cached() -> None:
     nox = [str(BIN / "nox"), "-f", str(ROOT / "noxfile.py"), "-s", "precommit"]
-    side_by_side(nox, [*nox, "--", "--no-cache"], rounds=2)
+    side_by_side(nox, [*nox, "--", "--no-cache"], rounds=1)
 
 
 def scaling() -> None:

@@ -44,6 +44,7 @@ class Pipeline:
         self._scratch = tempfile.TemporaryDirectory(prefix="layercheck-")
         self.scratch = Path(self._scratch.name)
         self._tensorflow = Worker(self.scratch / "tensorflow.log", ["common.engines.tf_record"])
+        self._describer = Worker(self.scratch / "describe.log", ["common.engines.ov_describe"])
         self._openvino: dict[tuple[str, bool], Worker] = {}
         self.machines: dict[Cell, Machine] = {}
 
@@ -54,7 +55,7 @@ class Pipeline:
         self.close()
 
     def close(self) -> None:
-        for worker in (self._tensorflow, *self._openvino.values()):
+        for worker in (self._tensorflow, self._describer, *self._openvino.values()):
             worker.close()
         self._scratch.cleanup()
 
@@ -62,16 +63,15 @@ class Pipeline:
         """What the cell runs on. A device that cannot work raises here, once."""
         if cell not in self.machines:
             require_frontend(cell.frontend)
-            worker = Worker(self.scratch / "describe.log", [])
             try:
-                self.machines[cell] = worker.call(
+                self.machines[cell] = self._describer.call(
                     Describe(cell), Machine, "compile", STARTUP_SECONDS
                 )
             except StageFailedError as failure:
                 fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Reinstall OpenVINO."
                 raise MachineError(f"Cannot use {cell.device}: {failure}. {fix}") from None
             finally:
-                worker.close()
+                self._describer.close()
         return self.machines[cell]
 
     def record(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Reference:
@@ -104,8 +104,11 @@ class Pipeline:
         for worker in self._openvino.values():
             worker.close()
 
-    def warm_up(self, cell: Cell) -> None:
-        self._worker(cell, strings=False).start()
+    def warm_up(self, cell: Cell, strings: bool = False) -> None:
+        """Starts the workers that the cell will need, so that their imports overlap with ours."""
+        self._worker(cell, strings and cell.frontend == "new").start()
+        if cell not in self.machines:
+            self._describer.start()
 
     def run(
         self,

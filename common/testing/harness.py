@@ -85,6 +85,7 @@ def conclude(item: pytest.Item, verdict: Verdict, cell: Cell) -> None:
     if verdict.status == "skipped":
         pytest.skip(verdict.message)
     if verdict.status == "known":
-        pytest.xfail("; ".join(cause.cause for cause in verdict.causes))
+        reason = "; ".join(cause.cause for cause in verdict.causes)
+        raise pytest.xfail.Exception(reason, pytrace=False)  # a traceback is slow, and never shown
     if not verdict.green:
         pytest.fail(describe_failure(verdict, cell.name), pytrace=False)

@@ -1,6 +1,7 @@
 """The options, fixtures and markers that upstream's test files expect from pytest."""
 
 import ast
+import gc
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping
@@ -116,17 +117,24 @@ def _includes(whole: Any, part: Any) -> bool:
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    source = collector.path.read_bytes() if isinstance(collector, pytest.Module) else b""
+    if b"common.tf_layer_test_class" not in source:
+        return (yield)
+    from common.testing.harness import Harness
+
+    harness = Harness.of(collector.config)
+    for strings in {False, b"tf.string" in source}:  # while the file imports TensorFlow
+        harness.pipeline.warm_up(harness.settings.cells[0], strings)
     report = yield
-    if isinstance(collector, pytest.Module) and report.passed:
-        for warning in _hidden_classes(collector.path):
-            warnings.warn(LayerTestWarning(warning), stacklevel=1)
+    gc.freeze()  # or every full collection walks all of TensorFlow
+    for warning in _hidden_classes(collector.path, source) if report.passed else ():
+        warnings.warn(LayerTestWarning(warning), stacklevel=1)
     return report
 
 
-def _hidden_classes(path: Path) -> Iterator[str]:
-    source = path.read_bytes()
+def _hidden_classes(path: Path, source: bytes) -> Iterator[str]:
     lines: dict[str, int] = {}
-    for node in ast.parse(source).body if b"CommonTFLayerTest" in source else ():
+    for node in ast.parse(source).body:
         if isinstance(node, ast.ClassDef):
             if node.name in lines:
                 yield (
