@@ -31,7 +31,7 @@ def main() -> None:
         Path(scratch, "sitecustomize.py").write_text(SLOWDOWN)
 
         def bench(*flags: str, **variables: str) -> subprocess.CompletedProcess[str]:
-            command = [Path(sys.executable).with_name("layercheck"), "bench", *sys.argv[1:], *flags]
+            command = [f"{Path(sys.executable).parent}/layercheck", "bench", *sys.argv[1:], *flags]
             return subprocess.run(
                 command, cwd=scratch, env=os.environ | variables, capture_output=True, text=True
             )
