@@ -23,6 +23,18 @@ STRATEGY = """
 
     CASES = cases()
     """
+KNOWN_CRASH = """
+    [[failure]]
+    name = "smallest"
+    kind = "defect"
+    cause = "Planted."
+    cases = ["1x1"]
+    cells = ["*"]
+    openvino = ">=2024"
+    stage = "convert"
+    checks = ["crash"]
+    error = "SIGSEGV"
+    """
 
 
 def pasted(text):
@@ -47,8 +59,12 @@ def test_two_causes_are_found_shrunk_and_repeated_from_the_seed(space):
 
 
 def test_known_failures_are_passed_over(space):
-    done = space.run("explore", "reverse_sequence", "--cases", "60", "--seed", "0")
-    assert (done.code, "0 found in 60 cases" in done.text) == (0, True), done.text
+    space.add_op(strategy_py=STRATEGY, known_failures_toml=KNOWN_CRASH)
+    arguments, fault = ["explore", "--cases", "12", "--seed", "0"], planted("crash:1x1")
+    done = space.run(*arguments, env=fault)
+    assert (done.code, "0 found in 12 cases" in done.text) == (0, True), done.text
+    done = space.run(*arguments, "--ignore-known", env=fault)
+    assert (done.code, "Rediscovered 1 of 1" in done.text) == (3, True), done.text
 
 
 @pytest.mark.parametrize("op", OPS)

@@ -9,7 +9,7 @@ def test_the_wheel_runs_the_five_ops_in_an_empty_folder(space, tmp_path_factory)
     place = tmp_path_factory.mktemp("installed")
     for command in (
         ["build", "--wheel", "--out-dir", place, ROOT],
-        ["venv", "-p", BIN, place / "env"],
+        ["venv", "-p", BIN / "python", place / "env"],
     ):
         assert space.call(BIN / "uv", *command).code == 0
     (wheel,) = place.glob("*.whl")

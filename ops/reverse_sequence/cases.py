@@ -111,6 +111,7 @@ CASES = tiers(
         case("float32", const=("data", "lengths")),
         *(case("float32", shape, seq, 1 - seq) for shape in ODD_SHAPES for seq in (0, 1)),
         case("complex64", (0, 5)),
+        case("complex64", (0, 5), const=("data",), shapes="dynamic"),
         case("bfloat16", (1, 1), const=("data",)),
         *(case("float32", (2, 3, 2, 4, 2), *axes) for axes in [(3, 1), (1, 4)]),
         *(case(t, fill="extremes") for t in FLOATS + INTEGERS),

@@ -101,6 +101,8 @@ FAULTS = {
     "eye": {
         "all_zero": ("Eye", lambda *given: o.multiply(eye(*given), np.int32(0))),
         "shifted": ("Eye", lambda *given: eye(*given, shift=1)),
+        # With constant sizes the converter folds the matrix, and leaves only the sum.
+        "constant_shifted": ("Add", lambda op, x, y: o.roll(o.add(x, y), 1, -1)),
         "last_row_of_large_ones": ("Eye", without_last_row),
         "one_ulp": ("Select", lambda op, mask, ones, rest: o.select(
             mask, o.multiply(ones, like(1 + 2**-23, ones))
@@ -121,7 +123,8 @@ FAULTS = {
         "lengths_ignored": (CTC, lambda op, x, n, *blank: decode(op, x, longest(n), *blank)),
         "blank_ignored": (CTC, lambda op, logits, lengths, *blank: decode(op, logits, lengths)),
         "later_classes_win_ties": (CTC, later_classes_win_ties),
-        "log_probability_off": ("Negative", lambda op, x: o.multiply(x, like(-1 - 2**-19, x))),
+        "log_probability_off": ("ReduceSum", lambda op, x, axes: o.multiply(
+            o.reduce_sum(x, axes, op.get_attributes()["keep_dims"]), like(1 + 2**-19, x))),
     },
 }  # fmt: skip
 
