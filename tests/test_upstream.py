@@ -147,6 +147,15 @@ def test_plain_pytest_inside_a_checkout(space, checkout):
     assert list(done.statuses("cpu-fp16-new").values()) == ["passed"]
 
 
+def test_plain_pytest_blames_the_file_for_a_graph_that_tensorflow_refuses(space):
+    refused = SMALL.replace("net(tf.abs)", "net(lambda x: tf.raw_ops.LogicalNot(x=x))")
+    path = write(space.folder / "test_tf_Refused.py", HEADER + refused)
+    done = space.call(BIN / "pytest", path, "-m", "precommit")
+    assert "- stage build -" in done.text
+    assert "does not match expected type of bool" in done.text
+    assert "gen_math_ops" not in done.text
+
+
 def test_a_tier_selects_by_markers(space, checkout):
     done = space.run("test", checkout.parent, "--tier", "precommit")
     assert (done.code, list(by_test(done))) == (0, ["test_quick"])

@@ -43,6 +43,8 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
         message = Message(cell, fatal=str(error))
     else:
         verdict = _verdict(item, report, error)
+        if verdict.stage and verdict.status == "failed" and VERDICT not in item.stash:
+            report.sections.append((f"stage {verdict.stage}", verdict.message))  # for plain pytest
         saved = ("failed", "known") if harness.settings.save_known else ("failed",)
         keep = outcome and verdict.findings and verdict.status in saved
         files = failure_folder.pack(outcome, verdict) if outcome and keep else {}

@@ -2,10 +2,12 @@
 
 import ast
 import gc
+import traceback
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import pytest
@@ -130,6 +132,21 @@ def pytest_make_collect_report(
     for warning in _hidden_classes(collector.path, source) if report.passed else ():
         warnings.warn(LayerTestWarning(warning), stacklevel=1)
     return report
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+    """Ends a traceback where it enters TensorFlow, whose huge modules pytest is slow to parse."""
+    ours = "layercheck_cell" in parameters(item) and not item.config.getoption("--full-trace")
+    step = call.excinfo.tb if ours and call.excinfo else None
+    while step and (following := step.tb_next):
+        if all(_in_tensorflow(frame) for frame, _ in traceback.walk_tb(following)):
+            step.tb_next = None
+        step = step.tb_next
+
+
+def _in_tensorflow(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("tensorflow.")
 
 
 def _hidden_classes(path: Path, source: bytes) -> Iterator[str]:
