@@ -93,20 +93,21 @@ def timer() -> None:
     a, b = (opset.parameter([1024, 1024], np.float32) for _ in range(2))
     settings = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_HYPER_THREADING": True}
     model = ov.Model([opset.matmul(a, b, False, False)], [a, b])
-    request = ov.compile_model(model, "CPU", settings).create_infer_request()
-    for tensor in request.input_tensors:
-        tensor.data[...] = np.random.default_rng(0).uniform(-2, 2, (1024, 1024))
+    compiled = ov.compile_model(model, "CPU", settings)
+    data = np.random.default_rng(0).uniform(-2, 2, (1024, 1024))
     ours, bare = [], []
-    for _ in range(5):
+    for _ in range(10):
         run([str(BIN / "layercheck"), "bench", "matmul", "-k", "1024x1024 and openvino"])
-        (found,) = json.loads(Path("out/cpu-fp32-new/bench/matmul.json").read_bytes())[
-            "measurements"
-        ]
-        ours += found["timings"]["openvino"]["samples"]
-        for _ in range(100):
-            started = time.perf_counter()
-            request.infer(share_outputs=True)
-            bare.append(time.perf_counter() - started)
+        results = json.loads(Path("out/cpu-fp32-new/bench/matmul.json").read_bytes())
+        ours += results["measurements"][0]["timings"]["openvino"]["samples"]
+        for _ in range(12):  # where one request's tensors lie in memory moves its time
+            request = compiled.create_infer_request()
+            for tensor in request.input_tensors:
+                tensor.data[...] = data
+            for _ in range(10):
+                started = time.perf_counter()
+                request.infer(share_outputs=True)
+                bare.append(time.perf_counter() - started)
     mine, theirs = statistics.median(ours), statistics.median(bare)
     print(f"{mine * 1e3:.2f} ms against {theirs * 1e3:.2f} ms: {mine / theirs:.3f} ×")
 
