@@ -137,7 +137,8 @@ def pytest_make_collect_report(
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
     """Ends a traceback where it enters TensorFlow, whose huge modules pytest is slow to parse."""
-    ours = "layercheck_cell" in parameters(item) and not item.config.getoption("--full-trace")
+    whole = item.config.getoption("fulltrace", False)  # an xdist worker has no such flag
+    ours = "layercheck_cell" in parameters(item) and not whole
     step = call.excinfo.tb if ours and call.excinfo else None
     while step and (following := step.tb_next):
         if all(_in_tensorflow(frame) for frame, _ in traceback.walk_tb(following)):
