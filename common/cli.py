@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import re
 import signal
@@ -25,6 +26,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of our characters
+        sys.stdout.reconfigure(errors="replace")
     typed = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(
         prog="layercheck",

@@ -143,3 +143,9 @@ def test_strings_are_skipped_without_tokenizers(space):
     done = space.run("test", "equal", "-k", "utf8", env={"PYTHONPATH": str(space.folder)})
     assert (done.code, list(done.statuses().values())) == (0, ["skipped"])
     assert "openvino-tokenizers" in done.text
+
+
+def test_an_ascii_terminal_gets_the_whole_output(space):
+    done = space.run("query", "--known-failures", env={"PYTHONIOENCODING": "ascii"})
+    assert done.code == 0, done.text
+    assert len(done.text) == len(space.run("query", "--known-failures").text)

@@ -99,6 +99,12 @@ def test_crlf_and_a_byte_order_mark_change_nothing(tmp_path):
     assert known.load(tmp_path) == [entry()]
 
 
+def test_keywords_may_be_typed_in_capitals(tmp_path):
+    typed = ENTRY.replace('"defect"', '"Defect"').replace('["shape"]', '["SHAPE"]')
+    (tmp_path / known.FILE_NAME).write_text(typed)
+    assert known.load(tmp_path) == [entry()]
+
+
 def test_a_known_crash_is_green_until_it_is_fixed(space):
     crash = ENTRY.partition("stage")[0] + 'stage = "convert"\nchecks = ["crash"]\nerror = "SIGSEGV"'
     space.add_op(known_failures_toml=crash.replace(",<2027", ""))

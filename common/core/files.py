@@ -1,6 +1,7 @@
 """Reading typed TOML and JSON, and writing files so that no reader sees half of one."""
 
 import os
+from collections.abc import Container
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,10 +38,19 @@ def read_json(path: Path, shape: type[T]) -> T:
         raise UsageError(f"{path} is damaged: {error}. Make or fetch it again.") from None
 
 
-def read_toml(path: Path, shape: type[T]) -> T:
+def read_toml(path: Path, shape: type[T], any_case: Container[str] = ()) -> T:
+    """`any_case` names the keys whose values are keywords, which may be typed in capitals."""
+
+    def folded(value: object, key: str = "") -> object:
+        if isinstance(value, dict):
+            return {name: folded(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [folded(item, key) for item in value]
+        return value.lower() if isinstance(value, str) and key in any_case else value
+
     try:
         document = msgspec.toml.decode(_read(path, MAX_TOML_BYTES, BuildError).decode("utf-8-sig"))
-        return _convert(path, document, shape, BuildError)
+        return _convert(path, folded(document), shape, BuildError)
     except UnicodeDecodeError:
         raise BuildError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:

@@ -93,7 +93,8 @@ def may_crash(case_id: str, entries: Sequence[KnownFailure]) -> bool:
 def load(op_folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailure]:
     """With all the op's case ids, also refuses a pattern that matches none of them."""
     path = op_folder / FILE_NAME
-    entries = read_toml(path, _Document).failure if path.exists() else []
+    keywords = {"kind", "stage", "checks", "computed_in"}
+    entries = read_toml(path, _Document, any_case=keywords).failure if path.exists() else []
     names = [entry.name for entry in entries]
     for entry in entries:
         if names.count(entry.name) > 1:

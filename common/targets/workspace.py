@@ -110,7 +110,7 @@ def _is_litter(name: str) -> bool:
 
 
 def _rules(folder: Path) -> dict[Kind, _Rule]:
-    build = read_toml(folder / "BUILD.toml", _Build)
+    build = read_toml(folder / "BUILD.toml", _Build, any_case={"size"})
     return {kind: rule for kind in KINDS if (rule := getattr(build, kind))}
 
 
