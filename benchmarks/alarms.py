@@ -40,8 +40,11 @@ def main() -> None:
         for number in range(1, 11):
             for kind, variables in (("same", {}), ("slowed", {"PYTHONPATH": scratch})):
                 done = bench("--compare", "base", **variables)
-                blamed, compared = done.stdout.count("REGRESSION"), done.stdout.count("× time")
-                print(f"{number} {kind}: exit {done.returncode}, {blamed} of {compared} blamed")
+                blamed, unsure, compared = map(
+                    done.stdout.count, ("REGRESSION", "unsure", "× time")
+                )
+                counts = f"of {compared} workloads, {blamed} blamed and {unsure} unsure"
+                print(f"{number} {kind}: exit {done.returncode}; {counts}", flush=True)
 
 
 if __name__ == "__main__":

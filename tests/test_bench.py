@@ -12,31 +12,45 @@ from common.core.measurement import Measurement, Timing
 SMALL = ["bench", "matmul", "-k", "64x64"]
 
 
-def measurement(seed, openvino=1.0, control=1.0, noise=0.02):
-    times = np.random.default_rng(seed).lognormal(0, noise, (2, 12)) * [[openvino], [control]]
-    timing = Timing(times[0].tolist(), noise, times[1].tolist())
+def measurement(seed, openvino=1.0, control=1.0, disturbed=0):
+    """Of twelve blocks, `disturbed` ran while other work held the machine."""
+    times = np.random.default_rng(seed).lognormal(0, 0.01, (2, 12)) * [[openvino], [control]]
+    times[:, :disturbed] *= 2
+    own, controls = times.tolist()
+    timing = Timing(own, 0.01, own, controls)
     return Measurement("id", "op", 1, "GB/s", reference="same", timings={"openvino": timing})
 
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize(
-    ("now", "direction"),
+    ("before", "now", "conclusion"),
     [
-        ({}, 0),
-        ({"openvino": 1.3}, 1),
-        ({"openvino": 0.7}, -1),
-        ({"openvino": 1.06, "noise": 0.001}, 0),  # significant, and small
-        ({"openvino": 1.5, "control": 1.5}, 0),  # the machine drifted
-        ({"control": 0.7}, 0),
-        ({"openvino": 1.95, "control": 1.5}, 1),
+        ({}, {}, "no real change"),
+        ({}, {"openvino": 1.3}, "REGRESSION"),
+        ({}, {"openvino": 0.7}, "faster"),
+        ({}, {"openvino": 1.08}, "no real change"),  # significant, and small
+        ({}, {"control": 0.7}, "no real change"),
+        ({}, {"openvino": 1.5, "control": 1.5}, "unsure, the control moved too"),
+        ({}, {"openvino": 1.3, "control": 2}, "unsure, the control moved too"),
+        ({}, {"openvino": 1.95, "control": 1.5}, "REGRESSION"),
+        ({}, {"disturbed": 11}, "no real change"),
+        ({"disturbed": 6}, {"openvino": 1.3, "disturbed": 11}, "REGRESSION"),
+        ({"disturbed": 11}, {"openvino": 1.3}, "unsure, too noisy"),
     ],
 )
-def test_a_change_is_real_only_when_large_significant_and_not_drift(seed, now, direction):
-    assert baseline.change(measurement(seed), measurement(seed + 9, **now)).direction == direction
+def test_a_change_is_real_only_when_large_significant_and_not_drift(seed, before, now, conclusion):
+    runs = [measurement(seed + run, **now) for run in (10, 20, 30)]
+    assert baseline.change(measurement(seed, **before), runs).conclusion == conclusion
 
 
-def test_a_large_change_lost_in_noise_is_not_real():
-    assert baseline.change(measurement(0, noise=1), measurement(1, 1.3, noise=1)).direction == 0
+def test_one_fast_run_clears_a_suspect():
+    runs = [measurement(1, 1.3), measurement(2, 1.3), measurement(3)]
+    assert baseline.change(measurement(0), runs).conclusion == "no real change"
+
+
+def test_one_quiet_control_keeps_noise_from_hiding_a_slowdown():
+    runs = [measurement(1, 1.3, control=2), measurement(2, 1.3), measurement(3, 1.3, control=2)]
+    assert baseline.change(measurement(0), runs).conclusion == "REGRESSION"
 
 
 def test_every_workload_is_right_and_only_a_constant_one_is_folded(space):
@@ -64,7 +78,7 @@ def test_save_then_compare_with_a_far_faster_baseline(space):
     path = space.folder / ".benchmarks/baselines/main.json"
     stored = json.loads(path.read_text())
     timing = stored["measurements"][0]["timings"]["openvino"]
-    timing["samples"] = [seconds / 1e6 for seconds in timing["samples"]]
+    timing["fastest"] = [seconds / 1e6 for seconds in timing["fastest"]]
     stored["environment"]["device_name"] = "Another processor"
     path.write_text(json.dumps(stored))
     done = space.run(*SMALL, "--compare", "main", "--threads", "1")

@@ -1,23 +1,32 @@
 """Stored baselines, and whether a measurement has really moved from one."""
 
+import math
 import re
 import statistics
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from common.core.errors import UsageError, suggest
 from common.core.files import read_json
 from common.core.measurement import BenchResults, Measurement, Timing
 
 LARGE = 1.15  # a smaller change is never called real
-SIGNIFICANT = 0.002  # Mann-Whitney's p
+SIGNIFICANT = 0.01  # the chance that luck alone put one side so far ahead
 SUSPECT_ROUNDS = 2  # how often a change is measured again, each time in a new process
+
+Conclusion = Literal[
+    "no real change", "REGRESSION", "faster", "unsure, too noisy", "unsure, the control moved too"
+]
 
 
 @dataclass(frozen=True)
 class Change:
-    ratio: float  # of OpenVINO's time to the baseline's, less the machine's drift
-    direction: int  # 1 for really slower, -1 for really faster, else 0
+    ratio: float  # of OpenVINO's fastest call to the baseline's
+    conclusion: Conclusion
+
+    def __str__(self) -> str:
+        return f"{self.ratio:.2f}× time: {self.conclusion}"
 
 
 def path_of(folder: Path, name: str) -> Path:
@@ -57,22 +66,39 @@ def differences(before: BenchResults, now: BenchResults) -> list[str]:
     ]
 
 
-def change(before: Measurement | None, now: Measurement) -> Change | None:
-    """None unless both timed the same graph and data."""
-    from scipy.stats import mannwhitneyu
+def change(before: Measurement | None, runs: list[Measurement]) -> Change | None:
+    """None unless both sides timed the same graph and data.
 
-    old, new = before and before.timings.get("openvino"), now.timings.get("openvino")
-    if not (before and old and new and before.reference == now.reference):
+    Other work on the machine only ever adds time, so the fastest calls are compared.
+    """
+    old = before and before.timings.get("openvino")
+    new = [run.timings["openvino"] for run in runs if "openvino" in run.timings]
+    if not (before and old and new and before.reference == runs[0].reference):
         return None
-    raw = new.median / old.median
-    controlled = statistics.median(_controlled(new)) / statistics.median(_controlled(old))
-    # A slower machine moves the raw time alone, and a lucky control the controlled one alone.
-    ratio = statistics.median([raw, controlled, 1.0])
-    significant = mannwhitneyu(_controlled(old), _controlled(new)).pvalue < SIGNIFICANT
-    real = significant and not 1 / LARGE < ratio < LARGE
-    return Change(ratio, (1 if ratio > 1 else -1) if real else 0)
+    blocks = [seconds for timing in new for seconds in timing.fastest]
+    ratio = min(blocks) / min(old.fastest)
+    if not _is_large(ratio):
+        return Change(ratio, "no real change")
+    drift = min(map(_control, new)) / _control(old)
+    # Drift can account for a change, but it never enlarges or reverses one.
+    if not _is_large(statistics.median([ratio, ratio / drift, 1.0])):
+        return Change(ratio, "unsure, the control moved too")
+    ahead, behind = sorted([old.fastest, blocks], key=min)
+    if _chance_of_lead(ahead, behind) >= SIGNIFICANT:
+        return Change(ratio, "unsure, too noisy")
+    return Change(ratio, "REGRESSION" if ratio > 1 else "faster")
 
 
-def _controlled(timing: Timing) -> list[float]:
-    controls = timing.control or [1.0] * len(timing.samples)
-    return [sample / control for sample, control in zip(timing.samples, controls, strict=True)]
+def _is_large(ratio: float) -> bool:
+    return not 1 / LARGE < ratio < LARGE
+
+
+def _control(timing: Timing) -> float:
+    return min(timing.control or [1.0])
+
+
+def _chance_of_lead(ahead: list[float], behind: list[float]) -> float:
+    """A precedence test: were both sides alike, how often would one hold so many first places?"""
+    best = min(behind)
+    lead = sum(seconds < best for seconds in ahead)
+    return math.comb(len(ahead), lead) / math.comb(len(ahead) + len(behind), lead)

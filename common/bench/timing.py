@@ -1,7 +1,6 @@
 """Timing calls with pytest-benchmark, in blocks, with a control between them."""
 
 import itertools
-import statistics
 import time
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +26,7 @@ def time_blocks(
         nonlocal call
         if benchmark.enabled and next(rounds) % calls == 0:
             if control:
-                controls.append(_median(control, _warm_up(control)))
+                controls.append(_fastest(control, _warm_up(control)))
             call = new_call()
             _warm_up(call)
 
@@ -36,8 +35,13 @@ def time_blocks(
         return None
     times = np.array(benchmark.stats.stats.data)
     low, middle, high = np.percentile(times, [25, 50, 75])
-    samples = np.median(times.reshape(blocks, calls), axis=1).tolist()
-    return Timing(samples, float((high - low) / middle), controls or None)
+    by_block = times.reshape(blocks, calls)
+    return Timing(
+        samples=np.median(by_block, axis=1).tolist(),
+        spread=float((high - low) / middle),
+        fastest=by_block.min(axis=1).tolist(),
+        control=controls or None,
+    )
 
 
 def _warm_up(call: Call) -> int:
@@ -59,10 +63,10 @@ def _wait_for_quiet() -> None:
             return
 
 
-def _median(call: Call, calls: int) -> float:
+def _fastest(call: Call, calls: int) -> float:
     times = []
     for _ in range(calls):
         started = time.perf_counter()
         call()
         times.append(time.perf_counter() - started)
-    return statistics.median(times)
+    return min(times)

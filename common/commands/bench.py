@@ -66,7 +66,8 @@ def run(args: argparse.Namespace) -> Exit:
     measured = process.run(root, _arguments(targets, args, folder), settings, "bench")
     now = msgspec.structs.replace(now, measurements=list(measured.by_id.values()))
     changes = _changes(before, measured, root, settings) if before else {}
-    _show(now, changes, timed=not args.once)
+    words = {name: str(found or "not compared") for name, found in changes.items()}
+    _show(now, words, timed=not args.once)
     if measured.trouble:
         note(f"error: {measured.trouble}")
     for warning in warnings:  # again, beside the figures that they qualify
@@ -83,11 +84,11 @@ def run(args: argparse.Namespace) -> Exit:
         say(f"Saved the baseline {os.path.relpath(saved)}")
     if broken or measured.trouble:
         return Exit.BUILD
-    if before and set(changes.values()) <= {"not compared"}:
+    if before and not any(changes.values()):
         raise UsageError(
             f"No workload is as it was in the baseline {args.compare}. Save a new one."
         )
-    regressed = any("REGRESSION" in text for text in changes.values())
+    regressed = any(found and found.conclusion == "REGRESSION" for found in changes.values())
     return Exit.FAILED if wrong or regressed else Exit.PASSED
 
 
@@ -99,27 +100,25 @@ def _arguments(targets: list[Target], args: argparse.Namespace, folder: Path) ->
 
 def _changes(
     before: BenchResults, measured: process.Measured, root: Path, settings: Settings
-) -> dict[str, str]:
-    """For each workload, words for the table. A change is real only if it shows every time."""
+) -> dict[str, baseline.Change | None]:
+    """A workload that seems to have moved is measured again, and judged on all its runs."""
     old = {found.id: found for found in before.measurements}
-    first = {name: baseline.change(old.get(name), now) for name, now in measured.by_id.items()}
-    suspects = {name: found.direction for name, found in first.items() if found and found.direction}
-    latest = dict(first)
+    runs = {name: [now] for name, now in measured.by_id.items()}
+
+    def judge() -> dict[str, baseline.Change | None]:
+        return {name: baseline.change(old.get(name), runs[name]) for name in runs}
+
     for _ in range(baseline.SUSPECT_ROUNDS):
+        suspects = [
+            measured.tests[name]
+            for name, found in judge().items()
+            if found and found.conclusion != "no real change"
+        ]
         if suspects:
-            tests = [measured.tests[name] for name in suspects]
-            again = process.run(root, tests, settings, "measuring suspects again").by_id
-            latest |= {name: baseline.change(old[name], now) for name, now in again.items()}
-            suspects = {
-                n: way for n, way in suspects.items() if (c := latest[n]) and c.direction == way
-            }
-    words = {1: "REGRESSION", -1: "faster", 0: "no real change"}
-    return {
-        name: f"{found.ratio:.2f}× time: {words[suspects.get(name, 0)]}"
-        if found
-        else "not compared"
-        for name, found in latest.items()
-    }
+            again = process.run(root, suspects, settings, "measuring suspects again")
+            for name, now in again.by_id.items():
+                runs[name].append(now)
+    return judge()
 
 
 def _show(now: BenchResults, changes: dict[str, str], timed: bool) -> None:

@@ -16,11 +16,8 @@ Samples = Annotated[list[Annotated[float, msgspec.Meta(gt=0)]], msgspec.Meta(min
 class Timing(msgspec.Struct, frozen=True):
     samples: Samples  # the median of each block of calls
     spread: float  # the interquartile range of single calls, as a share of their median
-    control: Samples | None = None  # TensorFlow's, each from just before the block
-
-    def __post_init__(self) -> None:
-        if self.control and len(self.control) != len(self.samples):
-            raise ValueError("there must be one control for each sample")
+    fastest: Samples  # the fastest call of each block
+    control: Samples | None = None  # TensorFlow's fastest, from just before each block
 
     @property
     def median(self) -> float:
