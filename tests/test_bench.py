@@ -43,8 +43,9 @@ def test_a_change_is_real_only_when_large_significant_and_not_drift(seed, before
     assert baseline.change(measurement(seed, **before), runs).conclusion == conclusion
 
 
-def test_one_fast_run_clears_a_suspect():
-    runs = [measurement(1, 1.3), measurement(2, 1.3), measurement(3)]
+@pytest.mark.parametrize("times", [(1.3, 1.3, 1), (0.7, 0.7, 1), (0.7, 1.3)])
+def test_one_run_that_disagrees_clears_a_suspect(times):
+    runs = [measurement(seed, time) for seed, time in enumerate(times, 1)]
     assert baseline.change(measurement(0), runs).conclusion == "no real change"
 
 

@@ -13,7 +13,7 @@ from common.core.measurement import BenchResults, Measurement, Timing
 
 LARGE = 1.15  # a smaller change is never called real
 SIGNIFICANT = 0.01  # the chance that luck alone put one side so far ahead
-SUSPECT_ROUNDS = 2  # how often a change is measured again, each time in a new process
+SUSPECT_ROUNDS = 4  # new processes for a suspect, enough to outlast a busy spell of the machine
 
 Conclusion = Literal[
     "no real change", "REGRESSION", "faster", "unsure, too noisy", "unsure, the control moved too"
@@ -75,18 +75,23 @@ def change(before: Measurement | None, runs: list[Measurement]) -> Change | None
     new = [run.timings["openvino"] for run in runs if "openvino" in run.timings]
     if not (before and old and new and before.reference == runs[0].reference):
         return None
-    blocks = [seconds for timing in new for seconds in timing.fastest]
-    ratio = min(blocks) / min(old.fastest)
+    ratios = [min(timing.fastest) / min(old.fastest) for timing in new]
+    ratio = _agreed(min(ratios), max(ratios))
     if not _is_large(ratio):
         return Change(ratio, "no real change")
     drift = min(map(_control, new)) / _control(old)
-    # Drift can account for a change, but it never enlarges or reverses one.
-    if not _is_large(statistics.median([ratio, ratio / drift, 1.0])):
+    if not _is_large(_agreed(ratio, ratio / drift)):
         return Change(ratio, "unsure, the control moved too")
+    blocks = [seconds for timing in new for seconds in timing.fastest]
     ahead, behind = sorted([old.fastest, blocks], key=min)
     if _chance_of_lead(ahead, behind) >= SIGNIFICANT:
         return Change(ratio, "unsure, too noisy")
     return Change(ratio, "REGRESSION" if ratio > 1 else "faster")
+
+
+def _agreed(one: float, other: float) -> float:
+    """The change that both ratios show: the one nearer to 1, or 1 if they point apart."""
+    return statistics.median([one, other, 1.0])
 
 
 def _is_large(ratio: float) -> bool:
