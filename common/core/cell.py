@@ -15,6 +15,7 @@ class Cell:
     device: str = "CPU"
     precision: str = "FP32"
     frontend: str = "new"
+    isa: str | None = None  # holds OpenVINO's CPU kernels to this instruction set
 
     @classmethod
     def parse(

@@ -10,7 +10,7 @@ from common.core.files import SCHEMA
 
 Status = Literal["passed", "failed", "known", "fixed", "skipped"]
 Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
-Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values"]
+Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values", "bound"]
 
 STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
 
@@ -32,6 +32,8 @@ class Finding(msgspec.Struct, frozen=True):
     output: str | None = None
     detail: str = ""  # differing elements, or the last words of a crashed worker
     known: str | None = None  # the name of the entry that excuses it
+    answer: str | None = None  # a digest of OpenVINO's wrong values, to tell when they change
+    predicted_by: tuple[str, ...] = ()  # the predictions that give these same wrong values
 
     @property
     def signature(self) -> tuple[str, ...]:
@@ -85,6 +87,8 @@ class Environment(msgspec.Struct, frozen=True):
     precision_used: str | None = None
     python: str = ""
     platform: str = ""
+    isa: str | None = None  # the instruction set that --isa held OpenVINO to
+    kernels: str | None = None  # the widest set that OpenVINO's CPU kernels could then use
 
 
 class Machine(msgspec.Struct, frozen=True):
