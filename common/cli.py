@@ -15,6 +15,7 @@ from common.reports.terminal import note
 COMMANDS = {
     "test": "check ops, or upstream-style test files, against TensorFlow",
     "query": "list targets, their cases, or what depends on a file",
+    "model": "check a whole model, and name the op that goes wrong",
     "bench": "time OpenVINO against TensorFlow and NumPy",
     "replay": "run a saved failure again",
     "explore": "search for new disagreements, and shrink them",

@@ -55,7 +55,7 @@ def _prepare(harness: Harness, folder: Path, workload: Workload) -> _Prepared:
     cell, threads = settings.cells[0], settings.threads or usable_cores()
     engines.limit_threads(threads)
     operands = case.arrays(settings.seed)
-    reference = make_reference(folder, replace(case, operands=operands), lambda _: None)
+    reference = make_reference(folder, replace(case, operands=operands))
     about = Measurement(
         case.id,
         case.op,

@@ -14,8 +14,7 @@ from common.core.reference import GRAPH, Reference
 from common.core.tensors import BFLOAT16, Array, Arrays, as_tensor, save_arrays
 from common.core.verdict import Arithmetic
 from common.engines import ov_convert
-from common.engines.protocol import ACTUAL, IR, Run
-from common.engines.serve import Announce
+from common.engines.protocol import ACTUAL, IR, Run, announce
 
 
 @functools.cache
@@ -23,7 +22,7 @@ def core() -> Any:
     return ov.Core()
 
 
-def run(request: Run, announce: Announce) -> Arithmetic:
+def run(request: Run) -> Arithmetic:
     folder, cell = Path(request.folder), request.cell
     reference = Reference.load(folder)
     if request.foreign and cell.frontend == "legacy":

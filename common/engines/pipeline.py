@@ -17,7 +17,7 @@ from common.core.errors import MachineError
 from common.core.reference import Reference
 from common.core.tensors import Arrays, load_arrays, save_arrays
 from common.core.verdict import Arithmetic, Environment, Finding, Machine, Verdict
-from common.engines.protocol import ACTUAL, OPERANDS, Describe, Record, Run
+from common.engines.protocol import ACTUAL, OPERANDS, Record, Run
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker
 
 NO_TOKENIZERS = "string ops need an openvino-tokenizers that matches this OpenVINO"
@@ -65,7 +65,7 @@ class Pipeline:
             require_frontend(cell.frontend)
             try:
                 self.machines[cell] = self._describer.call(
-                    Describe(cell), Machine, "compile", STARTUP_SECONDS
+                    "common.engines.ov_describe:describe", cell, Machine, "compile", STARTUP_SECONDS
                 )
             except StageFailedError as failure:
                 fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Reinstall OpenVINO."
@@ -89,7 +89,9 @@ class Pipeline:
         fields = {name: value for name, value in vars(case).items() if name != "operands"}
         request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
         try:
-            self._tensorflow.call(request, type(None), "build", timeout)
+            self._tensorflow.call(
+                "common.engines.tf_record:record", request, type(None), "build", timeout
+            )
         except StageFailedError:
             self._require_space()
             raise
@@ -102,7 +104,7 @@ class Pipeline:
     def replace_openvino(self) -> None:
         """For after a case that is known to crash: when it does not, it may have hurt the heap."""
         for worker in self._openvino.values():
-            worker.close()
+            worker.replace()
 
     def warm_up(self, cell: Cell, strings: bool = False) -> None:
         """Starts the workers that the cell will need, so that their imports overlap with ours."""
@@ -131,7 +133,9 @@ class Pipeline:
             reference.save(folder)
             request = Run(str(folder), cell, str(ops_folder) if ops_folder else None, foreign)
             try:
-                used = self._worker(cell, strings).call(request, Arithmetic, "convert", timeout)
+                used = self._worker(cell, strings).call(
+                    "common.engines.ov_run:run", request, Arithmetic, "convert", timeout
+                )
             except StageFailedError as failure:
                 self._require_space()
                 findings = [failure.finding]

@@ -1,6 +1,6 @@
 """What the harness and a worker say to each other, as lines of JSON. Arrays travel in files."""
 
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 
@@ -11,8 +11,10 @@ OPERANDS = "operands.npz"
 ACTUAL = "actual.npz"
 IR = "model.xml"
 
+FORK = b"fork\n"  # asks a worker for a new process to take the calls
 
-class Record(msgspec.Struct, tag=True):
+
+class Record(msgspec.Struct):
     """Build a case's graph from `folder/OPERANDS`, run TensorFlow, and save a reference there."""
 
     folder: str
@@ -20,7 +22,7 @@ class Record(msgspec.Struct, tag=True):
     case: dict[str, Any]  # its fields, but for the operands
 
 
-class Run(msgspec.Struct, tag=True):
+class Run(msgspec.Struct):
     """Take the reference in `folder` through OpenVINO, and save `folder/ACTUAL`."""
 
     folder: str
@@ -29,18 +31,29 @@ class Run(msgspec.Struct, tag=True):
     foreign: bool = False  # the reference came from someone else
 
 
-class Describe(msgspec.Struct, tag=True):
-    """Check the cell's device on a known answer, and say what it is."""
-
-    cell: Cell
-
-
-Request = Record | Run | Describe
+class Call(msgspec.Struct):
+    function: str  # as "module:name"; its one parameter's annotation gives the request's type
+    request: Any
 
 
 class Reply(msgspec.Struct, omit_defaults=True):
-    """A stage that has begun, an error, or else the result."""
+    """A stage that has begun, an error, a process's exit code, or else the result."""
 
     stage: Stage | None = None
     error: str | None = None
+    ended: int | None = None
     result: Any = None
+
+
+replies: BinaryIO | None = None  # open only inside a worker
+
+
+def send(reply: Reply) -> None:
+    if replies:
+        replies.write(msgspec.json.encode(reply) + b"\n")
+        replies.flush()
+
+
+def announce(stage: Stage) -> None:
+    """From here on a failure belongs to this stage, which has a timeout of its own."""
+    send(Reply(stage=stage))

@@ -1,21 +1,25 @@
-"""The inside of a worker: answers requests until its parent goes."""
+"""The inside of a worker. It imports an engine once, and forks a process to take the calls.
+
+When that process crashes, the next fork replaces it without importing anything again.
+"""
 
 import contextlib
 import ctypes
 import gc
 import importlib
 import os
+import pkgutil
 import re
 import resource
 import signal
 import sys
-from collections.abc import Callable
+import typing
 
 import msgspec
 
 from common.core.errors import LayercheckError
-from common.core.verdict import Stage
-from common.engines.protocol import Describe, Record, Reply, Request
+from common.engines import protocol
+from common.engines.protocol import FORK, Call, Reply, send
 
 PR_SET_PDEATHSIG = 1
 MAX_ERROR_LENGTH = 4000
@@ -32,52 +36,48 @@ WRAPPING = (
     r"For more information please refer to Model Conversion API FAQ.*?\)",
 )
 
-Announce = Callable[[Stage], None]
-
 
 def serve(imports: list[str]) -> None:
-    if sys.platform == "linux":  # die with the parent, even from inside hung native code
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    _die_with_parent()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    replies = os.fdopen(os.dup(1), "wb")
+    protocol.replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the engines print goes to the log
-
-    def send(reply: Reply) -> None:
-        replies.write(msgspec.json.encode(reply) + b"\n")
-        replies.flush()
-
     for module in imports:
-        with contextlib.suppress(Exception):  # the request that needs it will report why
+        with contextlib.suppress(Exception):  # the call that needs it will report why
             importlib.import_module(module)
     gc.freeze()  # or every full collection walks all of TensorFlow
-    send(Reply())
     for line in sys.stdin.buffer:
-        os.ftruncate(2, 0)  # a crash then shows this request's log alone
+        if line != FORK:  # a call that the last process did not live to read
+            continue
+        if child := os.fork():
+            send(Reply(ended=os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])))
+        else:
+            _take_calls()
+            os._exit(0)
+
+
+def _take_calls() -> None:
+    _die_with_parent()
+    send(Reply(result=os.getpid()))
+    for line in sys.stdin.buffer:
+        os.ftruncate(2, 0)  # a crash then shows this call's log alone
         os.lseek(2, 0, os.SEEK_SET)
         try:
-            request = msgspec.json.decode(line, type=Request)
-            send(Reply(result=_answer(request, lambda stage: send(Reply(stage=stage)))))
-        except Exception as error:
+            call = msgspec.json.decode(line, type=Call)
+            function = pkgutil.resolve_name(call.function)
+            request_type = next(iter(typing.get_type_hints(function).values()))
+            send(Reply(result=function(msgspec.convert(call.request, request_type))))
+        except (Exception, SystemExit) as error:
             send(Reply(error=summarise(error)))
 
 
-def _answer(request: Request, announce: Announce) -> object:
-    # Imported here, so that each worker loads only the engine that it is asked to run.
-    if isinstance(request, Record):
-        from common.engines.tf_record import record
-
-        record(request, announce)
-        return None
-    if isinstance(request, Describe):
-        from common.engines.ov_describe import describe
-
-        return describe(request.cell)
-    from common.engines.ov_run import run
-
-    return run(request, announce)
+def _die_with_parent() -> None:
+    """Works even from inside hung native code."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def summarise(error: Exception) -> str:
+def summarise(error: BaseException) -> str:
     """The error on one line, without the source locations and advice that OpenVINO wraps it in."""
     text = str(error) if isinstance(error, LayercheckError) else f"{type(error).__name__}: {error}"
     text = " ".join(re.sub("|".join(WRAPPING), "", text).split())[:MAX_ERROR_LENGTH]

@@ -10,19 +10,18 @@ from common.core.errors import BuildError
 from common.core.reference import Manifest, Reference
 from common.core.tensors import dtype_name, is_float, load_arrays
 from common.core.tolerance import Exact, Rounded, Tolerance
-from common.engines.protocol import OPERANDS, Record
-from common.engines.serve import Announce
+from common.engines.protocol import OPERANDS, Record, announce
 from common.engines.tf_graph import build_graph, run_graph, uses_strings
 
 
-def record(request: Record, announce: Announce) -> None:
+def record(request: Record) -> None:
     folder = Path(request.folder)
     case = Case(**request.case, operands=load_arrays(folder / OPERANDS))
     (folder / OPERANDS).unlink()
-    make_reference(Path(request.op_folder), case, announce).save(folder)
+    make_reference(Path(request.op_folder), case).save(folder)
 
 
-def make_reference(op_folder: Path, case: Case, announce: Announce) -> Reference:
+def make_reference(op_folder: Path, case: Case) -> Reference:
     """The case's operands must already be drawn."""
     operands, builder = case.arrays(0), package.load_name(op_folder, "builder", "build")
     try:
