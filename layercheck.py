@@ -9,9 +9,6 @@ import os
 import sys
 from pathlib import Path
 
-# Without these, importing openvino sends telemetry. Workers inherit them.
-os.environ.update(CI="true", OPENVINO_TELEMETRY_OPTOUT="1")
-
 
 def _bind_common() -> None:
     init = Path(__file__).resolve().with_name("common") / "__init__.py"
@@ -27,7 +24,9 @@ pytest_plugins = ["common.plugin"]
 
 def main() -> int:
     from common import cli
+    from common.core.handover import NO_TELEMETRY
 
+    os.environ.update(NO_TELEMETRY)
     return cli.main()
 
 

@@ -63,6 +63,7 @@ def nightly(session: nox.Session, cell: str) -> None:
 def gpu(session: nox.Session, cell: str) -> None:
     """Check the GPU plugin. Takes --emulate, --require-gpu and --tier nightly."""
     with launch.requested(session) as request:
+        request.cell("GPU")  # a flag that no GPU takes is an error, and not a skip
         if not request.emulate and (absence := gpus.why_absent()):
             first = session.parallel or cell == TYPED.cells("GPU")[0].name or "gpu" not in _named
             reason = f"{absence} {gpus.DRIVER_HELP}" if first else "No GPU."
@@ -78,8 +79,7 @@ def bench(session: nox.Session) -> None:
     with launch.requested(session) as request:
         if request.emulate:
             raise UsageError("An emulated GPU's times say nothing of a real one. Drop --emulate.")
-        cell = request.cell()
-        launch.layercheck(session, request, cell, ["bench", *cell.flags, *request.rest])
+        launch.in_one_cell(session, request, "bench")
 
 
 @nox.session
@@ -97,8 +97,21 @@ def upstream(session: nox.Session) -> None:
 def explore(session: nox.Session) -> None:
     """Search for new disagreements: nox -s explore -- OP --minutes 2."""
     with launch.requested(session) as request:
-        cell = request.cell()
-        launch.layercheck(session, request, cell, ["explore", *cell.flags, *request.rest])
+        launch.in_one_cell(session, request, "explore")
+
+
+@nox.session
+def mutate(session: nox.Session) -> None:
+    """Plant faults, and list those that an op's cases let through: nox -s mutate -- OP."""
+    with launch.requested(session) as request:
+        launch.in_one_cell(session, request, "mutate")
+
+
+@nox.session
+def model(session: nox.Session) -> None:
+    """Check a model of your own: nox -s model -- PATH."""
+    with launch.requested(session) as request:
+        launch.in_one_cell(session, request, "model")
 
 
 @nox.session

@@ -10,8 +10,8 @@ import msgspec
 import pytest
 
 from common.core.cell import Cell
-from common.core.errors import LayercheckError, MachineError
-from common.testing import selection
+from common.core.errors import MachineError
+from common.testing import collect, selection, variables
 from common.testing.settings import OPTION, Settings
 
 pytest_plugins = ["common.upstream.plugin"]
@@ -30,33 +30,36 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(PlainReports(config))
 
 
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name != collect.ANCHOR or not selection.in_op_package(file_path):
+        return None
+    if collect.has_own_test(file_path.parent):
+        return None
+    name = f"test_{file_path.parent.name}"  # what -k sees, with or without such a file
+    return collect.PackageCases.from_parent(parent, path=file_path, name=name)
+
+
+def pytest_collectstart(collector: pytest.Collector) -> None:
+    if isinstance(collector, pytest.File) and selection.in_op_package(collector.path):
+        variables.before_openvino()
+
+
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     """Gives an op's test its cases, and any test of ours its cells."""
     if "layercheck_cell" not in metafunc.fixturenames:
         return
     path = metafunc.definition.path
     if "case" in metafunc.fixturenames and selection.in_op_package(path):
-        from common.testing.harness import Harness
-
-        harness = Harness.of(metafunc.config)
-        # Not for the legacy frontend, whose worker would be in memory beside TensorFlow's.
-        if harness.settings.cells[0].frontend == "new":
-            harness.pipeline.warm_up(harness.settings.cells[0])
-        try:
-            cases = selection.worth_collecting(
-                harness.op(path.parent).package.cases, harness.settings
-            )
-        except LayercheckError as error:
-            raise pytest.Collector.CollectError(str(error)) from error
-        marks = {"precommit": [pytest.mark.precommit], "nightly": []}
-        metafunc.parametrize(
-            "case",
-            [pytest.param(c, id=c.id, marks=[pytest.mark.nightly, *marks[c.tier]]) for c in cases],
-        )
-    cells = Settings.of(metafunc.config).cells
-    hidden = len(cells) == 1 and selection.in_op_package(path)
-    ids: list[Any] = [f"ie_device:{c.device}-precision:{c.precision}" for c in cells]
-    metafunc.parametrize("layercheck_cell", cells, ids=[pytest.HIDDEN_PARAM] if hidden else ids)
+        tests = [
+            pytest.param(case, cell, id=name, marks=collect.marks(case))
+            for name, case, cell in collect.cases_to_run(metafunc.config, path.parent)
+        ]
+        metafunc.parametrize(("case", "layercheck_cell"), tests)
+    else:
+        cells = Settings.of(metafunc.config).cells
+        hidden = len(cells) == 1 and selection.in_op_package(path)
+        ids: list[Any] = [pytest.HIDDEN_PARAM] if hidden else [*map(collect.cell_id, cells)]
+        metafunc.parametrize("layercheck_cell", cells, ids=ids)
 
 
 @pytest.fixture

@@ -51,10 +51,11 @@ def test_flags_and_variables_are_in_the_key(warm):
         ["-k", "first"],
         ["--shard=1/2"],
         ["--timeout=50"],
+        ["--isa=avx512"],
     ):
         assert warm.run("test", *flags).cached_ops() == set(), flags
     assert warm.run("test", "--precision=FP16").cached_ops("cpu-fp16-new") == set()
-    for variable in ({"ONEDNN_MAX_CPU_ISA": "AVX2"}, {"OV_ANYTHING": "1"}):
+    for variable in ({"TF_ANYTHING": "1"}, {"OV_ANYTHING": "1"}):
         assert warm.run("test", env=variable).cached_ops() == set(), variable
     assert warm.run("test", env={"EDITOR": "ed"}).cached_ops() == {"negate"}
 

@@ -99,7 +99,8 @@ def test_plain_pytest_runs_an_op(space):
         (["report"], 4, "nox -s precommit"),
         (["replay", "ops"], 2, "not a saved failure"),
         (["compare", "ops", "nowhere"], 4, "no results"),
-        (["explore"], 1, "strategy.py is missing"),
+        (["test", "--isa", "avx3"], 2, "Use sse41, avx, avx2"),
+        (["test", "--isa", "avx2", "--device", "GPU"], 2, "Drop it for GPU"),
     ],
 )
 def test_bad_arguments_get_a_message_and_an_exit_code(space, arguments, code, said):
@@ -118,7 +119,7 @@ def test_bad_arguments_get_a_message_and_an_exit_code(space, arguments, code, sa
         ({"cases_py": NEGATE["cases.py"].replace("float32", "flaot32")}, "cases.py:5: TypeError"),
         ({"builder_py": "def build(x):\n    raise KeyError('why')"}, "builder.py:2: KeyError"),
         ({"builder_py": "def build(x):\n    return {}"}, "the graph has no output"),
-        ({"test_broken_py": "def check(case): ..."}, "ran no test"),
+        ({"BUILD_toml": 'tags = ["toy"]'}, "list the TensorFlow ops"),
         ({"cases_py": NEGATE["cases.py"].replace("})", "}, {'k': {1}})")}, "not JSON serializable"),
     ],
 )
@@ -136,13 +137,6 @@ def test_query_and_help_import_neither_engine(space, arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.text.splitlines()}
     assert (done.code, "argparse" in imported) == (0, True)
     assert not imported & {"tensorflow", "openvino"}
-
-
-def test_strings_are_skipped_without_tokenizers(space):
-    (space.folder / "openvino_tokenizers.py").write_text("raise ImportError")
-    done = space.run("test", "equal", "-k", "utf8", env={"PYTHONPATH": str(space.folder)})
-    assert (done.code, list(done.statuses().values())) == (0, ["skipped"])
-    assert "openvino-tokenizers" in done.text
 
 
 def test_an_ascii_terminal_gets_the_whole_output(space):

@@ -6,8 +6,9 @@ import sys
 import time
 
 import pytest
-from helpers import planted, write
+from helpers import BIN, planted, write
 
+from common.core.errors import UsageError
 from common.targets import labels
 
 
@@ -39,6 +40,27 @@ def three(space, monkeypatch):
 def test_patterns_and_tags(three, patterns, tags, ops):
     selection = labels.select(three.folder / "ops", patterns.split(), ["test"], tags)
     assert [target.op for target in selection.targets] == ops.split()
+
+
+def test_a_build_file_of_ops_and_tags_declares_both_targets(three):
+    write(three.folder / "ops/dd/BUILD.toml", 'ops = ["Conv2D", "Conv3D"]\ntags = ["nn", "big"]')
+    for pattern in ("dd", "Conv2D", "CONV3D", "//ops/conv2d:all"):
+        test, bench = labels.select(three.folder / "ops", [pattern], ["bench", "test"]).targets[
+            ::-1
+        ]
+        assert (test.label, bench.label) == ("//ops/dd:test", "//ops/dd:bench")
+    assert (test.ops, bench.tags, test.family) == (("Conv2D", "Conv3D"), ("nn", "big"), "nn")
+    assert labels.select(three.folder / "ops", ["cc"], ["bench"]).targets == []
+    with pytest.raises(UsageError, match="Did you mean Conv2D"):
+        labels.select(three.folder / "ops", ["convv2d"], ["test"])
+
+
+def test_a_package_needs_no_test_file(space):
+    folder = space.add_op(BUILD_toml='ops = ["Neg"]')
+    (folder / "test_negate.py").unlink()
+    done = space.run("test", "NEG", "-k", "not second")
+    assert (done.code, list(done.cases())) == (0, ["negate-first", "negate-third"]), done.text
+    assert "3 passed, 1 deselected" in space.call(BIN / "pytest", "ops", "-m", "precommit").text
 
 
 def test_query_follows_deps(three):

@@ -18,10 +18,11 @@ def add_cell(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="CPU (the default), GPU, or GPU.1 for one of several")
     parser.add_argument("--precision", help="FP32 (the default) or FP16")
     parser.add_argument("--frontend", help="new (the default) or legacy")
+    parser.add_argument("--isa", help="hold OpenVINO's CPU kernels to sse41, avx2, avx512 or so on")
 
 
-def cell(args: argparse.Namespace, default: Cell = Cell()) -> Cell:  # noqa: B008 (it is frozen)
-    return Cell.parse(args.device, args.precision, args.frontend, default)
+def cell(args: argparse.Namespace, default: Cell | None = None) -> Cell:
+    return Cell.parse(args.device, args.precision, args.frontend, default or Cell.usual(), args.isa)
 
 
 def add_targets(parser: argparse.ArgumentParser) -> None:

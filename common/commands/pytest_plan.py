@@ -9,6 +9,7 @@ from pathlib import Path
 
 from common.core import handover
 from common.core.cell import Cell
+from common.targets import inputs
 from common.targets.keys import usable_cores
 from common.targets.workspace import Target
 
@@ -27,9 +28,9 @@ def for_targets(targets: list[Target], args: argparse.Namespace, cell: Cell) -> 
     light = cell.frontend == "new" and cell.device == "CPU"
     workers = 2 if long_run and light and usable_cores() > 1 else 0
     root = targets[0].folder.parents[1]
-    files = [str(target.source) for target in targets]
-    deps = {dep.relative_to(root).parts[0] for target in targets for dep in target.deps}
-    arguments = [*files, "--noconftest", *_common(args, workers, ["ops", *sorted(deps - {"ops"})])]
+    folders = [str(target.folder) for target in targets]
+    shipped = _needed_far_away(targets, root) if args.tx else []
+    arguments = [*folders, "--noconftest", *_common(args, workers, shipped)]
     return Plan(root, arguments, args.tier or "precommit")
 
 
@@ -58,6 +59,11 @@ def file_of(path: str) -> Path:
 def command(cell: Cell) -> list[str]:
     given = os.environ.get(handover.COMMAND)
     return list(json.loads(given)) if given else ["layercheck", "test", *cell.flags]
+
+
+def _needed_far_away(targets: list[Target], root: Path) -> list[str]:
+    files = {file for target in targets for file in inputs.of(target).files}
+    return sorted({file.relative_to(root).parts[0] for file in files if file.is_relative_to(root)})
 
 
 def _common(args: argparse.Namespace, workers: int, shipped: list[str]) -> list[str]:

@@ -94,6 +94,7 @@ class _Run:
     environment: Environment = UNKNOWN_ENVIRONMENT
     verdicts: list[Verdict] = field(default_factory=list)
     paths: dict[str, str] = field(default_factory=dict)  # upstream-style: id → what reruns it
+    build_key: str | None = None
     interrupted: bool = False
     started: float = field(default_factory=time.monotonic)
 
@@ -155,7 +156,7 @@ def _run_all(state: _Run, cache: Cache, targets: list[Target], paths: list[str])
     if not args.tx and (targets or paths):  # what another machine has installed is not in our keys
         request = repr([args.tier or "precommit", args.seed, args.keyword, args.case, args.shard])
         remembered = VerdictCache(cache, cell, (request, args.timeout), lambda: _describe(cell))
-        state.environment = remembered.machine.environment
+        state.environment, state.build_key = remembered.machine.environment, remembered.build_key
     to_run = []
     for target in targets:
         cached = remembered.get(target) if remembered else None
@@ -195,6 +196,8 @@ def _execute(state: _Run, plan: pytest_plan.Plan) -> list[Verdict]:
         shard=args.shard,
         timeout=args.timeout,
         cache_dir=str(options.path(args.cache_dir)) if args.cache_dir else None,
+        no_cache=args.no_cache,
+        build_key=None if args.no_cache else state.build_key,
         save_known=args.save_known,
         environment=None if args.tx else state.environment,
     )

@@ -1,13 +1,29 @@
 """A cell is one device, precision and frontend."""
 
+import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from common.core.errors import UsageError
 
 DEVICES = ("CPU", "GPU")
 PRECISIONS = ("FP32", "FP16")
 FRONTENDS = ("new", "legacy")
+# oneDNN's names. It ignores one that it does not know, and would then use every kernel.
+ISAS = (
+    "sse41", "avx", "avx2", "avx2_vnni", "avx2_vnni_2", "avx512_core", "avx512_core_vnni",
+    "avx512_core_bf16", "avx512_core_fp16", "avx512_core_amx", "avx512_core_amx_fp16",
+    "avx10_2_512", "avx10_2_512_amx_2",
+)  # fmt: skip
+ISA_ALIASES = {
+    "avx512": "avx512_core",
+    "avx10_1_512": "avx512_core_fp16",
+    "avx10_1_512_amx": "avx512_core_amx",
+    "avx10_1_512_amx_fp16": "avx512_core_amx_fp16",
+    "avx10_2": "avx10_2_512",
+    "avx10_2_amx_2": "avx10_2_512_amx_2",
+}
+ISA_VARIABLES = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
 
 
 @dataclass(frozen=True)
@@ -19,7 +35,12 @@ class Cell:
 
     @classmethod
     def parse(
-        cls, device: str | None, precision: str | None, frontend: str | None, default: "Cell"
+        cls,
+        device: str | None,
+        precision: str | None,
+        frontend: str | None,
+        default: "Cell",
+        isa: str | None = None,
     ) -> "Cell":
         """Accepts any letter case, and takes what is None from the default."""
         cell = cls(
@@ -33,7 +54,17 @@ class Cell:
             raise UsageError(f"Unknown precision {precision!r}. Use FP32 or FP16.")
         if cell.frontend not in FRONTENDS:
             raise UsageError(f"Unknown frontend {frontend!r}. Use new or legacy.")
-        return cell
+        if cell.device != "CPU":
+            if isa is not None:
+                raise UsageError(f"--isa chooses the CPU's kernels. Drop it for {cell.device}.")
+            return cell
+        return replace(cell, isa=default.isa if isa is None else _isa(isa, "--isa"))
+
+    @classmethod
+    def usual(cls) -> "Cell":
+        """The default cell. oneDNN's own variable counts as --isa, so that results show it."""
+        name = next(filter(os.environ.get, ISA_VARIABLES), None)
+        return cls(isa=_isa(os.environ[name], name) if name else None)
 
     @property
     def device_kind(self) -> str:
@@ -45,7 +76,17 @@ class Cell:
 
     @property
     def flags(self) -> list[str]:
-        return ["--device", self.device, "--precision", self.precision, "--frontend", self.frontend]
+        build = ["--precision", self.precision, "--frontend", self.frontend]
+        return ["--device", self.device, *build, *(["--isa", self.isa] if self.isa else [])]
+
+
+def _isa(typed: str, source: str) -> str | None:
+    name = typed.strip().lower()
+    if name in ("default", "all"):
+        return None
+    if name not in (*ISAS, *ISA_ALIASES):
+        raise UsageError(f"{source} names no instruction set: {typed!r}. Use {', '.join(ISAS)}.")
+    return ISA_ALIASES.get(name, name)
 
 
 ALL_CELLS = tuple(Cell(d, p, f) for d in DEVICES for p in PRECISIONS for f in FRONTENDS)

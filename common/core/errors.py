@@ -43,9 +43,10 @@ class LayerTestWarning(UserWarning):
     """Something in an upstream-style file that makes it check less than it seems to."""
 
 
-def suggest(typed: str, choices: Iterable[str]) -> str:
-    """The nearest choice as a question, or all of them when none is near."""
-    names = sorted(choices)
-    if nearest := difflib.get_close_matches(typed, names, n=1, cutoff=0.7):
-        return f"Did you mean {nearest[0]}?"
-    return f"Choose from: {', '.join(names)}."
+def suggest(typed: str, choices: Iterable[str], listing: str = "") -> str:
+    """The nearest choice as a question, or else all of them. `listing` stands in for very many."""
+    names = sorted(set(choices))
+    folded = {name.lower(): name for name in names}
+    if nearest := difflib.get_close_matches(typed.lower(), folded, n=1, cutoff=0.7):
+        return f"Did you mean {folded[nearest[0]]}?"
+    return listing if listing and len(names) > 20 else f"Choose from: {', '.join(names)}."

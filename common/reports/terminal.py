@@ -53,6 +53,7 @@ def caveats(results: Results) -> list[str]:
     wider = "fp16" in results.cell and "f32" in used
     marks = {
         "emulated": results.environment.emulated,
+        f"isa {results.environment.isa}": results.environment.isa is not None,
         "computed in f32": wider,
         f"shard {results.shard}": results.shard is not None,
         "interrupted": results.interrupted,

@@ -16,7 +16,7 @@ from common.sessions import environments, gpu, together
 from common.sessions.request import Request
 
 # uv writes no bytecode, and without any each import of TensorFlow takes twice as long.
-VARIABLES: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": None, "CI": "true"}
+VARIABLES: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": None, **handover.NO_TELEMETRY}
 
 
 @contextlib.contextmanager
@@ -52,16 +52,22 @@ def layercheck(
     session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
 
 
+def in_one_cell(session: nox.Session, request: Request, command: str) -> None:
+    cell = request.cell()
+    layercheck(session, request, cell, [command, *cell.flags, *request.rest])
+
+
 def test_cell(session: nox.Session, request: Request, cell_name: str, tier: str) -> None:
     cell = next(cell for cell in ALL_CELLS if cell.name == cell_name)
     name = "gpu" if cell.device_kind == "GPU" else tier
-    wanted = request.cell(cell.device).device
+    typed = request.cell(cell.device)
+    wanted = typed.device
     if not wanted.startswith(cell.device):
         other = "precommit" if name == "gpu" else "gpu"
         raise UsageError(
             f"`nox -s {name}` runs on the {cell.device}. For {wanted}, use -s {other}."
         )
-    cell = Cell(wanted, cell.precision, cell.frontend)
+    cell = Cell(wanted, cell.precision, cell.frontend, typed.isa)
     # Cells that run side by side already use the cores.
     workers = ["-n", "0"] if session.parallel and (os.cpu_count() or 1) < 8 else []
     arguments = ["test", "--tier", tier, *workers, *cell.flags, *request.rest]

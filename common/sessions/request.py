@@ -13,6 +13,7 @@ class Request:
     device: str | None
     precision: str | None
     frontend: str | None
+    isa: str | None
     openvino: str | None
     emulate: bool
     require_gpu: bool
@@ -21,7 +22,7 @@ class Request:
     @classmethod
     def parse(cls, typed: Sequence[str]) -> "Request":
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-        for option in ("--device", "--precision", "--frontend", "--openvino"):
+        for option in ("--device", "--precision", "--frontend", "--isa", "--openvino"):
             parser.add_argument(option)
         for option in ("--emulate", "--require-gpu"):
             parser.add_argument(option, action="store_true")
@@ -38,7 +39,7 @@ class Request:
 
     def cell(self, device: str = "CPU") -> Cell:
         """The one cell of a session that is not parametrised."""
-        return Cell.parse(self.device, self.precision, self.frontend, Cell(device))
+        return Cell.parse(self.device, self.precision, self.frontend, Cell(device), self.isa)
 
     def cells(self, device: str) -> list[Cell]:
         """Those that the flags leave, slow and quick in turn so that two cores finish together."""
@@ -57,6 +58,7 @@ class Request:
             "--device": self.device,
             "--precision": self.precision,
             "--frontend": self.frontend,
+            "--isa": self.isa,
         }
         return [f"{flag}={value}" for flag, value in given.items() if value]
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from common.core.errors import MachineError, UsageError
-from common.targets.workspace import Target
+from common.targets import inputs
+from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
 
 # These choose the installed builds, or how every target is run.
 SHARED = (
@@ -15,6 +16,7 @@ SHARED = (
     "noxfile.py",
     "layercheck.py",
     "common",
+    f"ops/{KNOWN_FAILURES}",
 )
 
 
@@ -35,10 +37,10 @@ def changed_since(ref: str, root: Path) -> list[Path]:
 
 
 def affects(paths: Iterable[Path], target: Target) -> bool:
-    shared = [target.folder.parents[1] / name for name in SHARED]
+    shared = [*HARNESS, *(target.folder.parents[1] / name for name in SHARED)]
+    own = inputs.of(target)
     return any(
-        target.reads(path) or (path.suffix != ".md" and any(map(path.is_relative_to, shared)))
-        for path in paths
+        any(inputs.covers(root, path) for root in shared) or own.include(path) for path in paths
     )
 
 

@@ -1,20 +1,25 @@
 """Cache keys: digests of everything that can change a reference or a verdict."""
 
 import contextlib
+import functools
 import importlib.util
 import os
 import platform
 import re
 import site
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
 import xxhash
 
+from common.targets import inputs
 from common.targets.cache import Cache
-from common.targets.workspace import HARNESS, Target, source_files
+from common.targets.workspace import HARNESS, INSTALL_ROOT, KNOWN_FAILURES, Target
+
+REFERENCE_HARNESS = ("core", "describe", "engines")  # the folders of common that make references
 
 # Prefixes of the environment variables that the engines and the libraries under them read.
 TENSORFLOW_VARIABLES = (
@@ -33,9 +38,27 @@ def digest(*parts: object) -> str:
 
 
 def sources(target: Target, without: str = "") -> str:
-    """The op's files, its deps and the harness, by content."""
-    deps = [_tree(root, docs=True) for root in target.deps]
-    return digest(_tree(target.folder, without=without), deps, harness())
+    return digest(_own(inputs.of(target), without), harness())
+
+
+def verdict_sources(target: Target) -> tuple[str, str]:
+    """Digests of the op's files, and of what else it reaches for here. The harness is apart."""
+    found = inputs.of(target)
+    shared = _content(str(target.folder.parent / KNOWN_FAILURES))
+    return digest(_own(found), shared), _surroundings(found)
+
+
+def reference_sources(target: Target) -> str:
+    """The op's files, what they declare or import, and the harness as far as it builds graphs."""
+    found = inputs.of(target)
+    folders = tuple(f"common.{name}." for name in REFERENCE_HARNESS)
+    others = inputs.harness_files({m for m in found.harness_modules if not m.startswith(folders)})
+    return digest(
+        _own(found, without=KNOWN_FAILURES),
+        _surroundings(found),
+        [_tree(INSTALL_ROOT / "common" / name) for name in REFERENCE_HARNESS],
+        [_content(str(file)) for file in sorted(others)],
+    )
 
 
 def harness() -> str:
@@ -74,25 +97,56 @@ def native_files(cache: Cache, paths: Iterable[str]) -> str:
     stamps = []
     for path in sorted(paths):
         with contextlib.suppress(OSError):
-            stat = os.stat(path)  # noqa: PTH116 (thousands of files; Path would double the time)
-            stamps.append((path, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+            stamps.append((path, _stamp(path)))
     key = digest(repr(stamps))
     content = cache.read("builds", key, str)
     if content is None:
-        content = digest([(os.fsencode(Path(path).name), _content(path)) for path, *_ in stamps])
+        content = digest([(os.fsencode(Path(path).name), _content(path)) for path, _ in stamps])
         cache.write("builds", key, content)
     return content
 
 
-def _tree(root: Path, *, docs: bool = False, without: str = "") -> list[tuple[bytes, str]]:
-    files = (path for path in source_files(root, docs=docs) if path.name != without)
-    return [(os.fsencode(path.relative_to(root.parent)), _content(str(path))) for path in files]
+def _own(found: inputs.Inputs, without: str = "") -> list[tuple[bytes, str]]:
+    named = ((name, file) for file, name in found.files.items() if file.name != without)
+    return sorted((os.fsencode(name), _content(str(file))) for name, file in named)
+
+
+def _surroundings(found: inputs.Inputs) -> str:
+    """Nothing tells which variable or package an op's code uses, so all of them count."""
+    ours = ("PYTEST_", "LAYERCHECK_")  # these differ from test to test, and from run to run
+    variables = os.environ.items() if found.reads_environment else ()
+    return digest(
+        ascii(sorted(item for item in variables if not item[0].startswith(ours))),
+        found.imports_packages and _distributions(),
+    )
+
+
+def _tree(root: Path) -> list[tuple[bytes, str]]:
+    files, start = map(str, inputs.source_files(root)), len(str(root.parent))
+    return [(os.fsencode(file[start:]), _content(file)) for file in files]
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    stat = os.stat(path)  # noqa: PTH116 (thousands of files; Path would double the time)
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def _content(path: str) -> str:
+    """Reads a file once in a process, and again only when it has been touched."""
+    try:
+        stamp = _stamp(path)
+        # A second edit within the clock's tick would leave the same stamp.
+        settled = time.time_ns() - stamp[-1] > 2e9
+        return (_read if settled else _read.__wrapped__)(path, stamp)
+    except (FileNotFoundError, NotADirectoryError):
+        return "absent"
+
+
+@functools.cache
+def _read(path: str, stamp: tuple[int, ...]) -> str:
     hasher = xxhash.xxh3_128()
-    with contextlib.suppress(FileNotFoundError), Path(path).open("rb") as file:
-        while chunk := file.read(1 << 20):
+    with Path(path).open("rb", buffering=0) as file:
+        while chunk := file.read(1 << 16):
             hasher.update(chunk)
     return hasher.hexdigest()
 

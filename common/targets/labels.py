@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from common.core.errors import BuildError, UsageError, suggest
-from common.targets.workspace import KINDS, Kind, Target, load_targets, op_names
+from common.targets.workspace import KINDS, Kind, Target, covered_ops, load_targets, op_names
+
+LISTING = "`layercheck query --long` lists the targets."
 
 
 @dataclass
@@ -24,10 +26,8 @@ def is_test_path(pattern: str, ops_folder: Path) -> bool:
     if path.resolve().is_relative_to(ops_folder.resolve()) or path.resolve() == ops_folder.parent:
         return False
     first = path.parts[0].partition(":")[0] if path.parts else ""
-    if len(path.parts) == 1 and _plain(first) in map(_plain, op_names(ops_folder)):
-        return False
     if path.exists():
-        return True
+        return not (len(path.parts) == 1 and _named(first.lower(), ops_folder))
     return first.lower() != "ops" and (len(path.parts) > 1 or path.suffix == ".py")
 
 
@@ -64,7 +64,6 @@ def select(
 
 def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool]:
     """The ops that a pattern names, the kind if it names one, and whether it is a wildcard."""
-    names = op_names(ops_folder)
     place, _, name = pattern.strip().partition(":")
     if not place.startswith("//") and (path := Path(place).resolve()).exists():
         if path.is_relative_to(ops_folder.resolve()):
@@ -76,17 +75,30 @@ def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool
     recursive = parts[-1:] == ["..."]
     parts = parts[:-1] if recursive else parts
 
-    matching = [op for op in names if op == "/".join(parts)] or [
-        op for op in names if not parts or _plain(op) == _plain("/".join(parts))
-    ]
+    matching = _named("/".join(parts), ops_folder) if parts else op_names(ops_folder)
     kind = next((kind for kind in KINDS if kind == name.lower()), None)
     if not matching or not (kind or name.lower() in ("", "all", "*", *matching)):
+        names = [*op_names(ops_folder), *covered_ops(ops_folder)]
         if pattern.startswith("//") or ":" in pattern:
             labels = [f"//ops/{op}{end}" for op in names for end in ("", ":test", ":bench")]
-            hint = suggest(pattern.lower(), ["//ops/...", *labels])
+            hint = suggest(pattern, ["//ops/...", *labels], LISTING)
             raise UsageError(f"No such target: {pattern}. {hint}")
-        raise UsageError(f"No such op or path: {pattern}. {suggest('/'.join(parts), names)}")
+        hint = suggest("/".join(parts), names, LISTING)
+        raise UsageError(f"No such op or path: {pattern}. {hint}")
     return matching, kind, recursive or not parts or name.lower() in ("all", "*")
+
+
+def _named(name: str, ops_folder: Path) -> list[str]:
+    """The package of this name, or else those that cover the TensorFlow op of this name."""
+    names, plain = op_names(ops_folder), _plain(name)
+    if name in names:
+        return [name]
+    return [op for op in names if _plain(op) == plain] or [
+        package
+        for op, packages in covered_ops(ops_folder).items()
+        if _plain(op) == plain
+        for package in packages
+    ]
 
 
 def _plain(name: str) -> str:

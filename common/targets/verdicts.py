@@ -23,8 +23,9 @@ class VerdictCache:
     ) -> None:
         """`request` is all that selects or judges cases: the tier, seed, -k and so on."""
         self._cache, self._cell, self._request = cache, cell, request
-        self._installed = self._read_installed()
+        self._harness, self._installed = keys.harness(), self._read_installed()
         self.machine, self._libraries = self._describe(describe)
+        self.build_key = keys.digest(self._installed, self._libraries)
         self._keys: dict[Target, str] = {}
 
     def get(self, target: Target) -> list[Verdict] | None:
@@ -36,9 +37,9 @@ class VerdictCache:
 
     def put(self, finished: dict[Target, list[Verdict]]) -> None:
         """Keeps green targets, unless something that they depend on changed while they ran."""
-        steady = self._installed == self._read_installed() and self._libraries == keys.native_files(
-            self._cache, self.machine.libraries
-        )
+        libraries = keys.native_files(self._cache, self.machine.libraries)
+        now = (keys.harness(), self._read_installed(), libraries)
+        steady = now == (self._harness, self._installed, self._libraries)
         for target, verdicts in finished.items():
             key = self._keys[target]
             if steady and key == self._key(target) and all(verdict.green for verdict in verdicts):
@@ -47,15 +48,15 @@ class VerdictCache:
                 self._cache.forget("verdicts", key)
 
     def _key(self, target: Target) -> str:
-        where = (self._installed, self._libraries, self.machine.environment)
-        return keys.digest(keys.sources(target), self._cell, self._request, where)
+        where = (self._harness, self.build_key, self.machine.environment)
+        return keys.digest(keys.verdict_sources(target), self._cell, self._request, where)
 
     def _read_installed(self) -> str:
         return keys.digest(keys.tensorflow_side(self._cache), keys.openvino_side(self._cache))
 
     def _describe(self, describe: Callable[[], Machine]) -> tuple[Machine, str]:
         """Asking takes a second, so a CPU's answer is kept. A GPU can come and go unseen."""
-        key = keys.digest(self._installed, self._cell, sys.prefix, keys.harness())
+        key = keys.digest(self._installed, self._cell, sys.prefix, self._harness)
         kept = self._cache.read("machines", key, _Described) if self._cell.device == "CPU" else None
         if not kept or kept.libraries != keys.native_files(self._cache, kept.machine.libraries):
             machine = describe()

@@ -1,11 +1,12 @@
 """The ops folder, and the targets that each BUILD.toml declares."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -18,6 +19,9 @@ KINDS: tuple[Kind, ...] = ("test", "bench")
 INSTALL_ROOT = Path(__file__).parents[2]
 HARNESS = (INSTALL_ROOT / "layercheck.py", INSTALL_ROOT / "common")
 TIMEOUTS = {"small": 30, "medium": 60, "large": 300, "enormous": 900}  # seconds for one case
+KNOWN_FAILURES = "known_failures.toml"  # in an op's folder, and in ops/ for those that ops share
+
+_OpType = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
 
 
 class _Rule(msgspec.Struct, forbid_unknown_fields=True):
@@ -27,7 +31,10 @@ class _Rule(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Build(msgspec.Struct, forbid_unknown_fields=True):
-    test: _Rule
+    ops: Annotated[list[_OpType], msgspec.Meta(min_length=1)] | None = None
+    tags: list[str] = []  # these and the deps are for both targets
+    deps: list[str] = []
+    test: _Rule | None = None
     bench: _Rule | None = None
     schema: int = SCHEMA
 
@@ -39,6 +46,11 @@ class Target:
     size: str
     tags: tuple[str, ...]
     deps: tuple[Path, ...]  # files and folders, with those of other targets followed through
+    ops: tuple[str, ...] = ()  # the TensorFlow ops that the package covers
+
+    @property
+    def family(self) -> str:
+        return self.tags[0] if self.tags else "other"
 
     @property
     def op(self) -> str:
@@ -50,68 +62,76 @@ class Target:
 
     @property
     def source(self) -> Path:
+        """A package whose BUILD.toml lists its `ops` need not have this file."""
         return self.folder / f"{self.kind}_{self.op}.py"
 
     @property
     def timeout(self) -> int:
         return TIMEOUTS[self.size]
 
-    def reads(self, path: Path) -> bool:
-        """Whether a change to this file or folder, which need not exist, can change a verdict."""
-        named = (file for root in (self.folder, *self.deps) for file in source_files(root))
-        if path in self.deps or any(file.is_symlink() and file.resolve() == path for file in named):
-            return True
-        if any(path.is_relative_to(dep) or dep.is_relative_to(path) for dep in self.deps):
-            return not _is_litter(path.name)
-        roots = (self.folder, *HARNESS)
-        inside = any(path.is_relative_to(root) or root.is_relative_to(path) for root in roots)
-        return inside and not _is_litter(path.name) and path.suffix != ".md"
-
 
 def find_ops_folder() -> Path:
     """The nearest ops/ at or above the current folder, or else the installed one."""
     for folder in (Path.cwd(), *Path.cwd().parents):
-        if op_names(folder / "ops"):
+        if any(_packages(folder / "ops")):
             return folder / "ops"
     return INSTALL_ROOT / "ops"
 
 
 def op_names(ops_folder: Path) -> list[str]:
-    """A folder that lacks its BUILD.toml still counts, so that it is reported and not ignored."""
-    markers = (*ops_folder.glob("*/BUILD.toml"), *ops_folder.glob("*/cases.py"))
-    return sorted({path.parent.name for path in markers if not path.parent.name.startswith(".")})
+    return sorted(_packages(ops_folder))
+
+
+def covered_ops(ops_folder: Path) -> dict[str, list[str]]:
+    """Each TensorFlow op that a BUILD.toml lists, with the packages that list it."""
+    packages: dict[str, list[str]] = {}
+    for name in op_names(ops_folder):
+        with contextlib.suppress(BuildError):  # said when that package is selected
+            for op in _read(ops_folder / name).ops or ():
+                packages.setdefault(op, []).append(name)
+    return packages
 
 
 def load_targets(folder: Path) -> dict[Kind, Target]:
     if not re.fullmatch(r"[A-Za-z]\w*", folder.name, re.ASCII):
         raise BuildError(f"Rename {folder}: an op's name has only letters, digits and underscores.")
-    targets = {}
-    for kind, rule in _rules(folder).items():
-        deps = _follow(folder, rule, seen={(folder, kind)})
-        target = Target(folder, kind, rule.size, tuple(rule.tags), tuple(sorted(set(deps))))
-        if not target.source.is_file():
-            raise BuildError(f"{target.source} is missing, but BUILD.toml declares [{kind}].")
+    build, targets = _read(folder), {}
+    for kind, rule in _rules(build).items():
+        deps = tuple(sorted(set(_follow(folder, rule, seen={(folder, kind)}))))
+        target = Target(folder, kind, rule.size, tuple(rule.tags), deps, tuple(build.ops or ()))
+        if not (build.ops or target.source.is_file()):
+            raise BuildError(
+                f"{target.source} is missing, but BUILD.toml declares [{kind}]. "
+                'Add the file, or list the TensorFlow ops in BUILD.toml, as in ops = ["Tanh"].'
+            )
         targets[kind] = target
     return targets
 
 
-def source_files(root: Path, *, docs: bool = False) -> Iterator[Path]:
-    if root.is_file():
-        yield root
-    for parent, folders, files in os.walk(root, followlinks=True):
-        folders[:] = sorted(name for name in folders if not _is_litter(name))
-        for name in sorted(files):
-            if not _is_litter(name) and (docs or not name.endswith(".md")):
-                yield Path(parent, name)
+def _packages(ops_folder: Path) -> Iterator[str]:
+    """A folder that lacks its BUILD.toml still counts, so that it is reported and not ignored."""
+    for name in next(os.walk(ops_folder), ("", [], []))[1]:
+        markers = (f"{ops_folder}/{name}/{file}" for file in ("BUILD.toml", "cases.py"))
+        if not name.startswith(".") and any(map(os.path.lexists, markers)):
+            yield name
 
 
-def _is_litter(name: str) -> bool:
-    return name == "__pycache__" or name.startswith(".") or name.endswith((".pyc", "~"))
+def _read(folder: Path) -> _Build:
+    path = folder / "BUILD.toml"
+    build = read_toml(path, _Build, any_case={"size"})
+    if not (build.ops or build.test):
+        raise BuildError(f'{path}: list the TensorFlow ops that it covers, as in ops = ["Tanh"].')
+    return build
 
 
-def _rules(folder: Path) -> dict[Kind, _Rule]:
-    build = read_toml(folder / "BUILD.toml", _Build, any_case={"size"})
-    return {kind: rule for kind in KINDS if (rule := getattr(build, kind))}
+def _rules(build: _Build) -> dict[Kind, _Rule]:
+    """A file that lists no ops has only the targets that it spells out."""
+    default = _Rule() if build.ops else None
+    return {
+        kind: _Rule(rule.size, [*dict.fromkeys(build.tags + rule.tags)], build.deps + rule.deps)
+        for kind in KINDS
+        if (rule := getattr(build, kind) or default)
+    }
 
 
 def _follow(folder: Path, rule: _Rule, seen: set[tuple[Path, str]]) -> Iterator[Path]:
@@ -122,7 +142,7 @@ def _follow(folder: Path, rule: _Rule, seen: set[tuple[Path, str]]) -> Iterator[
         if not dep.startswith(("//", ":")) or ".." in place.split("/") or path == root:
             raise _unknown_dep(folder, dep)
         if kind:
-            rules = _rules(path) if (path / "BUILD.toml").is_file() else {}
+            rules = _rules(_read(path)) if (path / "BUILD.toml").is_file() else {}
             other = next((found for name, found in rules.items() if name == kind), None)
             if other is None:
                 raise _unknown_dep(folder, dep)

@@ -8,18 +8,24 @@ from typing import Any
 
 import pytest
 
+from common.testing.collect import ANCHOR, CaseItem
 from common.testing.settings import Settings
 
 PRECOMMIT_MARKERS = ("precommit", "precommit_tf_fe")
 
 
 def parameters(item: pytest.Item) -> dict[str, Any]:
+    if isinstance(item, CaseItem):
+        return {"case": item.case, "layercheck_cell": item.cell}
     return dict(item.callspec.params) if hasattr(item, "callspec") else {}
 
 
 @functools.cache
 def in_op_package(path: Path) -> bool:
-    return (path.parent / "BUILD.toml").is_file()
+    """Other tools have a BUILD.toml too, and their folders are none of our business."""
+    folder = path.parent
+    ours = folder.parent.name == "ops" or (folder / "cases.py").is_file()
+    return ours and (folder / ANCHOR).is_file()
 
 
 def case_of(item: pytest.Item) -> Any:
@@ -30,13 +36,6 @@ def case_of(item: pytest.Item) -> Any:
 
 def id_of(item: pytest.Item) -> str:
     return str(case.id) if (case := case_of(item)) else item.nodeid
-
-
-def worth_collecting(cases: list[Any], settings: Settings) -> list[Any]:
-    """Saves making a test of each nightly case. One is kept, or pytest would report a skip."""
-    if settings.case_ids:
-        return [case for case in cases if case.id in settings.case_ids] or cases[:1]
-    return [case for case in cases if settings.tier in (None, "nightly", case.tier)] or cases[:1]
 
 
 def choose(items: list[pytest.Item], settings: Settings) -> list[pytest.Item]:
@@ -55,14 +54,15 @@ def _in_tier(item: pytest.Item, tier: str) -> bool:
 
 
 def _shard(items: list[pytest.Item], number: int, count: int) -> list[pytest.Item]:
-    """Deals each file's tests round the shards, so the split is the same whatever is cached."""
-    by_file = defaultdict(list)
+    """Deals each op's or file's ids round the shards, the same way whatever is cached."""
+    groups = defaultdict(set)
     for item in items:
-        by_file[item.path].append(item)
+        path = item.path
+        groups[f"test_{path.parent.name}.py" if in_op_package(path) else path.name].add(id_of(item))
     mine = {
-        item
-        for path, tests in by_file.items()
-        for place, item in enumerate(sorted(tests, key=id_of), zlib.crc32(path.name.encode()))
+        name
+        for group, names in groups.items()
+        for place, name in enumerate(sorted(names), zlib.crc32(group.encode()))
         if place % count == number - 1
     }
-    return [item for item in items if item in mine]
+    return [item for item in items if id_of(item) in mine]

@@ -10,6 +10,7 @@ from common.core.errors import UsageError
 from common.core.verdict import Environment
 
 OPTION = "--layercheck-settings"
+_PARSED = pytest.StashKey["Settings"]()
 
 
 class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -20,6 +21,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     shard: tuple[int, int] | None = None
     timeout: float | None = None
     cache_dir: str | None = None
+    no_cache: bool = False
+    build_key: str | None = None  # a digest of the installed engines, when work may be shared by it
     save_known: bool = False
     threads: int | None = None  # of a benchmark
     bench_log: str | None = None  # the file that takes its measurements
@@ -31,18 +34,27 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, config: pytest.Config) -> "Settings":
         """From `layercheck test`, or under plain pytest from upstream's variables and flag."""
+        if _PARSED not in config.stash:
+            config.stash[_PARSED] = cls._parse(config)
+        return config.stash[_PARSED]
+
+    @classmethod
+    def _parse(cls, config: pytest.Config) -> "Settings":
         if given := config.getoption(OPTION):
             return msgspec.json.decode(given, type=cls)
         frontend = "legacy" if config.getoption("--use_legacy_frontend") else "new"
         try:
             cells = [
-                Cell.parse(device, precision, frontend, Cell())
+                Cell.parse(device, precision, frontend, Cell.usual())
                 for device in _listed("TEST_DEVICE", "CPU")
                 for precision in _listed("TEST_PRECISION", "FP32")
             ]
         except UsageError as error:
-            raise pytest.UsageError(f"TEST_DEVICE or TEST_PRECISION: {error}") from None
+            raise pytest.UsageError(f"TEST_DEVICE, TEST_PRECISION or the isa: {error}") from None
         return cls(tuple(dict.fromkeys(cells)))
+
+    def selects(self, case_id: str, tier: str) -> bool:
+        return case_id in self.case_ids if self.case_ids else self.tier in (None, "nightly", tier)
 
     def seconds(self, cell: Cell, usual: float) -> float:
         """A case's timeout. A GPU compiles kernels for each model, which takes far longer."""

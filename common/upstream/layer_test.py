@@ -14,6 +14,7 @@ from common.core.tensors import dtype_name
 from common.core.tolerance import Close
 from common.core.verdict import Stage, unbuilt
 from common.engines.pipeline import require_frontend
+from common.testing import variables
 from common.testing.harness import OUTCOME, Harness, conclude
 from common.testing.recorder import explain, op_of
 
@@ -36,6 +37,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
     try:
         if cell.frontend != run_cell.frontend:
             _require(cell.frontend)
+        variables.before_tensorflow()  # if the file's text did not give it away
         harness.pipeline.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
         from common.engines.tf_graph import run_graph, uses_strings

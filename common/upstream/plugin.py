@@ -15,7 +15,9 @@ import pytest
 from common.core.cell import Cell
 from common.core.errors import LayerTestWarning
 from common.targets.workspace import INSTALL_ROOT
-from common.testing.selection import parameters
+from common.testing import variables
+from common.testing.selection import in_op_package, parameters
+from common.testing.settings import OPTION, Settings
 
 MARKERS = (
     "precommit_tf_fe: the older name for precommit",
@@ -120,11 +122,13 @@ def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     source = collector.path.read_bytes() if isinstance(collector, pytest.Module) else b""
-    if b"common.tf_layer_test_class" not in source:
+    if not (source and _is_layer_test(collector, source)):
         return (yield)
     from common.testing.harness import Harness
 
-    harness = Harness.of(collector.config)
+    harness = Harness.of(collector.config)  # first, as it reads what the next lines remove
+    variables.before_openvino()
+    variables.before_tensorflow()
     for strings in {False, b"tf.string" in source}:  # while the file imports TensorFlow
         harness.pipeline.warm_up(harness.settings.cells[0], strings)
     report = yield
@@ -132,6 +136,14 @@ def pytest_make_collect_report(
     for warning in _hidden_classes(collector.path, source) if report.passed else ():
         warnings.warn(LayerTestWarning(warning), stacklevel=1)
     return report
+
+
+def _is_layer_test(module: pytest.Collector, source: bytes) -> bool:
+    """Any file given to `layercheck test` is. Under plain pytest, its text has to show it."""
+    given = module.config.getoption(OPTION) and not in_op_package(module.path)
+    if given and not Settings.of(module.config).bench_log:
+        return True
+    return b"tf_layer_test_class" in source or (b"._test(" in source and b"ie_device" in source)
 
 
 @pytest.hookimpl(tryfirst=True)

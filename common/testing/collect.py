@@ -1,0 +1,85 @@
+"""Making pytest items of an op's cases, so that a package needs no test file."""
+
+import ast
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from common.core.cell import Cell
+from common.core.errors import LayercheckError
+
+if TYPE_CHECKING:
+    from common.core.case import Case
+
+ANCHOR = "BUILD.toml"  # the one file that every package has, and that pytest would not import
+
+
+class PackageCases(pytest.File):
+    def collect(self) -> Iterator["CaseItem"]:
+        for name, case, cell in cases_to_run(self.config, self.path.parent):
+            item = CaseItem.from_parent(self, name=name, case=case, cell=cell)
+            for mark in marks(case):
+                item.add_marker(mark)
+            yield item
+
+
+class CaseItem(pytest.Item):
+    """Not a test function, because setting up fixtures would add to the cost of every case."""
+
+    def __init__(self, *, case: "Case", cell: Cell, **node: Any) -> None:
+        super().__init__(**node)
+        self.case, self.cell = case, cell
+
+    def runtest(self) -> None:
+        from common.testing.harness import Harness
+
+        Harness.of(self.config).check(self, self.case, self.cell)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def has_own_test(folder: Path) -> bool:
+    """Whether the package's test_<op>.py takes the cases itself."""
+    try:
+        module = ast.parse((folder / f"test_{folder.name}.py").read_bytes())
+    except (OSError, SyntaxError, ValueError):  # absent, or broken, which pytest will report
+        return False
+    return any(
+        isinstance(node, ast.FunctionDef)
+        and node.name.startswith("test")
+        and "case" in [argument.arg for argument in node.args.args]
+        for node in ast.walk(module)
+    )
+
+
+def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case", Cell]]:
+    """Each of the op's cases in each of the run's cells, with the name that pytest shows."""
+    from common.testing.harness import Harness
+
+    harness = Harness.of(config)
+    settings, cells = harness.settings, harness.settings.cells
+    # Not for the legacy frontend, whose worker would be in memory beside TensorFlow's.
+    if cells[0].frontend == "new" and not config.option.collectonly:
+        harness.pipeline.warm_up(cells[0])
+    try:
+        package = harness.op(folder).package
+        found = [(case, cell) for cell in cells for case in package.cases]
+    except LayercheckError as error:
+        raise pytest.Collector.CollectError(str(error)) from error
+    # Making a test of each nightly case takes time. One is kept, or pytest would report a skip.
+    wanted = [(case, cell) for case, cell in found if settings.selects(case.id, case.tier)]
+    return [
+        (case.id if len(cells) == 1 else f"{case.id}-{cell_id(cell)}", case, cell)
+        for case, cell in wanted or found[:1]
+    ]
+
+
+def marks(case: "Case") -> list[pytest.MarkDecorator]:
+    return [getattr(pytest.mark, tier) for tier in sorted({"nightly", case.tier})]
+
+
+def cell_id(cell: Cell) -> str:
+    return f"ie_device:{cell.device}-precision:{cell.precision}"
