@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import nox
+import nox._options
 
 sys.path.insert(0, str(Path(__file__).parent))
 
@@ -34,11 +35,12 @@ CPU_CELLS, GPU_CELLS = (
     for device in ("CPU", "GPU")
 )
 
-_named = {word.rpartition("=")[2] for word in sys.argv[1:_split]} or {"precommit"}
+_nox = nox._options.options.parse_args(sys.argv[1:_split])  # a noxfile is not told these
+_named = set(_nox.sessions or ([] if _nox.keywords or _nox.tags else ["precommit"]))
 _usable_gpu = "gpu" in _named and (TYPED.emulate or not gpus.why_absent())
 if len(CPU_CELLS) > 1 and (_named & {"precommit", "nightly"} or _usable_gpu):
     nox.options.parallel = min(len(CPU_CELLS), os.cpu_count() or 1)
-if "--parallel-worker" not in _named and (nox.options.parallel or _named & {"-j", "--parallel"}):
+if not _nox.parallel_worker and (nox.options.parallel or _nox.parallel):
     together.gather()
 
 

@@ -10,8 +10,8 @@ import msgspec
 import pytest
 
 from common.core.cell import Cell
-from common.core.errors import MachineError
-from common.testing import collect, selection, variables
+from common.core.errors import BuildError, MachineError
+from common.testing import collect, lost, selection, variables
 from common.testing.settings import OPTION, Settings
 
 pytest_plugins = ["common.upstream.plugin"]
@@ -31,17 +31,30 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name != collect.ANCHOR or not selection.in_op_package(file_path):
-        return None
-    if collect.has_own_test(file_path.parent):
-        return None
-    name = f"test_{file_path.parent.name}"  # what -k sees, with or without such a file
-    return collect.PackageCases.from_parent(parent, path=file_path, name=name)
+    folder = file_path.parent
+    ours = file_path.name == collect.ANCHOR and selection.op_folder(file_path) == folder
+    if ours and not collect.own_test_file(folder).is_file():
+        return collect.PackageCases.under(parent, folder)
+    return None
 
 
-def pytest_collectstart(collector: pytest.Collector) -> None:
-    if isinstance(collector, pytest.File) and selection.in_op_package(collector.path):
-        variables.before_openvino()
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    folder = selection.op_folder(collector.path) if isinstance(collector, pytest.File) else None
+    if folder is None:
+        return (yield)
+    from common.targets import undeclared
+
+    variables.before_openvino()
+    undeclared.refuse()
+    report = yield
+    if report.passed and isinstance(collector, pytest.Module):
+        report.result += lost.in_op_file(collector, report.result)
+        if collector.path == collect.own_test_file(folder):
+            report.result.append(collect.PackageCases.under(collector, folder))
+    return report
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -49,15 +62,20 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "layercheck_cell" not in metafunc.fixturenames:
         return
     path = metafunc.definition.path
-    if "case" in metafunc.fixturenames and selection.in_op_package(path):
+    folder = selection.op_folder(path)
+    if folder and folder != path.parent and "check_case" in metafunc.fixturenames:
+        raise pytest.Collector.CollectError from BuildError(f"Move {path} up into {folder}.")
+    if folder and "case" in metafunc.fixturenames:
+        if module := metafunc.definition.getparent(pytest.Module):
+            module.stash[collect.TAKEN] = True
         tests = [
             pytest.param(case, cell, id=name, marks=collect.marks(case))
-            for name, case, cell in collect.cases_to_run(metafunc.config, path.parent)
+            for name, case, cell in collect.cases_to_run(metafunc.config, folder)
         ]
         metafunc.parametrize(("case", "layercheck_cell"), tests)
     else:
         cells = Settings.of(metafunc.config).cells
-        hidden = len(cells) == 1 and selection.in_op_package(path)
+        hidden = len(cells) == 1 and folder
         ids: list[Any] = [pytest.HIDDEN_PARAM] if hidden else [*map(collect.cell_id, cells)]
         metafunc.parametrize("layercheck_cell", cells, ids=ids)
 
@@ -66,7 +84,11 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def check_case(request: pytest.FixtureRequest, layercheck_cell: Cell) -> Callable[[Any], None]:
     from common.testing.harness import Harness
 
-    return lambda case: Harness.of(request.config).check(request.node, case, layercheck_cell)
+    def check(case: Any) -> None:
+        request.node.stash.setdefault(collect.CHECKED, []).append(case.id)
+        Harness.of(request.config).check(request.node, case, layercheck_cell)
+
+    return check
 
 
 @pytest.fixture
@@ -108,11 +130,20 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if item.config.getoption(OPTION) or "layercheck_cell" in selection.parameters(item):
+    if _compares(item):
         from common.testing.recorder import attach
 
         attach(item, call, report)
     return report
+
+
+def _compares(item: pytest.Item) -> bool:
+    """Whether the test is one of ours that ends in a verdict. A benchmark ends in a timing."""
+    if "measure" in getattr(item, "fixturenames", ()) and selection.in_op_package(item.path):
+        return False
+    if item.config.getoption(OPTION):
+        return not Settings.of(item.config).bench_log
+    return "layercheck_cell" in selection.parameters(item) or selection.in_op_package(item.path)
 
 
 def pytest_exception_interact(
@@ -121,9 +152,10 @@ def pytest_exception_interact(
     """Puts a file that cannot be collected into one line."""
     if isinstance(node, pytest.Collector) and call.excinfo and node.config.getoption(OPTION):
         from common.core.verdict import unbuilt
-        from common.testing.recorder import Message, explain, op_of
+        from common.testing.judging import explain
+        from common.testing.recorder import Message
 
-        op, path = op_of(node.path), node.path
+        op, path = selection.op_of(node.path), node.path
         name = f"//ops/{op}:test" if selection.in_op_package(path) else node.nodeid
         verdict = unbuilt(name, op, explain(call.excinfo.value, path))
         report.layercheck = msgspec.to_builtins(Message(Settings.of(node.config).cells[0], verdict))

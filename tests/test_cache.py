@@ -163,6 +163,21 @@ def test_a_full_disk_keeps_the_old_entry_whole(tmp_path, monkeypatch):
     assert (cache.read("verdicts", "key", str), cache.trouble.errno) == ("old", errno.ENOSPC)
 
 
+def test_a_cache_of_many_files_is_measured_only_now_and_then(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAYERCHECK_CACHE_LIMIT_MB", "1")
+    monkeypatch.setattr(cache_module, "FEW_FILES", 1)
+    cache = Cache(str(tmp_path))
+    for key in "ab":
+        cache.write("verdicts", key, "small")
+    cache.trim()
+    cache.write("verdicts", "large", os.urandom(600_000).hex())
+    cache.trim()
+    assert cache.size() > cache.limit
+    monkeypatch.setattr(cache_module, "TRIM_SECONDS", 0)
+    cache.trim()
+    assert cache.size() <= cache.limit
+
+
 def test_the_entries_used_longest_ago_go_first(tmp_path, monkeypatch):
     monkeypatch.delenv("LAYERCHECK_CACHE_LIMIT_MB", raising=False)
     monkeypatch.setattr(cache_module, "DEFAULT_LIMIT_MB", 1)

@@ -47,8 +47,8 @@ def test_interrupt_leaves_partial_results_and_no_process(space, number, workers)
         process.wait()
     alive = psutil.wait_procs(family, timeout=25)[1]
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    done = Done(process.returncode, "", space.folder / "out")
+    assert done.results()["interrupted"]
     if number != signal.SIGKILL:
-        done = Done(process.returncode, "", space.folder / "out")
         assert done.code == 8
-        assert done.results()["interrupted"]
         assert done.statuses() == {"negate-first": "passed"}

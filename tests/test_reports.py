@@ -1,4 +1,4 @@
-"""Comparing two runs, and the reports. These read stored results, so the tests write their own."""
+"""Comparing two runs, and the reports. Most of these tests write results of their own."""
 
 import html
 import json
@@ -9,16 +9,22 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from helpers import BIN, write
 from msgspec.structs import replace
 
 from common.commands.compare import classify
-from common.core.verdict import Cause, Environment, Finding, Results, Verdict
-from common.reports import results
+from common.core.verdict import Cause, Environment, Finding, Origin, Results, Verdict
+from common.reports import out_folder, results, terminal
+from common.reports.joining import join_shards
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}"
 SHAPE = Finding("compare", "shape", "shape [1], not []", "y")
 VALUES = Finding("compare", "values", "1 of 2 values differ", "y")
+WRONG = replace(VALUES, answer="a")
 CRASH = Finding("infer", "crash", "crashed with SIGSEGV")
+CPU = Environment("2026.4.1", "2.22.0", "A CPU")
+ORIGIN = Origin("2026-01-02T03:04:05+00:00", "/nowhere/ops", "harness", {"op": "files"})
+PAGES = ("summary.md", "report.html", "junit.xml")
 
 
 def verdict(*findings, name="case", status=None):
@@ -28,7 +34,7 @@ def verdict(*findings, name="case", status=None):
 
 
 def store(folder, cases, cell="cpu-fp32-new", **more):
-    environment = Environment("2026.4.1", "2.22.0", "A CPU", emulated=cell.startswith("gpu"))
+    environment = replace(CPU, emulated=cell.startswith("gpu"))
     return results.write(folder, Results(cell=cell, environment=environment, cases=cases, **more))
 
 
@@ -42,6 +48,15 @@ def store(folder, cases, cell="cpu-fp32-new", **more):
         (verdict(SHAPE, status="known"), verdict(VALUES), "Regressed"),
         (verdict(VALUES, status="known"), verdict(status="fixed"), "Fixed"),
         (verdict(VALUES), verdict(CRASH), "Fails in a new way"),
+        (verdict(WRONG), verdict(replace(WRONG, answer="b"), status="known"), "Fails in a new way"),
+        (
+            verdict(SHAPE),
+            verdict(replace(SHAPE, message="shape [2], not []")),
+            "Fails in a new way",
+        ),
+        (verdict(VALUES), verdict(replace(VALUES, detail="[0] is 7")), "Fails in a new way"),
+        (verdict(WRONG), verdict(replace(WRONG, detail="a last bit")), None),
+        (verdict(VALUES), verdict(WRONG), None),
         (verdict(), verdict(status="skipped"), "Only before"),
         (None, verdict(VALUES), "Only after"),
         (verdict(VALUES, status="known"), verdict(VALUES), None),
@@ -64,8 +79,91 @@ def test_an_incomplete_run_is_not_called_green(space):
     store(space.folder / "a", [verdict()], shard="1/2")
     store(space.folder / "b", [verdict()], interrupted=True)
     assert space.run("compare", "a", "b").code == 8
-    space.run("report", "a")
+    assert space.run("report", "a").code == 8
     assert "layercheck: incomplete" in (space.folder / "out/summary.md").read_text()
+    for path in ("out/junit.xml", "b/cpu-fp32-new/junit.xml"):
+        assert ElementTree.parse(space.folder / path).find("testsuite").get("errors") == "1"
+
+
+@pytest.mark.parametrize(
+    ("other", "runs"),
+    [
+        ({}, 1),
+        ({"selection": "-k int32"}, 2),
+        ({"tier": "nightly"}, 2),
+        ({"shard": "2/3"}, 2),
+        ({"shard": None}, 2),
+        ({"origin": replace(ORIGIN, ops={"op": "edited"})}, 2),
+        ({"environment": replace(CPU, device="GPU.1")}, 2),
+        ({"environment": replace(CPU, isa="avx2")}, 2),
+    ],
+)
+def test_only_the_shards_of_one_run_are_joined(other, runs):
+    first = Results(cell="cpu-fp32-new", environment=CPU, origin=ORIGIN, shard="1/2", cases=[])
+    joined = join_shards([first, replace(first, **{"shard": "2/2", **other})])
+    assert (len(joined), joined[0].lacks_shards) == (runs, runs > 1)
+
+
+def test_shards_from_two_machines_say_so():
+    first = Results(cell="cpu-fp32-new", environment=CPU, shard="1/2", cases=[])
+    second = replace(first, shard="2/2", environment=replace(CPU, device_name="Another"))
+    assert "on 2 kinds of device" in terminal.caveats(*join_shards([first, second]))
+
+
+def test_results_tell_their_age_and_what_they_left_out(space):
+    def said_everywhere(mark):
+        table = space.run("table").text
+        assert space.run("report").code == 0
+        pages = [(space.folder / "out" / name).read_text() for name in PAGES]
+        assert [mark in text for text in (table, *pages)] == [True] * 4, table
+        return pages[0].splitlines()[0]
+
+    folder = space.add_op()
+    space.run("test", "-k", "first")
+    assert said_everywhere("partial: -k first") == "## layercheck: green (partial)"
+    made = space.run("test").results()["origin"]["made"]
+    assert said_everywhere(made) == "## layercheck: green"
+    write(folder / "known_failures.toml", "# edited")
+    space.add_op("added")
+    assert said_everywhere("stale: negate, added changed") == "## layercheck: stale"
+
+
+def test_a_run_that_cannot_write_its_results_leaves_no_old_green(space):
+    space.add_op()
+    assert space.run("test").code == 0
+    done = space.call("sh", "-c", 'ulimit -f 0; exec "$0" test', BIN / "layercheck")
+    assert (done.code, "layercheck: incomplete" in space.run("table").text) == (36, True)
+
+
+def test_a_second_run_waits_for_the_folder_and_says_what_it_replaces(space):
+    space.add_op()
+    folder = store(space.folder / "out", [verdict()]).parent
+    with out_folder.claimed(folder, print):
+        process = space.start(BIN / "layercheck", "test")
+        assert "another run is writing" in process.stdout.readline()
+    assert "held results of CPU (A CPU" in process.communicate()[0]
+    assert process.returncode == 0
+
+
+def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():
+    cases = [Verdict(f"op{n}-a", f"op{n}", "passed") for n in range(30)]
+    cases += [Verdict("op7-b", "op7", "failed"), Verdict("idle-a", "idle", "skipped")]
+    families = {f"op{n}": ("even", "odd")[n % 2] for n in range(30)}
+    run = Results(cell="cpu-fp32-new", environment=CPU, families=families, cases=cases)
+    assert terminal.matrix([run])[1:] == [
+        ["idle", "1 skipped"],
+        ["op7", "1 passed, 1 failed"],
+        ["even (15 ops)", "15 passed"],
+        ["odd (15 ops)", "15 passed, 1 failed"],
+        ["other (1 op)", "1 skipped"],
+        ["total", "30 passed, 1 skipped, 1 failed"],
+    ]
+
+
+def test_progress_tells_the_time_left():
+    assert terminal.time_left(11, 41, seconds=5) == "; about 15 s left"
+    assert terminal.time_left(11, 3611, seconds=5) == "; about 30 min left"
+    assert terminal.time_left(1, 41, seconds=0) == ""
 
 
 @pytest.fixture

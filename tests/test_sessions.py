@@ -1,5 +1,7 @@
 """The Nox sessions' own logic, and the GPU with and without the emulator."""
 
+import re
+import subprocess
 import sys
 
 import pytest
@@ -66,16 +68,39 @@ def test_an_environment_is_made_again_when_its_requirements_change(tmp_path, mon
     for pins in ("a==1", "a==1", "a==2"):
         environments.refreshed("cell", pins, installs.append)
     assert installs == [tmp_path / ".nox/cell"] * 2
+    write(tmp_path / ".nox/cell/lib/python3/site-packages/openvino-1.dist-info/RECORD", "another")
+    environments.refreshed("cell", "a==2", installs.append)
+    assert len(installs) == 3
 
 
-def test_a_python_too_new_for_the_legacy_stack(monkeypatch):
+def test_a_session_runs_its_own_openvino_or_stops(space):
+    space.add_op()
+    other = write(space.folder / "other/openvino/__init__.py", "raise ImportError").parents[1]
+    libraries = write(space.folder / "lib/libopenvino.so.2641", "not a library").parent
+    variables = {"PYTHONPATH": str(other), "LD_LIBRARY_PATH": str(libraries)}
+    done = space.nox("-v", "--", "--frontend=new", "--isa=AVX2", "-k", "first", env=variables)
+    assert (done.code, "out of LD_LIBRARY_PATH" in done.text) == (0, True), done.text
+    assert re.search(r"total +1 passed +1 passed\s+layercheck: green", done.text), done.text
+    write(
+        space.folder / "start/sitecustomize.py", f"import sys; sys.path.insert(0, {str(other)!r})"
+    )
+    done = space.nox(
+        "-s", "precommit(cpu-fp32-new)", env={"PYTHONPATH": str(space.folder / "start")}
+    )
+    assert (done.code, f"would run {other}" in done.text) == (1, True), done.text
+
+
+def test_a_python_too_new_for_a_stack(monkeypatch):
     class Version(tuple):
-        minor = 13
+        minor = property(lambda self: self[1])
 
     with monkeypatch.context() as patch:
         patch.setattr(sys, "version_info", Version((3, 13, 0)))
         with pytest.raises(MachineError, match=r"3\.10 to 3\.12, not 3\.13"):
             environments.for_cell(Cell(frontend="legacy"))
+        patch.setattr(sys, "version_info", Version((3, 15, 0)))
+        with pytest.raises(MachineError, match=r"Run Nox with Python 3\.10 to 3\.14"):
+            environments.for_cell(Cell())
 
 
 @pytest.mark.parametrize(
@@ -86,6 +111,7 @@ def test_a_python_too_new_for_the_legacy_stack(monkeypatch):
         ("bench -- --openvino 1999.1.0", "Cannot install openvino==1999.1.0"),
         ("bench -- --device GPU --emulate", "Drop --emulate"),
         ("gpu -- --require-gpu", "No GPU. Looked for"),
+        ("gpu -- --isa avx2", "Drop it for GPU"),
         ("compare -- 2026.4.1", "Name two releases"),
     ],
 )
@@ -110,6 +136,16 @@ def test_the_emulator_names_what_to_install(tmp_path, monkeypatch, compiler, sai
     monkeypatch.setenv("CC", compiler)
     with pytest.raises(MachineError, match=f"apt install {said}"):
         gpu.emulator_variables()
+
+
+@pytest.mark.usefixtures("emulator")
+def test_a_loader_without_layers_is_refused_before_any_download(space):
+    loader = space.folder / "libOpenCL.so.1"
+    subprocess.run(["cc", "-shared", "-o", loader, write(space.folder / "old.c", "")], check=True)
+    done = space.nox(
+        "-s", "gpu(gpu-fp32-new)", "--", "--emulate", env={"LD_LIBRARY_PATH": str(space.folder)}
+    )
+    assert (done.code, "ocl-icd 2.3" in done.text, "Installing" in done.text) == (1, True, False)
 
 
 def test_the_emulator_needs_x86_64(monkeypatch):

@@ -11,6 +11,7 @@ from common.utils import tf_utils
 
 SHARED = ROOT.parent / "shared/upstream_tests"
 HEADER = """
+import os
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -62,7 +63,27 @@ class TestNew(CommonTFLayerTest):
         self.check([[4097]], net(lambda x: tf.matmul(x, x), tf.int32, [1, 1]))
 
     def test_no_output(self):
-        self.check(np.ones((2, 3)), net(lambda x: x))
+        self.check(np.ones((2, 3)), net(lambda x: tf.constant(1)))
+
+    def test_only_placeholders(self):
+        self.check(None, net(lambda x: x))
+
+    def test_graph_object(self):
+        with tf.Graph().as_default() as graph:
+            tf.abs(tf.compat.v1.placeholder(tf.float32, [2], "x"))
+        self.check(np.ones(2), (graph, None))
+
+    def test_tensorflow_has_its_own_kernels(self):
+        from tensorflow.python.util import _pywrap_util_port
+        assert not _pywrap_util_port.IsMklEnabled() and "ONEDNN_MAX_CPU_ISA" not in os.environ
+        self.check(np.ones((2, 3)), net(tf.abs))
+
+    def test_never_compares(self):
+        net(tf.abs)
+
+    @pytest.mark.xfail
+    def test_xfail_with_a_typo(self):
+        self.chekc()
 
     def test_left_out(self):
         self.check(None, net(tf.abs))
@@ -79,7 +100,11 @@ class TestNew(CommonTFLayerTest):
     @pytest.mark.parametrize("params", [{"a": 1, "b": 2}])
     @pytest.mark.special_xfail(args={"ie_device": "CPU", "params": {"a": 1}}, reason="expected")
     def test_special_xfail(self, params):
-        self.check(None, net(tf.abs))
+        self.test_integers_are_exact()
+
+class TestWithInit(CommonTFLayerTest):
+    def __init__(self): ...
+    def test_lost(self): ...
 
 class TestHidden(CommonTFLayerTest):
     pass
@@ -108,10 +133,16 @@ def by_test(done):
 def test_every_generation_and_every_fault_in_one_run(space):
     write(space.folder / "layers/test_tf_Many.py", HEADER + MANY)
     write(space.folder / "layers/test_tf_Broken.py", "import unit_tests")
-    done = space.run("test", "layers/", "absent.py", env=planted("crash:test_crash"))
+    variables = {**planted("crash:test_crash"), "ONEDNN_MAX_CPU_ISA": "AVX2"}
+    done = space.run("test", "layers/", "absent.py", env=variables)
     cases = by_test(done)
     for name in ("test_old", "test_nan", "test_strings", "test_loop", "test_input_shapes"):
         assert cases[name]["status"] == "passed", done.text
+    for name in ("test_graph_object", "test_tensorflow_has_its_own_kernels"):
+        assert cases[name]["status"] == "passed", done.text
+    assert "nothing but placeholders" in cases["test_only_placeholders"]["message"]
+    assert cases["test_only_placeholders"]["status"] == "skipped"
+    assert "--isa avx2" in cases["test_crash"]["rerun"]
     for name, stage, said in [
         ("test_integers_are_exact", "compare", "is 16785408, not 16785409"),
         ("test_no_output", "reference", "test_tf_Many.py: the graph has no output"),
@@ -119,6 +150,9 @@ def test_every_generation_and_every_fault_in_one_run(space):
         ("test_wrong_shape", "build", "gives x:0 the shape [4], but the graph takes [2, 3]"),
         ("test_other_frontend", "convert", "test_tf_Many.py: the test asks for the legacy"),
         ("test_crash", "convert", "SIGSEGV"),
+        ("test_never_compares", "build", "compared nothing"),
+        ("test_xfail_with_a_typo", "build", "AttributeError"),
+        ("uncollected", "build", "cannot collect class TestWithInit"),
         ("layers/test_tf_Broken.py", "build", "No module named 'unit_tests'"),
     ]:
         case = cases[name]

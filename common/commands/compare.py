@@ -31,7 +31,9 @@ def run(args: argparse.Namespace) -> Exit:
     return Exit.PASSED
 
 
-def classify(before: Verdict | None, after: Verdict | None) -> tuple[str, str] | None:
+def classify(
+    before: Verdict | None, after: Verdict | None, same_data: bool = True
+) -> tuple[str, str] | None:
     """The heading and the cause of a change, or None when the same happened on both sides."""
     ran_before, ran_after = (verdict if _ran(verdict) else None for verdict in (before, after))
     if not (ran_before and ran_after):
@@ -48,7 +50,25 @@ def classify(before: Verdict | None, after: Verdict | None) -> tuple[str, str] |
     if added:
         worse = not gone or _loses_right_values(ran_before, added)
         return "Regressed" if worse else "Fails in a new way", _cause(added[0], ran_after)
+    if same_data and (changed := _other_answer(ran_before, ran_after)):
+        return "Fails in a new way", f"another wrong answer: {_cause(changed, ran_after)}"
     return ("Fixed", _cause(gone[0], ran_before)) if gone else None
+
+
+def _other_answer(before: Verdict, after: Verdict) -> Finding | None:
+    """A check that fails on both sides, for which OpenVINO now gives something else."""
+    for found in after.findings:
+        earlier = [old for old in before.findings if old.signature == found.signature]
+        if found.stage == "compare" and not any(_same_answer(old, found) for old in earlier):
+            return found
+    return None
+
+
+def _same_answer(old: Finding, new: Finding) -> bool:
+    if old.answer and new.answer:
+        return old.answer == new.answer
+    # A wrong shape or type has no digest, and nor have older results. Their words differ from ours.
+    return bool(old.answer or new.answer) or (old.message, old.detail) == (new.message, new.detail)
 
 
 def _loses_right_values(before: Verdict, added: list[Finding]) -> bool:
@@ -60,10 +80,7 @@ def _loses_right_values(before: Verdict, added: list[Finding]) -> bool:
 
 
 def _ran(verdict: Verdict | None) -> bool:
-    """Whether OpenVINO was put to the test."""
-    if verdict is None or verdict.status == "skipped" or verdict.stage in ("build", "reference"):
-        return False
-    return verdict.status != "known" or bool(verdict.findings)
+    return verdict is not None and verdict.checked
 
 
 def _cause(finding: Finding, verdict: Verdict) -> str:
@@ -93,7 +110,7 @@ def _show(before: Results, after: Results, everything: bool) -> int:
         raise UsageError(f"No case ran in both {before.cell} and {after.cell}. Run the same ones.")
     changes: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, case in sorted((old | new).items()):
-        if change := classify(old.get(name), new.get(name)):
+        if change := classify(old.get(name), new.get(name), before.seed == after.seed):
             changes[change[0]][case.op, change[1]].append(name)
     for side, run in (("Before", before), ("After", after)):
         where = ", ".join([run.cell, run.environment.device_name, *caveats(run)])

@@ -12,5 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    terminal.show_table(terminal.matrix(results.read(options.result_files(args.folders))))
+    runs = results.read(options.result_files(args.folders))
+    terminal.show_table(terminal.matrix(runs))
+    made = sorted(run.origin.made for run in runs if run.origin)
+    oldest = f" The oldest run was made {made[0]}." if made else ""
+    terminal.say(f"\nlayercheck: {terminal.state(runs)}.{oldest}")
     return Exit.PASSED

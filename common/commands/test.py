@@ -1,27 +1,18 @@
-"""`layercheck test`: look targets up in the cache, run the rest through pytest, and report."""
+"""`layercheck test`: its flags, the order of its steps, and its exit code."""
 
 import argparse
-import os
 import re
-import shlex
-import time
-from dataclasses import dataclass, field
-from pathlib import Path
 
-import msgspec
-
-from common.commands import options, pytest_plan
-from common.core.cell import Cell
+from common.commands import options
+from common.commands.running import summary
+from common.commands.running.cached import gather_verdicts
+from common.commands.running.choice import choose, why_nothing
+from common.commands.running.record import Record
 from common.core.errors import Exit, MachineError, NothingSelectedError, UsageError
-from common.core.handover import RUN_FOLDER
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Machine, Results, Verdict, unbuilt
-from common.reports import results, terminal
-from common.targets import labels
+from common.core.verdict import Results
+from common.reports import out_folder, results
+from common.reports.terminal import note, say
 from common.targets.cache import Cache
-from common.targets.verdicts import VerdictCache
-from common.targets.workspace import Target, find_ops_folder
-
-MAX_SHOWN = 40  # failures printed in full
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,199 +35,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    cell, cache, ops_folder = options.cell(args), Cache(args.cache_dir), find_ops_folder()
-    paths = [pattern for pattern in args.patterns if labels.is_test_path(pattern, ops_folder)]
-    args.patterns = [pattern for pattern in args.patterns if pattern not in paths]
-    wants_ops = args.patterns or not paths
-    selection = options.select(args, ["test"]) if wants_ops else labels.Selection()
-    missing = [path for path in paths if not pytest_plan.file_of(path).exists()]
-    for path in missing:
-        terminal.note(f"error: {path} does not exist. Check the path.")
-    paths = [path for path in paths if path not in missing]
-    state = _Run(args, cell)
-    if not (selection.targets or selection.broken or paths):
-        if not missing:
-            terminal.say(f"Nothing is affected by the changes since {args.changed_since}.")
-        return Exit.USAGE if missing else Exit.PASSED
-    for op, problem in selection.broken.items():
-        terminal.note(f"error: {problem}")
-        state.verdicts.append(unbuilt(f"//ops/{op}:test", op, problem))
-
-    (args.out / cell.name).mkdir(parents=True, exist_ok=True)  # find out now if it cannot be
-    try:
-        _run_all(state, cache, selection.targets, paths)
-    except KeyboardInterrupt:
-        state.interrupted = True
-    except MachineError:
-        state.interrupted = True
-        state.save()  # or an earlier run's green would stand
-        raise
-    if not state.verdicts and not state.interrupted:
-        if args.shard and not (args.keyword or args.case):
-            terminal.say("This shard has no cases.")
-        else:
-            raise NothingSelectedError(_why_nothing(args, paths))
-    code = state.show().exit_code
+    cell, cache, choice = options.cell(args), Cache(args.cache_dir), choose(args)
+    for path in choice.missing:
+        note(f"error: {path} does not exist. Check the path.")
+    if choice.empty and choice.missing:
+        return Exit.USAGE
+    for problem in choice.broken.values():
+        note(f"error: {problem}")
+    with out_folder.claimed(args.out / cell.name, note) as announce:
+        results.begin(args.out / cell.name)
+        record = Record(args, cell, choice)
+        outcome = _complete(record, cache)
+        announce(outcome)
+    if not outcome.cases and not outcome.interrupted:
+        return _without_cases(record)
+    summary.show(outcome, record.folder)
     if cache.trouble:
-        terminal.note(f"warning: the cache could not be written ({cache.trouble}).")
-    unknown = set(args.case) - {case.id for case in state.verdicts}
+        note(f"warning: the cache could not be written ({cache.trouble}).")
+    code = outcome.exit_code
+    if code == Exit.NOTHING_SELECTED:
+        note("error: nothing was checked, since no case reached OpenVINO. The reasons are above.")
+    unknown = set(args.case) - {case.id for case in outcome.cases}
     if unknown and code == Exit.PASSED and not (args.shard or args.keyword):
         raise NothingSelectedError(f"No selected op has the case {min(unknown)}. Check its id.")
-    return Exit.USAGE if missing and code != Exit.INTERRUPTED else code
+    return Exit.USAGE if choice.missing and code != Exit.INTERRUPTED else code
 
 
-@dataclass
-class _Run:
-    """What is known so far, which can be written out at any moment."""
-
-    args: argparse.Namespace
-    cell: Cell
-    environment: Environment = UNKNOWN_ENVIRONMENT
-    verdicts: list[Verdict] = field(default_factory=list)
-    paths: dict[str, str] = field(default_factory=dict)  # upstream-style: id → what reruns it
-    build_key: str | None = None
-    interrupted: bool = False
-    started: float = field(default_factory=time.monotonic)
-
-    def save(self, also: list[Verdict] | None = None) -> Results:
-        cases = sorted([*self.verdicts, *(also or [])], key=lambda case: (case.op, case.id))
-        run = Results(
-            cell=self.cell.name,
-            environment=self.environment,
-            tier=self.args.tier or (None if self.paths else "precommit"),
-            seed=self.args.seed,
-            shard=self.args.shard and "{}/{}".format(*self.args.shard),
-            interrupted=self.interrupted,
-            seconds=round(time.monotonic() - self.started, 2),
-            cases=[self._with_rerun(case) for case in cases],
-        )
-        written = results.write(self.args.out, run)
-        if shared := os.environ.get(RUN_FOLDER):
-            Path(shared, f"{self.cell.name}.results").write_text(str(written))
-        return run
-
-    def show(self) -> Results:
-        run, folder = self.save(), Path(os.path.relpath(self.args.out / self.cell.name))
-        red = [case for case in run.cases if not case.green]
-        for case in red[:MAX_SHOWN]:
-            terminal.say(f"\n{terminal.describe_failure(case, run.cell)}")
-            if case.folder:
-                terminal.say(f"  saved: {folder / case.folder}")
-        if len(red) > MAX_SHOWN:
-            terminal.say(f"\n... and {len(red) - MAX_SHOWN} more in {folder / results.FILE_NAME}")
-        if RUN_FOLDER not in os.environ:  # Nox prints one table for all its cells
-            terminal.show_table(terminal.matrix([run]))
-            terminal.say()
-        for reason in sorted({case.message for case in run.cases if case.status == "skipped"}):
-            terminal.say(f"skipped: {reason}")
-        marks = "".join(f" ({mark})" for mark in terminal.caveats(run))
-        terminal.say(
-            f"{run.cell}{marks}: {terminal.tally(run.cases) or 'no cases'} in {run.seconds:.1f} s "
-            f"on OpenVINO {run.environment.openvino.partition('-')[0]}. Results: {folder}"
-        )
-        return run
-
-    def _with_rerun(self, case: Verdict) -> Verdict:
-        if case.status in ("passed", "skipped"):
-            return case
-        what = [case.op] if case.id.startswith("//") else [case.op, "--case", case.id]
-        command = pytest_plan.command(self.cell) + (
-            [self.paths[case.id]] if case.id in self.paths else what
-        )
-        if self.args.seed:
-            command += ["--seed", str(self.args.seed)]
-        if self.args.timeout:
-            command += ["--timeout", f"{self.args.timeout:g}"]
-        return msgspec.structs.replace(case, rerun=shlex.join(command))
-
-
-def _run_all(state: _Run, cache: Cache, targets: list[Target], paths: list[str]) -> None:
-    args, cell = state.args, state.cell
-    remembered = None
-    if not args.tx and (targets or paths):  # what another machine has installed is not in our keys
-        request = repr([args.tier or "precommit", args.seed, args.keyword, args.case, args.shard])
-        remembered = VerdictCache(cache, cell, (request, args.timeout), lambda: _describe(cell))
-        state.environment, state.build_key = remembered.machine.environment, remembered.build_key
-    to_run = []
-    for target in targets:
-        cached = remembered.get(target) if remembered else None
-        if cached is None or args.no_cache or args.save_known:
-            to_run.append(target)
-        else:
-            state.verdicts += cached
-    if to_run:
-        verdicts = _execute(state, pytest_plan.for_targets(to_run, args, cell))
-        if not (args.keyword or args.case or args.shard):
-            silent = [_unheard(t) for t in to_run if t.op not in {v.op for v in verdicts}]
-            verdicts += silent
-            state.verdicts += silent
-        if remembered:
-            by_target = {t: [v for v in verdicts if v.op == t.op] for t in to_run}
-            if all(v.green for v in verdicts if v.op not in {t.op for t in to_run}):
-                remembered.put(by_target)
-        cache.trim()
-    if paths:
-        plan = pytest_plan.for_paths(paths, args)
-        for verdict in _execute(state, plan):
-            state.paths[verdict.id] = os.path.relpath(plan.root) + f"/{verdict.id}"
-
-
-def _execute(state: _Run, plan: pytest_plan.Plan) -> list[Verdict]:
-    # Imported here, so that a run with everything cached never loads pytest or NumPy.
-    from common.testing.recorder import Recorder
-    from common.testing.run import run_pytest
-    from common.testing.settings import Settings
-
-    args, cell = state.args, state.cell
-    settings = Settings(
-        cells=(cell,),
-        tier=plan.tier,
-        seed=args.seed,
-        case_ids=tuple(args.case),
-        shard=args.shard,
-        timeout=args.timeout,
-        cache_dir=str(options.path(args.cache_dir)) if args.cache_dir else None,
-        no_cache=args.no_cache,
-        build_key=None if args.no_cache else state.build_key,
-        save_known=args.save_known,
-        environment=None if args.tx else state.environment,
-    )
-    recorder = Recorder(args.out, cell, strict=True)
-
-    def save_so_far() -> None:
-        state.interrupted = True
-        state.save(list(recorder.verdicts[cell].values()))
-
+def _complete(record: Record, cache: Cache) -> Results:
+    record.save(finished=False)  # what stands if this process is killed
     try:
-        progress = terminal.Progress(cell.name)
-        run_pytest(
-            [settings.argument(), *plan.arguments], plan.root, recorder, progress, save_so_far
-        )
-    finally:
-        state.environment = recorder.environments.get(cell, state.environment)
-        state.verdicts += recorder.verdicts[cell].values()
-    return list(recorder.verdicts[cell].values())
+        gather_verdicts(record, cache)
+    except KeyboardInterrupt:
+        return record.save(finished=False)
+    except MachineError:
+        record.save(finished=False)
+        raise
+    return record.save(finished=True)
 
 
-def _unheard(target: Target) -> Verdict:
-    fix = f"Give cases.py cases of this tier, and {target.source.name} a test_ function."
-    return unbuilt(target.label, target.op, f"{target.label} ran no test. {fix}")
-
-
-def _describe(cell: Cell) -> Machine:
-    from common.engines.pipeline import Pipeline
-
-    with Pipeline() as pipeline:
-        return pipeline.machine(cell)
-
-
-def _why_nothing(args: argparse.Namespace, paths: list[str]) -> str:
-    if args.keyword or args.case:
-        asked = f"-k {args.keyword!r}" if args.keyword else f"--case {' '.join(args.case)}"
-        wider = "" if args.tier == "nightly" or args.case or paths else " Try --tier nightly."
-        return f"{asked} selects no case.{wider} `layercheck query --cases` lists the ids."
-    tier = f" in the {args.tier} tier" if args.tier else ""
-    return f"There is no test{tier} in {' '.join(paths or args.patterns) or 'these targets'}."
+def _without_cases(record: Record) -> Exit:
+    args = record.args
+    if record.choice.empty:
+        say(f"Nothing is affected by the changes since {args.changed_since}.")
+    elif args.shard and not (args.keyword or args.case):
+        say("This shard has no cases.")
+    else:
+        raise NothingSelectedError(why_nothing(args, record.choice))
+    return Exit.USAGE if record.choice.missing else Exit.PASSED
 
 
 def _shard(text: str) -> tuple[int, int]:

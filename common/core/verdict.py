@@ -75,6 +75,17 @@ class Verdict(msgspec.Struct, frozen=True):
     def green(self) -> bool:
         return self.status in ("passed", "known", "skipped")
 
+    @property
+    def checked(self) -> bool:
+        """Whether OpenVINO was put to the test."""
+        reached = bool(self.findings) and self.stage not in ("build", "reference")
+        return self.status in ("passed", "fixed") or reached
+
+    @property
+    def weight(self) -> tuple[bool, bool, bool]:
+        """Of two verdicts on one case, the heavier stands."""
+        return not self.green, self.checked, self.status == "known"
+
 
 class Environment(msgspec.Struct, frozen=True):
     openvino: str
@@ -101,6 +112,16 @@ class Machine(msgspec.Struct, frozen=True):
 UNKNOWN_ENVIRONMENT = Environment("unknown", None, "unknown")  # when no case reached OpenVINO
 
 
+class Origin(msgspec.Struct, frozen=True):
+    """When a run began, and digests of what it was made from."""
+
+    made: str  # in ISO 8601, and UTC
+    ops_folder: str
+    harness: str
+    ops: dict[str, str] = {}  # each selected op's files, with what they import or declare
+    files: dict[str, str] = {}  # upstream-style test files, by path
+
+
 class Results(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     cell: str
@@ -108,9 +129,23 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     tier: str | None = None
     seed: int = 0
     shard: str | None = None
+    selection: str | None = None  # what made it less than the whole tier of every op
+    origin: Origin | None = None  # older results have none
+    families: dict[str, str] = {}  # by op
     interrupted: bool = False
     seconds: float = 0.0
+    stale: tuple[str, ...] = ()  # what has changed since; this and the next are found on reading
+    joined_devices: tuple[str, ...] = ()  # those that its shards ran on
     cases: list[Verdict]
+
+    @property
+    def devices(self) -> tuple[str, ...]:
+        return self.joined_devices or (self.environment.device_name,)
+
+    @property
+    def lacks_shards(self) -> bool:
+        shards = set(re.findall(r"(\d{1,6})/(\d{1,6})", self.shard or ""))
+        return any(len(shards) < int(count) for _, count in shards)
 
     @property
     def exit_code(self) -> Exit:
@@ -120,7 +155,9 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
         # An upstream-style test that raises has run and failed. Its id is a node id.
         if any(case.stage in ("build", "reference") and "::" not in case.id for case in red):
             return Exit.BUILD
-        return Exit.FAILED if red else Exit.PASSED
+        if red:
+            return Exit.FAILED
+        return Exit.PASSED if any(case.checked for case in self.cases) else Exit.NOTHING_SELECTED
 
 
 def unbuilt(name: str, op: str, message: str, stage: Stage = "build") -> Verdict:

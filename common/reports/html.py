@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from common.core.verdict import STATUSES, Results, Verdict
-from common.reports.terminal import caveats, describe_failure, printable
+from common.reports.terminal import about, caveats, describe_failure, printable, state
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -17,11 +17,8 @@ def render(runs: Sequence[Results], plots: Sequence[Path]) -> str:
     cells = [
         {
             "name": printable(run.cell if names.count(run.cell) == 1 else f"{run.cell} #{number}"),
-            "caveats": ", ".join(caveats(run)),
-            "about": printable(
-                f"OpenVINO {run.environment.openvino}, TensorFlow {run.environment.tensorflow}, "
-                f"{run.environment.device_name}, tier {run.tier or 'all'}, seed {run.seed}"
-            ),
+            "caveats": printable(", ".join(caveats(run))),
+            "about": printable(about(run)),
         }
         for number, run in enumerate(runs, 1)
     ]
@@ -34,7 +31,7 @@ def render(runs: Sequence[Results], plots: Sequence[Path]) -> str:
         for plot in plots
     ]
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
-    data = {"cells": cells, "cases": cases, "statuses": STATUSES}
+    data = {"cells": cells, "cases": cases, "statuses": STATUSES, "state": printable(state(runs))}
     return environment.get_template("report.html").render(data=data, images=images)
 
 

@@ -6,17 +6,15 @@ from collections.abc import Mapping, Sequence
 
 from common.core.known import KnownFailure
 from common.core.verdict import Results
-from common.reports.terminal import matrix, printable
+from common.reports.terminal import about, matrix, printable, state
 
 MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
 
 
 def summary(runs: Sequence[Results]) -> str:
     red = [(run.cell, case) for run in runs for case in run.cases if not case.green]
-    state = "green" if runs else "no tests"
-    if any(run.interrupted or _lacks_shards(run) for run in runs):
-        state = "incomplete"
-    parts = [f"## layercheck: {f'{len(red)} red' if red else state}", table(matrix(runs))]
+    parts = [f"## layercheck: {_text(state(runs))}", table(matrix(runs))]
+    parts.append("\n".join(f"- {_text(f'{run.cell}: {about(run)}')}" for run in runs))
     if red:
         rows = [
             [case.id, cell, case.stage or "", case.message[:300], case.rerun or ""]
@@ -34,11 +32,6 @@ def summary(runs: Sequence[Results]) -> str:
         listing = table([["op", "kind", "cause", "cases"], *rows])
         parts.append(f"<details><summary>Known failures</summary>\n\n{listing}\n\n</details>")
     return "\n\n".join(parts) + "\n"
-
-
-def _lacks_shards(run: Results) -> bool:
-    shards = set(re.findall(r"(\d{1,6})/(\d{1,6})", run.shard or ""))
-    return any(len(shards) < int(count) for _, count in shards)
 
 
 def known_failures(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:

@@ -5,16 +5,20 @@ import re
 import sys
 import threading
 import time
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
 from common.core.verdict import STATUSES, Results, Verdict
 
+FEW_OPS = 20  # a table of more lists only those that need a look
+
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that they cannot act on a terminal or break XML."""
+    if text.isprintable():  # nearly always, and ten times as quick
+        return text
     unsafe = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
     return re.sub(unsafe, lambda found: ascii(found[0])[1:-1], text)
 
@@ -30,7 +34,7 @@ def note(text: str) -> None:
 def describe_failure(verdict: Verdict, cell: str) -> str:
     stage = f", stage {verdict.stage}" if verdict.stage and verdict.status != "fixed" else ""
     lines = [f"{verdict.status.upper()} {verdict.id} in {cell}{stage}"]
-    if verdict.status == "fixed":
+    if verdict.status == "fixed" or not verdict.findings:
         lines.append(f"  {verdict.message}")
     for finding in verdict.findings:
         if finding.known:
@@ -55,20 +59,80 @@ def caveats(results: Results) -> list[str]:
         "emulated": results.environment.emulated,
         f"isa {results.environment.isa}": results.environment.isa is not None,
         "computed in f32": wider,
-        f"shard {results.shard}": results.shard is not None,
+        results.environment.device: "." in results.environment.device,
+        f"partial: {_short(results.selection or '')}": results.selection is not None,
+        f"shard {results.shard}{' only' * results.lacks_shards}": results.shard is not None,
+        f"on {len(results.devices)} kinds of device": len(results.devices) > 1,
         "interrupted": results.interrupted,
+        f"stale: {_short(', '.join(results.stale))} changed": bool(results.stale),
+        "undated": results.origin is None and not results.interrupted,
     }
     return [mark for mark, holds in marks.items() if holds]
 
 
+def state(runs: Sequence[Results]) -> str:
+    """How the runs stand, in a word or two. They are green only if nothing casts doubt on that."""
+    red = sum(not case.green for run in runs for case in run.cases)
+    doubts = {
+        f"{red} red": red,
+        "incomplete": any(run.interrupted or run.lacks_shards for run in runs),
+        "stale": any(run.stale for run in runs),
+    }
+    if found := [doubt for doubt, holds in doubts.items() if holds]:
+        return ", ".join(found)
+    if not (runs and all(any(case.checked for case in run.cases) for run in runs)):
+        unchecked = [run.cell for run in runs if not any(case.checked for case in run.cases)]
+        return f"nothing checked in {', '.join(unchecked)}" if runs else "no tests"
+    return "green (partial)" if any(run.selection for run in runs) else "green"
+
+
+def about(run: Results) -> str:
+    """When a run was made, from what, and what was selected."""
+    where = run.environment
+    return (
+        f"made {run.origin.made if run.origin else 'at an unknown time'}, "
+        f"OpenVINO {where.openvino}, TensorFlow {where.tensorflow}, "
+        f"{where.device}: {' and '.join(run.devices)}, tier {run.tier or 'all'}, seed {run.seed}"
+        + (f", only {run.selection}" if run.selection else "")
+    )
+
+
 def matrix(runs: Sequence[Results]) -> list[list[str]]:
-    """A header row, then a row for each op and one for the total."""
+    """A header row; rows for ops, then for families; and the total."""
+    by_op: dict[str, list[list[Verdict]]] = defaultdict(lambda: [[] for _ in runs])
+    for column, run in enumerate(runs):
+        for case in run.cases:
+            by_op[case.op][column].append(case)
+    family_of = {op: family for run in runs for op, family in run.families.items()}
+    families = defaultdict(list)
+    for op in by_op:
+        families[family_of.get(op, "other")].append(op)
+    few = len(by_op) <= FEW_OPS
     rows = [["op", *("\n".join([run.cell, *(f"({m})" for m in caveats(run))]) for run in runs)]]
-    for op in sorted({case.op for run in runs for case in run.cases}):
-        groups = [[case for case in run.cases if case.op == op] for run in runs]
-        cached = [" (cached)" if g and all(case.cached for case in g) else "" for g in groups]
-        rows.append([op, *((tally(g) or "-") + c for g, c in zip(groups, cached, strict=True))])
+    for op, columns in sorted(by_op.items()):
+        if few or any(map(_needs_a_look, columns)):
+            rows.append(_row(op, [op], by_op))
+    for family, ops in sorted(families.items()) if len(families) > 1 or not few else ():
+        rows.append(_row(f"{family} ({len(ops)} op{'s' * (len(ops) > 1)})", ops, by_op))
     return [*rows, ["total", *(tally(run.cases) or "-" for run in runs)]]
+
+
+def _needs_a_look(cases: Sequence[Verdict]) -> bool:
+    unchecked = bool(cases) and not any(case.checked for case in cases)
+    return unchecked or not all(case.green for case in cases)
+
+
+def _row(title: str, ops: list[str], by_op: Mapping[str, list[list[Verdict]]]) -> list[str]:
+    row = [title]
+    for column in zip(*(by_op[op] for op in ops), strict=True):
+        cases = [case for group in column for case in group]
+        cached = bool(cases) and all(case.cached for case in cases)
+        row.append((tally(cases) or "-") + " (cached)" * cached)
+    return row
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 40 else f"{text[:37]}..."
 
 
 def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
@@ -90,11 +154,20 @@ def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
     Console(width=None if sys.stdout.isatty() else 220).print(table)
 
 
+def time_left(done: int, total: int, seconds: float) -> str:
+    """`seconds` have passed since the first case ended."""
+    if not 1 < done < total:
+        return ""
+    left = (total - done) * seconds / (done - 1)
+    return f"; about {left / 60:.0f} min left" if left >= 100 else f"; about {left:.0f} s left"
+
+
 class Progress:
     """One line that is redrawn on a terminal, and repeated now and then in a log."""
 
     def __init__(self, title: str, waiting: str = "collecting, and building references") -> None:
         self.total = 0
+        self._first = 0.0  # when the first case ended; the start-up before it is not repeated
         self._title, self._waiting = title, waiting
         self._counts: Counter[str] = Counter()
         self._stop = threading.Event()
@@ -115,6 +188,7 @@ class Progress:
         self._stream.close()
 
     def advance(self, status: str) -> None:
+        self._first = self._first or time.monotonic()
         self._counts[status] += 1
 
     def clear(self) -> None:
@@ -128,7 +202,8 @@ class Progress:
             state = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
             done = f"{counts.total()}{f'/{self.total}' if self.total else ''}: {state}"
             seconds = time.monotonic() - self._started
-            line = f"{self._title} [{seconds:.0f} s] {done if counts else self._waiting}"
+            left = time_left(counts.total(), self.total, time.monotonic() - self._first)
+            line = f"{self._title} [{seconds:.0f} s] {done + left if counts else self._waiting}"
             if live or not shared:
                 self.clear()
                 print(line, end="" if live else "\n", file=self._stream, flush=True)

@@ -16,6 +16,7 @@ from common.sessions.together import announce
 
 ROOT = Path(__file__).parents[2]
 REQUIREMENTS = ROOT / "requirements"
+NEWEST_PYTHON = (3, 14)
 
 
 def for_cell(cell: Cell, openvino: str | None = None) -> Path:
@@ -30,7 +31,14 @@ def for_cell(cell: Cell, openvino: str | None = None) -> Path:
 
 
 def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:
+    if sys.version_info[:2] > NEWEST_PYTHON:
+        raise MachineError(
+            f"The pinned TensorFlow has no build for Python 3.{sys.version_info.minor}. "
+            f"Run Nox with Python 3.10 to 3.{NEWEST_PYTHON[1]}."
+        )
     pins = (REQUIREMENTS / f"{stack}.txt").read_text().splitlines()
+    if sys.version_info >= (3, 14):  # TensorFlow's wheel for it asks for another h5py than the rest
+        pins = ["h5py==3.15.1" if pin.startswith("h5py==") else pin for pin in pins]
     if build:
         pins = [pin for pin in pins if not pin.startswith("openvino")]
 
@@ -53,7 +61,7 @@ def refreshed(name: str, recipe: object, install: Callable[[Path], None]) -> Pat
         ascii([recipe, sys.version, sys.base_prefix, ROOT]).encode()
     ).hexdigest()
     with FileLock(ROOT / ".nox" / f"{name}.lock"):
-        if not (stamp.is_file() and stamp.read_text() == wanted):
+        if not (stamp.is_file() and stamp.read_text() == wanted + _openvino_in(folder)):
             announce(f"Installing .nox/{name}")
             shutil.rmtree(folder, ignore_errors=True)
             try:
@@ -62,8 +70,14 @@ def refreshed(name: str, recipe: object, install: Callable[[Path], None]) -> Pat
             except BaseException:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
-            stamp.write_text(wanted)
+            stamp.write_text(wanted + _openvino_in(folder))
     return folder
+
+
+def _openvino_in(folder: Path) -> str:
+    """Changes if someone installs another build into the environment."""
+    records = sorted(folder.glob("lib/*/site-packages/openvino-*.dist-info/RECORD"))
+    return hashlib.sha256(b"".join(record.read_bytes() for record in records)).hexdigest()
 
 
 def uv(*arguments: str | Path, stdin: str = "") -> None:

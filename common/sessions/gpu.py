@@ -35,8 +35,11 @@ def why_absent() -> str | None:
     return f"No GPU. Looked for an OpenCL GPU device, with drivers from {vendors}: {found}."
 
 
-def emulator_variables() -> dict[str, str]:
-    """Installs the emulator under .nox/ if need be. These variables turn it on for one process."""
+def emulator_variables(libraries: str | None = None) -> dict[str, str]:
+    """Installs the emulator under .nox/ if need be. These variables turn it on for one process.
+
+    `libraries` is the LD_LIBRARY_PATH to add to, if not the present one.
+    """
     pins = environments.REQUIREMENTS / "emulator.txt"
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise MachineError(
@@ -50,6 +53,11 @@ def emulator_variables() -> dict[str, str]:
             f"--emulate needs the OpenCL loader, {opencl.LOADER}. "
             "On Debian or Ubuntu: apt install ocl-icd-libopencl1"
         ) from None
+    if b"OPENCL_LAYERS" not in (loader := _loader_file()).read_bytes():
+        raise MachineError(
+            f"--emulate needs an OpenCL loader that takes layers, and {loader} does not. "
+            "Install ocl-icd 2.3 or later, which Debian 12 and Ubuntu 24.04 have."
+        )
 
     def install(folder: Path) -> None:
         _build_layer(folder / "pretend_gpu.so")
@@ -62,7 +70,8 @@ def emulator_variables() -> dict[str, str]:
         (folder / "vendors/cpu.icd").write_text(f"{folder / 'lib/libintelocl.so'}\n")
 
     folder = environments.refreshed("emulator", [pins.read_text(), LAYER.read_text()], install)
-    searched = [str(folder / "lib"), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    libraries = os.environ.get("LD_LIBRARY_PATH") if libraries is None else libraries
+    searched = [str(folder / "lib"), *filter(None, [libraries])]
     return {
         "OCL_ICD_VENDORS": str(folder / "vendors"),
         "OPENCL_LAYERS": str(folder / "pretend_gpu.so"),
@@ -71,6 +80,12 @@ def emulator_variables() -> dict[str, str]:
         "LD_PRELOAD": "libtbb.so.12",
         "CL_CONFIG_CPU_SUB_GROUP_CONSTRUCTION": "-1",  # or a 2-D MatMul gives mostly zeros
     }
+
+
+def _loader_file() -> Path:
+    """The loader that this process has opened."""
+    mapped = Path("/proc/self/maps").read_text(errors="replace").splitlines()
+    return next(Path(line.split(maxsplit=5)[5]) for line in mapped if "/libOpenCL" in line)
 
 
 def _build_layer(output: Path) -> None:

@@ -12,7 +12,7 @@ import nox
 from common.core import handover
 from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import LayercheckError, UsageError
-from common.sessions import environments, gpu, together
+from common.sessions import environments, gpu, own_build, together
 from common.sessions.request import Request
 
 # uv writes no bytecode, and without any each import of TensorFlow takes twice as long.
@@ -38,15 +38,19 @@ def layercheck(
     **options: Any,
 ) -> None:
     """`again` is the session's name and the flags that choose this cell, for rerun commands."""
-    variables = dict(VARIABLES)
+    variables = VARIABLES | own_build.without_other_builds()
     if request.emulate:
         if cell.device_kind != "GPU":
             raise UsageError("--emulate emulates a GPU. Use `nox -s gpu`, or add --device GPU.")
-        variables |= gpu.emulator_variables()
+        variables |= gpu.emulator_variables(
+            {**os.environ, **variables}.get("LD_LIBRARY_PATH") or ""
+        )
     if again:
         words = ["nox", "-s", again[0], "--", *again[1:], *request.environment_flags]
         variables[handover.COMMAND] = json.dumps(words)
-    program = environments.for_cell(cell, request.openvino) / "bin/layercheck"
+    folder = environments.for_cell(cell, request.openvino)
+    own_build.require(folder, variables)
+    program = folder / "bin/layercheck"
     together.offer(program)
     # The long wait lets an interrupted run write its partial results.
     session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
@@ -80,7 +84,8 @@ def tool(session: nox.Session, name: str, *arguments: str) -> None:
     folder = environments.with_layercheck("dev", "dev") / "bin"
     path = os.pathsep.join([str(folder), os.environ.get("PATH", "")])
     session.log(" ".join([name, *arguments]))
-    session.run(folder / name, *arguments, env={**VARIABLES, "PATH": path}, log=False)
+    variables = VARIABLES | own_build.without_other_builds() | {"PATH": path}
+    session.run(folder / name, *arguments, env=variables, log=False)
 
 
 def _moved(session: nox.Session) -> bool:

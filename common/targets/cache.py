@@ -3,9 +3,10 @@
 import contextlib
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 import platformdirs
@@ -16,7 +17,21 @@ from common.core.files import SCHEMA, write_atomically
 
 T = TypeVar("T")
 
-DEFAULT_LIMIT_MB = 2048
+DEFAULT_LIMIT_MB = 8192
+FEW_FILES = 2000  # a cache of more takes long to measure, so that is done only now and then
+TRIM_SECONDS = 3600
+
+
+class _Entry(NamedTuple):
+    used: float
+    size: int
+    files: int
+    path: str
+
+
+class _Trim(msgspec.Struct):
+    time: float
+    limit: int
 
 
 class Cache:
@@ -77,25 +92,32 @@ class Cache:
             yield
 
     def size(self) -> int:
-        return sum(size for _, size, _ in self._listing())
+        return sum(entry.size for entry in self._listing())
 
     def trim(self) -> None:
         """Evicts the entries used longest ago, down to the limit."""
-        total = 0
-        for _, size, path in sorted(self._listing(), reverse=True):
-            total += size
+        last = self.read("trims", "last", _Trim)
+        if last and last.limit == self.limit and 0 <= time.time() - last.time < TRIM_SECONDS:
+            return
+        total = files = 0
+        for entry in sorted(self._listing(), reverse=True):
+            total += entry.size
             if total > self.limit:
-                _remove(path)
+                _remove(Path(entry.path))
+            else:
+                files += entry.files
+        if files > FEW_FILES:
+            self.write("trims", "last", _Trim(time.time(), self.limit))
 
     def clean(self) -> None:
         _remove(self._entries)
 
-    def _listing(self) -> Iterator[tuple[float, int, Path]]:
+    def _listing(self) -> Iterator[_Entry]:
         for entry in self._entries.glob("*/*"):
             with contextlib.suppress(OSError):  # another run may be evicting it
                 files = [f"{top}/{name}" for top, _, names in os.walk(entry) for name in names]
                 blocks = sum(os.lstat(path).st_blocks for path in files or [str(entry)])
-                yield entry.stat().st_mtime, 512 * blocks, entry
+                yield _Entry(entry.stat().st_mtime, 512 * blocks, len(files) or 1, str(entry))
 
 
 def _seal(key: str, body: bytes) -> bytes:

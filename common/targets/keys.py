@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import xxhash
@@ -33,6 +34,11 @@ OPENVINO_VARIABLES = (
 )  # fmt: skip
 
 
+class Sources(NamedTuple):
+    files: str  # the same in any checkout of them
+    surroundings: str  # what else they reach for on this machine
+
+
 def digest(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(parts, order="deterministic"))
 
@@ -41,11 +47,11 @@ def sources(target: Target, without: str = "") -> str:
     return digest(_own(inputs.of(target), without), harness())
 
 
-def verdict_sources(target: Target) -> tuple[str, str]:
-    """Digests of the op's files, and of what else it reaches for here. The harness is apart."""
+def verdict_sources(target: Target) -> Sources:
+    """The harness is left out, so that a run over many targets need look at it only once."""
     found = inputs.of(target)
-    shared = _content(str(target.folder.parent / KNOWN_FAILURES))
-    return digest(_own(found), shared), _surroundings(found)
+    shared = content(str(target.folder.parent / KNOWN_FAILURES))
+    return Sources(digest(_own(found), shared), _surroundings(found))
 
 
 def reference_sources(target: Target) -> str:
@@ -57,7 +63,7 @@ def reference_sources(target: Target) -> str:
         _own(found, without=KNOWN_FAILURES),
         _surroundings(found),
         [_tree(INSTALL_ROOT / "common" / name) for name in REFERENCE_HARNESS],
-        [_content(str(file)) for file in sorted(others)],
+        [content(str(file)) for file in sorted(others)],
     )
 
 
@@ -99,16 +105,16 @@ def native_files(cache: Cache, paths: Iterable[str]) -> str:
         with contextlib.suppress(OSError):
             stamps.append((path, _stamp(path)))
     key = digest(repr(stamps))
-    content = cache.read("builds", key, str)
-    if content is None:
-        content = digest([(os.fsencode(Path(path).name), _content(path)) for path, _ in stamps])
-        cache.write("builds", key, content)
-    return content
+    found = cache.read("builds", key, str)
+    if found is None:
+        found = digest([(os.fsencode(Path(path).name), content(path)) for path, _ in stamps])
+        cache.write("builds", key, found)
+    return found
 
 
 def _own(found: inputs.Inputs, without: str = "") -> list[tuple[bytes, str]]:
     named = ((name, file) for file, name in found.files.items() if file.name != without)
-    return sorted((os.fsencode(name), _content(str(file))) for name, file in named)
+    return sorted((os.fsencode(name), content(str(file))) for name, file in named)
 
 
 def _surroundings(found: inputs.Inputs) -> str:
@@ -123,7 +129,7 @@ def _surroundings(found: inputs.Inputs) -> str:
 
 def _tree(root: Path) -> list[tuple[bytes, str]]:
     files, start = map(str, inputs.source_files(root)), len(str(root.parent))
-    return [(os.fsencode(file[start:]), _content(file)) for file in files]
+    return [(os.fsencode(file[start:]), content(file)) for file in files]
 
 
 def _stamp(path: str) -> tuple[int, ...]:
@@ -131,7 +137,7 @@ def _stamp(path: str) -> tuple[int, ...]:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def _content(path: str) -> str:
+def content(path: str) -> str:
     """Reads a file once in a process, and again only when it has been touched."""
     try:
         stamp = _stamp(path)

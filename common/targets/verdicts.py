@@ -28,8 +28,8 @@ class VerdictCache:
         self.build_key = keys.digest(self._installed, self._libraries)
         self._keys: dict[Target, str] = {}
 
-    def get(self, target: Target) -> list[Verdict] | None:
-        self._keys[target] = self._key(target)
+    def get(self, target: Target, sources: keys.Sources | None = None) -> list[Verdict] | None:
+        self._keys[target] = self._key(sources or keys.verdict_sources(target))
         verdicts = self._cache.read("verdicts", self._keys[target], list[Verdict])
         if verdicts is None:
             return None
@@ -42,14 +42,16 @@ class VerdictCache:
         steady = now == (self._harness, self._installed, self._libraries)
         for target, verdicts in finished.items():
             key = self._keys[target]
-            if steady and key == self._key(target) and all(verdict.green for verdict in verdicts):
+            # Whether a test skips may turn on anything at all, so a skip is never kept.
+            real = all(verdict.green and verdict.checked for verdict in verdicts)
+            if steady and real and key == self._key(keys.verdict_sources(target)):
                 self._cache.write("verdicts", key, verdicts)
             else:  # a failure under --no-cache also takes back an earlier green
                 self._cache.forget("verdicts", key)
 
-    def _key(self, target: Target) -> str:
+    def _key(self, sources: keys.Sources) -> str:
         where = (self._harness, self.build_key, self.machine.environment)
-        return keys.digest(keys.verdict_sources(target), self._cell, self._request, where)
+        return keys.digest(sources, self._cell, self._request, where)
 
     def _read_installed(self) -> str:
         return keys.digest(keys.tensorflow_side(self._cache), keys.openvino_side(self._cache))

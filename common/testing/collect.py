@@ -1,6 +1,5 @@
 """Making pytest items of an op's cases, so that a package needs no test file."""
 
-import ast
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +13,21 @@ if TYPE_CHECKING:
     from common.core.case import Case
 
 ANCHOR = "BUILD.toml"  # the one file that every package has, and that pytest would not import
+TAKEN = pytest.StashKey[bool]()  # on a test file, when a test in it takes the op's cases
+CHECKED = pytest.StashKey[list[str]]()  # on a test: the ids that it gave to check_case
 
 
 class PackageCases(pytest.File):
+    """Where there is a test_<op>.py, this is collected as its last part."""
+
+    @classmethod
+    def under(cls, parent: pytest.Collector, folder: Path) -> "PackageCases":
+        name = own_test_file(folder).stem  # what -k sees, with or without such a file
+        return cls.from_parent(parent, path=folder / ANCHOR, name=name)
+
     def collect(self) -> Iterator["CaseItem"]:
+        if self.parent and TAKEN in self.parent.stash:
+            return
         for name, case, cell in cases_to_run(self.config, self.path.parent):
             item = CaseItem.from_parent(self, name=name, case=case, cell=cell)
             for mark in marks(case):
@@ -41,18 +51,8 @@ class CaseItem(pytest.Item):
         return self.path, 0, self.name
 
 
-def has_own_test(folder: Path) -> bool:
-    """Whether the package's test_<op>.py takes the cases itself."""
-    try:
-        module = ast.parse((folder / f"test_{folder.name}.py").read_bytes())
-    except (OSError, SyntaxError, ValueError):  # absent, or broken, which pytest will report
-        return False
-    return any(
-        isinstance(node, ast.FunctionDef)
-        and node.name.startswith("test")
-        and "case" in [argument.arg for argument in node.args.args]
-        for node in ast.walk(module)
-    )
+def own_test_file(folder: Path) -> Path:
+    return folder / f"test_{folder.name}.py"
 
 
 def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case", Cell]]:

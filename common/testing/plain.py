@@ -1,45 +1,94 @@
 """Under plain pytest, writes the same reports as `layercheck test` for the tests that are ours."""
 
+import contextlib
 import functools
+import shlex
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
+from common.core.cell import Cell
+from common.core.errors import BuildError
+from common.core.verdict import UNKNOWN_ENVIRONMENT, Results
+from common.testing.selection import op_folder
+from common.testing.settings import Settings
+
 if TYPE_CHECKING:
+    from common.targets.keys import Sources
+    from common.targets.workspace import Target
     from common.testing.recorder import Recorder
 
 
 class PlainReports:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._written: list[str] = []
+        self._held = contextlib.ExitStack()
+        self._announcers: dict[Cell, Callable[[Results], None]] = {}
+        self._files: set[Path] = set()
+        self._sources: dict[Target, Sources] = {}
+        self._lines: list[str] = []
+        self._whole = True  # no test was lost before it could give a verdict
 
     @functools.cached_property
     def _recorder(self) -> "Recorder":
-        from common.core.cell import Cell
+        from common.reports import out_folder, results
         from common.testing.recorder import Recorder
 
-        return Recorder(self._config.invocation_params.dir / "out", Cell(), strict=False)
+        recorder = Recorder(self._config.invocation_params.dir / "out", Cell(), strict=False)
+        for cell in Settings.of(self._config).cells:
+            folder = recorder.folder(cell)
+            claim = out_folder.claimed(folder, self._lines.append)
+            self._announcers[cell] = self._held.enter_context(claim)
+            results.begin(folder)
+        return recorder
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "layercheck"):
             self._recorder.pytest_runtest_logreport(report)
+            self._note_source(self._config.rootpath / report.fspath)
+        elif str(report.when) == "???":  # xdist speaks for a worker that died
+            self._whole = False
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._whole &= not report.failed
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if "_recorder" not in vars(self):
             return
-        from common.core.verdict import UNKNOWN_ENVIRONMENT, Results
-        from common.reports import results
+        from common.reports import origins, results
+        from common.targets.workspace import find_ops_folder
 
-        for cell, verdicts in self._recorder.verdicts.items():
-            run = Results(
-                cell=cell.name,
-                environment=self._recorder.environments.get(cell, UNKNOWN_ENVIRONMENT),
-                interrupted=exitstatus == pytest.ExitCode.INTERRUPTED,
-                cases=list(verdicts.values()),
-            )
-            self._written.append(str(results.write(self._recorder.out, run)))
+        ops_folder = next((target.folder.parent for target in self._sources), find_ops_folder())
+        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        finished = ended and self._whole and not (session.shouldfail or session.shouldstop)
+        with self._held:
+            for cell, announce in self._announcers.items():
+                run = Results(
+                    cell=self._recorder.folder(cell).name,
+                    environment=self._recorder.environments.get(cell, UNKNOWN_ENVIRONMENT),
+                    selection=shlex.join(
+                        ["pytest", *map(str, self._config.invocation_params.args)]
+                    ),
+                    origin=origins.now(ops_folder, self._sources, self._files),
+                    families={target.op: target.family for target in self._sources},
+                    interrupted=not finished,
+                    cases=list(self._recorder.verdicts[cell].values()),
+                )
+                announce(run)
+                self._lines.append(f"layercheck results: {results.write(self._recorder.out, run)}")
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        for path in self._written:
-            terminalreporter.write_line(f"layercheck results: {path}")
+        for line in self._lines:
+            terminalreporter.write_line(line)
+
+    def _note_source(self, path: Path) -> None:
+        from common.targets import keys
+        from common.targets.workspace import load_targets
+
+        if path not in self._files and (folder := op_folder(path)):
+            with contextlib.suppress(BuildError):  # the test has failed for it
+                target = load_targets(folder)["test"]
+                self._sources[target] = keys.verdict_sources(target)
+        self._files.add(path)

@@ -1,21 +1,21 @@
 """From pytest's reports to verdicts. With xdist, `attach` runs in workers and Recorder at home."""
 
 import errno
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import pytest
 
 from common.core.cell import Cell
-from common.core.errors import LayercheckError, MachineError
-from common.core.package import blame
-from common.core.verdict import Cause, Environment, Verdict, unbuilt
+from common.core.errors import MachineError
+from common.core.verdict import Environment, Verdict, unbuilt
 from common.reports import failure_folder
 from common.testing.harness import OUTCOME, VERDICT, Harness
-from common.testing.selection import id_of, in_op_package, parameters
+from common.testing.judging import judge
+from common.testing.selection import op_of, parameters
 
 
 class Message(msgspec.Struct):
@@ -28,10 +28,6 @@ class Message(msgspec.Struct):
     fatal: str | None = None  # a fault of the machine, which ends the run
 
 
-def op_of(path: Path) -> str:
-    return path.parent.name if in_op_package(path) else path.stem.removeprefix("test_tf_")
-
-
 def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
     if report.passed and report.when != "call":
         return
@@ -42,8 +38,10 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
         item.session.shouldstop = str(error)
         message = Message(cell, fatal=str(error))
     else:
-        verdict = _verdict(item, report, error)
-        if verdict.stage and verdict.status == "failed" and VERDICT not in item.stash:
+        verdict = judge(item, report, error)
+        if not (verdict.green or report.failed):
+            _fail(report, verdict)
+        elif verdict.stage and verdict.status == "failed" and VERDICT not in item.stash:
             report.sections.append((f"stage {verdict.stage}", verdict.message))  # for plain pytest
         saved = ("failed", "known") if harness.settings.save_known else ("failed",)
         keep = outcome and verdict.findings and verdict.status in saved
@@ -54,30 +52,10 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
     report.layercheck = msgspec.to_builtins(message)  # type: ignore[attr-defined]
 
 
-def _verdict(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> Verdict:
-    """The pipeline's verdict, unless the test itself skipped, failed or expected to fail."""
-    name, op = id_of(item), op_of(item.path)
-    verdict = item.stash.get(VERDICT, None) or Verdict(name, op, "passed")
-    change = msgspec.structs.replace
-    if report.skipped and hasattr(report, "wasxfail"):
-        reason = report.wasxfail.removeprefix("reason: ") or "the test expects to fail"
-        causes = verdict.causes or (Cause("xfail", "expected", reason),)
-        return change(verdict, status="known", causes=causes, message=verdict.message or reason)
-    if report.skipped:
-        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
-        return Verdict(name, op, "skipped", message=reason.removeprefix("Skipped: "))
-    if report.passed:
-        return verdict if verdict.status == "passed" else Verdict(name, op, "passed")
-    if error is None:  # a strict xfail that passed
-        return change(verdict, status="fixed", message=report.longreprtext)
-    return verdict if not verdict.green else unbuilt(name, op, explain(error, item.path))
-
-
-def explain(error: BaseException, path: Path) -> str:
-    """A fault in a test file, in one line that names the file."""
-    if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
-        error = error.__cause__
-    return str(error) if isinstance(error, LayercheckError) else blame(error, path)
+def _fail(report: pytest.TestReport, verdict: Verdict) -> None:
+    """So that plain pytest says what our reports do."""
+    report.outcome, report.longrepr = "failed", verdict.message
+    vars(report).pop("wasxfail", None)
 
 
 class Recorder:
@@ -88,37 +66,64 @@ class Recorder:
         self.verdicts: dict[Cell, dict[str, Verdict]] = defaultdict(dict)
         self.environments: dict[Cell, Environment] = {}
         self.fatal: str | None = None
-        self.on_verdict: Callable[[Verdict], None] = lambda _: None
+        self.on_verdict: Callable[[str, Verdict], None] = lambda *_: None  # with the test's id
         self._cell = cell
         self._strict = strict  # every test in the run is ours, so no failure may go unrecorded
+        self._folders: dict[Cell, Path] = {}
+
+    def folder(self, cell: Cell) -> Path:
+        """Plain pytest can run two devices of one kind, whose cells have the same name."""
+        usual = self.out / cell.name
+        second = self.out / f"{cell.name}-{cell.device.lower()}"
+        return self._folders.setdefault(cell, second if usual in self._folders.values() else usual)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if self._strict and not report.passed:
-            self._record(report)
+        if not self._strict or report.passed:
+            return
+        if hasattr(report, "layercheck"):
+            self._record(msgspec.convert(report.layercheck, Message))
+        elif report.skipped:
+            why = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
+            skip = Verdict(report.nodeid, _op(report), "skipped", message=why)
+            self._record(Message(self._cell, skip))
+        else:
+            self._record(
+                Message(self._cell, unbuilt(report.nodeid, _op(report), report.longreprtext))
+            )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if hasattr(report, "layercheck") or (self._strict and report.failed):
-            self._record(report)
-
-    def _record(self, report: Any) -> None:
         if hasattr(report, "layercheck"):
-            message = msgspec.convert(report.layercheck, Message)
-        else:  # xdist lost the worker, or the file skipped itself
-            path = Path(report.fspath)
-            op = path.parent.name if path.parts[:1] == ("ops",) else op_of(path)
-            skip = Verdict(report.nodeid, op, "skipped", message=report.longreprtext)
-            lost = unbuilt(report.nodeid, op, report.longreprtext, "reference")
-            message = Message(self._cell, skip if report.skipped else lost)
+            self._record(msgspec.convert(report.layercheck, Message), report.nodeid)
+        elif self._strict and report.failed:
+            self._record(Message(self._cell, _lost(report)), report.nodeid)
+
+    def _record(self, message: Message, test: str | None = None) -> None:
         self.fatal = self.fatal or message.fatal
         if message.environment:
             self.environments.setdefault(message.cell, message.environment)
         if verdict := message.verdict:
-            if message.files:
-                folder = failure_folder.write(
-                    self.out / message.cell.name, verdict.id, message.files
-                )
-                verdict = msgspec.structs.replace(verdict, folder=folder)
             earlier = self.verdicts[message.cell].get(verdict.id)
-            if not earlier or earlier.green:  # two tests may take the same case
+            if not earlier or verdict.weight > earlier.weight:  # two tests may take the same case
+                if message.files:
+                    saved = failure_folder.write(
+                        self.folder(message.cell), verdict.id, message.files
+                    )
+                    verdict = msgspec.structs.replace(verdict, folder=saved)
                 self.verdicts[message.cell][verdict.id] = verdict
-            self.on_verdict(verdict)
+            if test:
+                self.on_verdict(test, verdict)
+
+
+def _lost(report: pytest.TestReport) -> Verdict:
+    """The verdict on a test whose xdist worker died. All that is left of it is its node id."""
+    op = _op(report)
+    if Path(report.fspath).parts[:1] != ("ops",):  # TensorFlow runs in that worker, and can crash
+        return unbuilt(report.nodeid, op, report.longreprtext, "reference")
+    case = re.search(rf"(?:toml::|\[)({op}-[\w.-]+)]?$", report.nodeid)
+    message = "the pytest worker died during this case. If memory is short, try -n 0."
+    return Verdict(case[1] if case else report.nodeid, op, "failed", message=message)
+
+
+def _op(report: pytest.CollectReport | pytest.TestReport) -> str:
+    path = Path(report.fspath)
+    return path.parts[1] if path.parts[:1] == ("ops",) and len(path.parts) > 1 else op_of(path)

@@ -66,12 +66,12 @@ def run_pytest(
 ) -> None:
     """Returns only if every selected test has a verdict in the recorder."""
     watcher = _Watcher(progress, on_interrupt)
-    finished = 0
+    finished: set[str] = set()
 
-    def count(verdict: Verdict) -> None:
-        nonlocal finished
-        finished += 1
-        progress.advance(verdict.status)
+    def count(test: str, verdict: Verdict) -> None:
+        if test not in finished:  # its teardown can give a second verdict
+            finished.add(test)
+            progress.advance(verdict.status)
 
     recorder.on_verdict = count
     os.environ.pop("PYTEST_ADDOPTS", None)
@@ -79,7 +79,7 @@ def run_pytest(
         code = pytest.main(
             [
                 *ISOLATED,
-                *("-p", "xdist.plugin", "-p", "no:terminal"),
+                *("-p", "xdist.plugin", "-p", "no:terminal", "-p", "no:unraisableexception"),
                 "--rootdir=.",
                 "--continue-on-collection-errors",
                 *arguments,
@@ -92,9 +92,10 @@ def run_pytest(
         raise MachineError(recorder.fatal)
     if code == pytest.ExitCode.USAGE_ERROR:
         raise UsageError("pytest refused the arguments; its message is above.")
-    if watcher.internal_error or finished < watcher.expected or code == pytest.ExitCode.INTERRUPTED:
+    cut_short = len(finished) < watcher.expected
+    if watcher.internal_error or cut_short or code == pytest.ExitCode.INTERRUPTED:
         raise MachineError(
-            f"The run stopped after {finished} of {watcher.expected} cases. "
+            f"The run stopped after {len(finished)} of {watcher.expected} cases. "
             f"{watcher.internal_error or 'A worker was lost.'} Check the workers named in --tx, "
             "or try -n 0."
         )

@@ -21,11 +21,21 @@ def parameters(item: pytest.Item) -> dict[str, Any]:
 
 
 @functools.cache
-def in_op_package(path: Path) -> bool:
+def op_folder(path: Path) -> Path | None:
     """Other tools have a BUILD.toml too, and their folders are none of our business."""
-    folder = path.parent
-    ours = folder.parent.name == "ops" or (folder / "cases.py").is_file()
-    return ours and (folder / ANCHOR).is_file()
+    for folder in path.parents:
+        beside = folder == path.parent and (folder / "cases.py").is_file()
+        if (beside or folder.parent.name == "ops") and (folder / ANCHOR).is_file():
+            return folder
+    return None
+
+
+def in_op_package(path: Path) -> bool:
+    return op_folder(path) is not None
+
+
+def op_of(path: Path) -> str:
+    return folder.name if (folder := op_folder(path)) else path.stem.removeprefix("test_tf_")
 
 
 def case_of(item: pytest.Item) -> Any:
@@ -58,7 +68,7 @@ def _shard(items: list[pytest.Item], number: int, count: int) -> list[pytest.Ite
     groups = defaultdict(set)
     for item in items:
         path = item.path
-        groups[f"test_{path.parent.name}.py" if in_op_package(path) else path.name].add(id_of(item))
+        groups[f"test_{op_of(path)}.py" if in_op_package(path) else path.name].add(id_of(item))
     mine = {
         name
         for group, names in groups.items()

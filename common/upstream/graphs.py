@@ -13,9 +13,21 @@ NEVER_OUTPUTS = {
 }  # fmt: skip
 
 
+def definition(model: Any) -> Any:
+    if isinstance(model, tf.Graph):
+        return model.as_graph_def()
+    if not isinstance(model, tf.compat.v1.GraphDef):
+        raise BuildError(
+            f"_test takes a GraphDef or a tf.Graph first, not a {type(model).__name__}"
+        )
+    return model
+
+
+def only_placeholders(graph_def: Any) -> bool:
+    return {node.op for node in graph_def.node} == {"Placeholder"}
+
+
 def load(graph_def: Any) -> Any:
-    if not isinstance(graph_def, tf.compat.v1.GraphDef):
-        raise BuildError(f"_test takes a GraphDef first, not a {type(graph_def).__name__}")
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(graph_def, name="")
     return graph

@@ -16,14 +16,15 @@ from common.core.verdict import Stage, unbuilt
 from common.engines.pipeline import require_frontend
 from common.testing import variables
 from common.testing.harness import OUTCOME, Harness, conclude
-from common.testing.recorder import explain, op_of
+from common.testing.judging import explain
+from common.testing.selection import op_of
 
 RUNNING: ContextVar[tuple[pytest.Item, Cell]] = ContextVar("the test that is running")
 
 
 @dataclass(frozen=True)
 class Question:
-    graph_def: Any
+    model: Any  # a GraphDef or a tf.Graph
     eps: float | None
     input_names: Sequence[str] | None
     input_shapes: Sequence[Sequence[int]] | None
@@ -44,7 +45,10 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         from common.upstream import graphs, inputs
 
         stage = "build"
-        graph = graphs.load(question.graph_def)
+        graph_def = graphs.definition(question.model)
+        if graphs.only_placeholders(graph_def):
+            pytest.skip("the graph holds nothing but placeholders, so there is nothing to compare")
+        graph = graphs.load(graph_def)
         fed = inputs.feeds(graph, prepare, question.input_names, question.input_shapes)
         stage = "reference"
         expected = run_graph(graph, fed, graphs.outputs(graph), max(timeout, 60))
@@ -64,7 +68,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             input_names=[inputs.with_port(name) for name in names] if names else None,
             input_shapes=[inputs.dimensions(shape) for shape in shapes] if shapes else None,
         )
-        reference = Reference(manifest, question.graph_def.SerializeToString(), fed, expected)
+        reference = Reference(manifest, graph_def.SerializeToString(), fed, expected)
         seconds = harness.settings.seconds(cell, timeout)
         item.stash[OUTCOME] = harness.pipeline.run(reference, cell, seconds)
         verdict = item.stash[OUTCOME].verdict

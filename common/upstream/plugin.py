@@ -1,11 +1,9 @@
 """The options, fixtures and markers that upstream's test files expect from pytest."""
 
-import ast
 import gc
 import traceback
-import warnings
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -15,7 +13,7 @@ import pytest
 from common.core.cell import Cell
 from common.core.errors import LayerTestWarning
 from common.targets.workspace import INSTALL_ROOT
-from common.testing import variables
+from common.testing import lost, variables
 from common.testing.selection import in_op_package, parameters
 from common.testing.settings import OPTION, Settings
 
@@ -121,8 +119,10 @@ def _includes(whole: Any, part: Any) -> bool:
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    source = collector.path.read_bytes() if isinstance(collector, pytest.Module) else b""
-    if not (source and _is_layer_test(collector, source)):
+    if not isinstance(collector, pytest.Module):
+        return (yield)
+    source = collector.path.read_bytes()
+    if not _is_layer_test(collector, source):
         return (yield)
     from common.testing.harness import Harness
 
@@ -133,8 +133,8 @@ def pytest_make_collect_report(
         harness.pipeline.warm_up(harness.settings.cells[0], strings)
     report = yield
     gc.freeze()  # or every full collection walks all of TensorFlow
-    for warning in _hidden_classes(collector.path, source) if report.passed else ():
-        warnings.warn(LayerTestWarning(warning), stacklevel=1)
+    if report.passed and not in_op_package(collector.path):
+        report.result += lost.in_upstream_file(collector, bool(collector.config.getoption(OPTION)))
     return report
 
 
@@ -160,18 +160,6 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
 
 def _in_tensorflow(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith("tensorflow.")
-
-
-def _hidden_classes(path: Path, source: bytes) -> Iterator[str]:
-    lines: dict[str, int] = {}
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.ClassDef):
-            if node.name in lines:
-                yield (
-                    f"{path.name}:{node.lineno}: class {node.name} hides the one at line "
-                    f"{lines[node.name]}, whose tests never run. Rename one of them."
-                )
-            lines[node.name] = node.lineno
 
 
 class _SkipWatcher:

@@ -1,7 +1,7 @@
 "use strict";
 // Text reaches the page only through append(), which never reads it as HTML.
 const byId = (id) => document.getElementById(id);
-const { cells, cases, statuses } = JSON.parse(byId("data").textContent);
+const { cells, cases, statuses, state } = JSON.parse(byId("data").textContent);
 const filters = byId("filters").elements;
 const PAGE = 200;
 const worstFirst = ["failed", "fixed", "known", "skipped", "passed"];
@@ -80,7 +80,8 @@ cases.sort((a, b) => worstFirst.indexOf(a.status) - worstFirst.indexOf(b.status)
 filters.op.append(new Option("all", ""), ...distinct(cases, "op").sort().map((op) => new Option(op, op)));
 filters.cell.append(new Option("all", ""), ...cells.map((cell, number) => new Option(cell.name, number)));
 filters.status.append(new Option("all", ""), ...worstFirst.map((status) => new Option(status, status)));
-byId("headline").textContent = `OpenVINO against TensorFlow: ${tally(cases) || "no test results"}.`;
+byId("headline").textContent = `OpenVINO against TensorFlow: ${state}. ${tally(cases) || "No test results"}.`;
+byId("headline").className = state.startsWith("green") ? "passed" : "failed";
 fill("environments", ["cell", "ran on"], cells.map((cell) => [td(cell.name), td([cell.about, " ", element("b", [cell.caveats])])]));
 byId("filters").oninput = () => { limit = PAGE; draw(); };
 byId("filters").onsubmit = () => false;

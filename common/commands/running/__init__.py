@@ -1,0 +1,1 @@
+"""The steps of `layercheck test`: choose, run, keep a record, and sum up."""

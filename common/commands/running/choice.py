@@ -1,0 +1,67 @@
+"""What the arguments choose: op targets, upstream-style test files, or both."""
+
+import argparse
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.commands import options, pytest_plan
+from common.targets import labels
+from common.targets.workspace import Target, find_ops_folder, op_names
+
+
+@dataclass(frozen=True)
+class Choice:
+    ops_folder: Path
+    targets: list[Target]
+    broken: dict[str, str]  # op → why its BUILD.toml is refused
+    paths: list[str]  # of upstream-style tests
+    missing: list[str]  # paths that do not exist
+    limits: list[str]  # each way in which this is less than the whole tier of every op
+
+    @property
+    def empty(self) -> bool:
+        return not (self.targets or self.broken or self.paths)
+
+    def test_files(self) -> list[Path]:
+        places = map(pytest_plan.file_of, self.paths)
+        return [file for place in places for file in (*place.rglob("test_*.py"), place)]
+
+
+def choose(args: argparse.Namespace) -> Choice:
+    ops_folder = find_ops_folder()
+    paths = [pattern for pattern in args.patterns if labels.is_test_path(pattern, ops_folder)]
+    patterns = [pattern for pattern in args.patterns if pattern not in paths]
+    missing = [path for path in paths if not pytest_plan.file_of(path).exists()]
+    selection, limits = labels.Selection(), []
+    if patterns or not paths:
+        selection = options.select(
+            argparse.Namespace(**vars(args) | {"patterns": patterns}), ["test"]
+        )
+        count, total = len(selection.targets) + len(selection.broken), len(op_names(ops_folder))
+        if count < total and (patterns or args.tags or args.changed_since is not None):
+            limits.append(f"{count} of {total} ops")
+    limits += paths
+    if args.keyword:
+        limits.append(shlex.join(["-k", args.keyword]))
+    limits += [f"--case {case}" for case in sorted(args.case)]
+    if plugins():
+        limits.append(f"PYTEST_PLUGINS={plugins()}")
+    present = [path for path in paths if path not in missing]
+    return Choice(ops_folder, selection.targets, selection.broken, present, missing, limits)
+
+
+def plugins() -> str:
+    """The user's own pytest plugins, which may drop a case or change its verdict."""
+    return os.environ.get("PYTEST_PLUGINS", "")
+
+
+def why_nothing(args: argparse.Namespace, choice: Choice) -> str:
+    if args.keyword or args.case:
+        asked = f"-k {args.keyword!r}" if args.keyword else f"--case {' '.join(args.case)}"
+        whole = args.tier == "nightly" or args.case or choice.paths
+        wider = "" if whole else " Try --tier nightly."
+        return f"{asked} selects no case.{wider} `layercheck query --cases` lists the ids."
+    tier = f" in the {args.tier} tier" if args.tier else ""
+    return f"There is no test{tier} in {' '.join(args.patterns) or 'these targets'}."

@@ -1,0 +1,31 @@
+"""What is printed when a run ends."""
+
+import os
+from pathlib import Path
+
+from common.core.handover import RUN_FOLDER
+from common.core.verdict import Results
+from common.reports import results, terminal
+
+MAX_SHOWN = 40  # failures printed in full
+
+
+def show(run: Results, folder: Path) -> None:
+    folder = Path(os.path.relpath(folder))
+    red = [case for case in run.cases if not case.green]
+    for case in red[:MAX_SHOWN]:
+        terminal.say(f"\n{terminal.describe_failure(case, run.cell)}")
+        if case.folder:
+            terminal.say(f"  saved: {folder / case.folder}")
+    if len(red) > MAX_SHOWN:
+        terminal.say(f"\n... and {len(red) - MAX_SHOWN} more in {folder / results.FILE_NAME}")
+    if RUN_FOLDER not in os.environ:  # Nox prints one table for all its cells
+        terminal.show_table(terminal.matrix([run]))
+        terminal.say()
+    for reason in sorted({case.message for case in run.cases if case.status == "skipped"}):
+        terminal.say(f"skipped: {reason}")
+    marks = "".join(f" ({mark})" for mark in terminal.caveats(run))
+    terminal.say(
+        f"{run.cell}{marks}: {terminal.tally(run.cases) or 'no cases'} in {run.seconds:.1f} s "
+        f"on OpenVINO {run.environment.openvino.partition('-')[0]}. Results: {folder}"
+    )

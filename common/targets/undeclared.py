@@ -1,0 +1,89 @@
+"""Refuses an op's code a file that is in none of its keys, as Bazel's sandbox would.
+
+It sees what Python opens. What native code or another process reads must be declared unprompted.
+"""
+
+import functools
+import importlib.util
+import inspect
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from common.core.errors import BuildError
+from common.targets import inputs
+from common.targets.workspace import HARNESS, load_targets, op_names
+
+_HARNESS = tuple(f"{root}/" if root.is_dir() else str(root) for root in HARNESS)
+_LIBRARIES = (*inputs.installed_folders(), f"{sys.prefix}/bin/", "<")
+_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/")
+_STARTED = time.time()
+
+
+@functools.cache
+def refuse() -> None:
+    """Holds for the rest of this process."""
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or isinstance(arguments[0], int) or arguments[2] & os.O_WRONLY:
+        return
+    name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 (links must stay links)
+    if name.startswith((*_HARNESS, *_LIBRARIES, *_SYSTEM)) or "ops" not in sys.modules:
+        return
+    if reader := _reader():
+        ops_folder = Path(next(iter(getattr(sys.modules["ops"], "__path__", ())), ""))
+        _judge(reader, _source(name), ops_folder)
+
+
+def _reader() -> Path | None:
+    """The file that has a library open this one, unless it is the harness."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_filename == __file__:
+        frame = frame.f_back
+    while frame and not frame.f_code.co_filename.startswith(_HARNESS):
+        if not frame.f_code.co_filename.startswith(_LIBRARIES):
+            return Path(frame.f_code.co_filename)
+        if frame.f_code.co_name == "<module>" and frame.f_code.co_filename[0] != "<":
+            break  # a package reads its own settings as it is imported
+        frame = frame.f_back
+    return None
+
+
+def _source(name: str) -> Path:
+    try:
+        return Path(importlib.util.source_from_cache(name))
+    except ValueError:
+        return Path(name)
+
+
+def _judge(reader: Path, path: Path, ops_folder: Path) -> None:
+    root = ops_folder.parent
+    if path.is_relative_to(root):
+        if not inputs.covers(root, path, docs=True):
+            return
+        fix = f'Add "//{path.relative_to(root)}" to the deps in its BUILD.toml.'
+    elif path.is_file() and path.stat().st_ctime < _STARTED:  # so it is no scratch file
+        fix = "Put the file, or a link to it, in the op's folder."
+    else:
+        return
+    for op, declared in _users(reader, ops_folder).items():
+        if not declared.include(path):
+            raise BuildError(f"{op} reads {path}, which is an undeclared dependency. {fix}")
+
+
+@functools.cache
+def _users(reader: Path, ops_folder: Path) -> dict[str, inputs.Inputs]:
+    """A shared module runs once in a process, so it reads for every op that imports it."""
+    names, users = op_names(ops_folder), {}
+    for op in [op for op in names if reader.is_relative_to(ops_folder / op)] or names:
+        try:
+            found = inputs.of(load_targets(ops_folder / op)["test"])
+        except BuildError:  # that op runs no case
+            continue
+        if reader in found.files and reader.name != f"bench_{op}.py":  # no timing is cached
+            users[op] = found
+    return users
