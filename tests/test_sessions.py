@@ -90,6 +90,13 @@ def test_a_session_runs_its_own_openvino_or_stops(space):
     assert (done.code, f"would run {other}" in done.text) == (1, True), done.text
 
 
+def test_a_cell_that_cannot_run_is_in_the_joint_table(space):
+    space.add_op()
+    write(space.folder / "out/cpu-fp16-new", "a file, where the folder should be")
+    done = space.nox("--", "--frontend=new", "-k", "first")
+    assert (done.code, "layercheck: incomplete" in done.text) == (1, True), done.text
+
+
 def test_a_python_too_new_for_a_stack(monkeypatch):
     class Version(tuple):
         minor = property(lambda self: self[1])

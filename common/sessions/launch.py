@@ -62,6 +62,7 @@ def in_one_cell(session: nox.Session, request: Request, command: str) -> None:
 
 
 def test_cell(session: nox.Session, request: Request, cell_name: str, tier: str) -> None:
+    together.expect(cell_name)
     cell = next(cell for cell in ALL_CELLS if cell.name == cell_name)
     name = "gpu" if cell.device_kind == "GPU" else tier
     typed = request.cell(cell.device)

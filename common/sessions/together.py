@@ -39,6 +39,13 @@ def offer(program: Path) -> None:
         Path(folder, f"{os.getpid()}.program").write_text(str(program))
 
 
+def expect(cell_name: str) -> None:
+    """Until the cell names its own results, an empty file has the table call it interrupted."""
+    if folder := os.environ.get(RUN_FOLDER):
+        Path(folder, cell_name).mkdir(exist_ok=True)
+        Path(folder, cell_name, "results.json").touch()
+
+
 def _relay(progress: Path) -> None:
     with progress.open() as file:
         while True:
@@ -48,8 +55,9 @@ def _relay(progress: Path) -> None:
 
 
 def _finish(folder: Path) -> None:
-    results = [path.read_text() for path in folder.glob("*.results")]
+    results = {path.stem: path.read_text() for path in folder.glob("*.results")}
     programs = [path.read_text() for path in folder.glob("*.program")]
-    shutil.rmtree(folder, ignore_errors=True)
     if results and programs:
-        subprocess.run([programs[0], "table", *results], check=False)
+        silent = [path for path in folder.glob("*/results.json") if path.parent.name not in results]
+        subprocess.run([programs[0], "table", *results.values(), *silent], check=False)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -79,10 +79,12 @@ def harness_files(modules: set[str]) -> set[Path]:
 
 
 def covers(root: Path, path: Path, *, docs: bool = False) -> bool:
-    if path.is_relative_to(root) and path != root:
-        litter = any(map(_LITTER.fullmatch, path.relative_to(root).parts))
-        return not litter and (docs or path.suffix != ".md")
-    return root.is_relative_to(path)
+    """On plain text, since --changed-since asks this of every target for every changed file."""
+    top, name = f"{root}/", f"{path}/"
+    if name.startswith(top) and name != top:
+        litter = any(map(_LITTER.fullmatch, name[len(top) :].split("/")))
+        return not litter and (docs or not name.endswith(".md/"))
+    return top.startswith(name)
 
 
 def source_files(root: Path, *, docs: bool = False) -> Iterator[Path]:
