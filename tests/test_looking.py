@@ -122,6 +122,18 @@ def test_skips_and_dropped_cases_are_never_cached_and_alone_check_nothing(space)
     assert (done.code, "This shard has no cases" in done.text) == (0, True)
 
 
+def test_a_skip_for_what_is_not_installed_is_cached(space):
+    strings = NEGATE["cases.py"].replace('distinct(rng, "float32", (2, 3))', '[b"a"]')
+    builder = "import tensorflow as tf\ndef build(x):\n    return {'y': tf.strings.lower(x)}"
+    space.add_op(cases_py=strings, builder_py=builder)
+    write(
+        space.folder / "start/openvino_tokenizers.py", "is_openvino_tokenizers_compatible = False"
+    )
+    for cached in (set(), {"negate"}):
+        done = space.run("test", env={"PYTHONPATH": str(space.folder / "start")})
+        assert (done.code, done.cached_ops()) == (4, cached), done.text
+
+
 def test_a_killed_worker_fails_the_case_that_it_was_running(space):
     killing = """
         import os

@@ -70,6 +70,7 @@ class Verdict(msgspec.Struct, frozen=True):
     seconds: float = 0.0
     rerun: str | None = None
     folder: str | None = None  # the saved failure, relative to results.json
+    unsupported: bool = False  # skipped for what the installed engines lack, and not by its test
 
     @property
     def green(self) -> bool:

@@ -26,6 +26,8 @@ def judge(item: pytest.Item, report: pytest.TestReport, error: BaseException | N
     if compared and not compared.green:
         return compared
     if report.skipped and not hasattr(report, "wasxfail"):
+        if compared and compared.status == "skipped":
+            return change(compared, unsupported=True)
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
         return Verdict(name, op, "skipped", message=reason.removeprefix("Skipped: "))
     if error:
