@@ -19,6 +19,7 @@ COMMANDS = {
     "bench": "time OpenVINO against TensorFlow and NumPy",
     "replay": "run a saved failure again",
     "explore": "search for new disagreements, and shrink them",
+    "mutate": "plant faults in an op, and list those that its cases let through",
     "compare": "list what was fixed and what regressed between two runs",
     "report": "write an HTML report and a Markdown summary",
     "table": "print the op × cell table of saved results",

@@ -1,5 +1,6 @@
 """The pytest plugin. Installing layercheck loads it into every pytest run, so it imports late."""
 
+import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Generator
@@ -33,6 +34,10 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     folder = file_path.parent
     ours = file_path.name == collect.ANCHOR and selection.op_folder(file_path) == folder
+    if ours and Settings.of(parent.config).bench_log:
+        from common.bench.described import DescribedWorkloads
+
+        return DescribedWorkloads.from_parent(parent, path=file_path)
     if ours and not collect.own_test_file(folder).is_file():
         return collect.PackageCases.under(parent, folder)
     return None
@@ -116,12 +121,8 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     from common.testing.harness import Harness
 
     harness = Harness.of(session.config)
-    try:
-        for folder, wanted in cases.items():
-            op = harness.op(folder)
-            op.references.build(list(wanted.values()), op.target.timeout)
-    except (MachineError, OSError):
-        pass  # the first test meets it again, and reports it
+    with contextlib.suppress(MachineError, OSError):  # the first test meets it again, and says so
+        harness.build_references({op: list(wanted.values()) for op, wanted in cases.items()})
     harness.pipeline.release_tensorflow()
 
 

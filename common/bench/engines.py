@@ -10,12 +10,13 @@ from typing import Any
 import tensorflow as tf
 import threadpoolctl
 
-from common.core import package
 from common.core.case import Case
 from common.core.cell import Cell
+from common.core.loading import load_name
 from common.core.reference import Reference
 from common.core.tensors import Arrays
-from common.engines import ov_run
+from common.engines import ov_convert, ov_run
+from common.engines.protocol import IR, Convert
 
 Call = Callable[[], object]
 
@@ -31,7 +32,7 @@ def limit_threads(threads: int) -> None:
 
 def tensorflow_call(op_folder: Path, case: Case, operands: Arrays) -> Call:
     """As its users run it: a traced function, with Grappler on and the tensors made once."""
-    builder = package.load_name(op_folder, "builder", "build")
+    builder = load_name(op_folder, "builder", "build")
     fed = {name: tf.constant(value) for name, value in operands.items() if name not in case.const}
 
     def graph(*tensors: Any) -> Any:
@@ -52,7 +53,10 @@ class OpenVino:
         self._inputs = reference.inputs
         on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
         with self._timed("convert"):
-            self._model = ov_run.convert(folder, reference, cell, str(ops_folder))
+            ov_convert.convert(
+                Convert(str(folder), cell.frontend, {cell.precision: IR}, str(ops_folder))
+            )
+            self._model = ov_run.core().read_model(str(folder / IR))
         with self._timed("compile"):
             settings = on_cpu if cell.device == "CPU" else {}
             self._compiled = ov_run.compile_model(self._model, cell, NUM_STREAMS="1", **settings)
@@ -72,9 +76,10 @@ class OpenVino:
         names = {op.friendly_name for op in self._model.get_ops() if op.get_type_name() == op_type}
         layers = (op.get_rt_info() for op in self._compiled.get_runtime_model().get_ops())
         return any(
-            names & set(layer["originalLayersNames"].astype(str).split(","))
+            not op_type or names & set(layer["originalLayersNames"].astype(str).split(","))
             for layer in layers
-            if layer["layerType"].astype(str) not in ("Const", "Constant", "Input", "Output")
+            if layer["layerType"].astype(str)
+            not in ("Const", "Constant", "Input", "Output", "Reorder")
         )
 
     @contextmanager

@@ -1,7 +1,7 @@
 """Inside pytest: check a workload's answer, then time it on one engine."""
 
 import functools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +10,8 @@ import pytest
 
 from common.bench import engines, timing
 from common.bench.workload import Workload
-from common.core import known
-from common.core.compare import compare
 from common.core.measurement import Measurement
 from common.core.verdict import Verdict
-from common.engines.tf_record import make_reference
 from common.targets.keys import usable_cores
 from common.targets.workspace import load_targets
 from common.testing.harness import Harness
@@ -51,30 +48,34 @@ def measure(item: pytest.Item, benchmark: Any, workload: Workload, engine: str) 
 
 @functools.lru_cache(maxsize=1)
 def _prepare(harness: Harness, folder: Path, workload: Workload) -> _Prepared:
-    settings, case = harness.settings, replace(workload.case, op=folder.name)
+    settings, checker = harness.settings, harness.op(folder).checker
+    case = checker.package.adopt(workload.case)
     cell, threads = settings.cells[0], settings.threads or usable_cores()
     engines.limit_threads(threads)
-    operands = case.arrays(settings.seed)
-    reference = make_reference(folder, replace(case, operands=operands))
+    timeout = settings.seconds(cell, load_targets(folder)["bench"].timeout)
+    # First in workers, where oneDNN is off, and a crash or a hang costs this workload alone.
+    reference = harness.pipeline.record(folder, case, settings.seed, timeout)
+    entries = checker.entries(reference, cell, timeout)
+    outcome = checker.run(reference, cell, timeout)
+    moved = sum(
+        array.nbytes for array in (*reference.inputs.values(), *reference.expected.values())
+    )
     about = Measurement(
         case.id,
         case.op,
-        workload.work,
+        workload.work or moved,
         workload.unit,
         workload.series,
         reference=reference.digest(),
     )
-    # First in a worker, where a crash or a hang costs this workload alone.
-    timeout = settings.seconds(cell, load_targets(folder)["bench"].timeout)
-    outcome = harness.pipeline.run(reference, cell, timeout, ops_folder=folder.parent)
-    entries = [entry for entry in known.load(folder) if entry.holds_in(cell, outcome.environment)]
-    if refusal := _refuse(about, outcome.verdict, entries):
+    if refusal := _refuse(about, checker.judge(outcome, entries)):
         return refusal
 
     openvino = engines.OpenVino(outcome.folder, reference, cell, folder.parent, threads)
-    findings = tuple(compare(reference, openvino.outputs, openvino.arithmetic).findings)
-    if refusal := _refuse(about, Verdict(case.id, case.op, "failed", findings=findings), entries):
+    outcome = outcome.answered(openvino.outputs, folder.parent)
+    if refusal := _refuse(about, checker.judge(outcome, entries)):
         return refusal
+    operands = reference.operands()
     calls = {"tensorflow": engines.tensorflow_call(folder, case, operands)}
     if workload.numpy:
         calls["numpy"] = functools.partial(workload.numpy, **operands)
@@ -83,13 +84,11 @@ def _prepare(harness: Harness, folder: Path, workload: Workload) -> _Prepared:
     return _Prepared(about, openvino, calls)
 
 
-def _refuse(
-    about: Measurement, verdict: Verdict, entries: list[known.KnownFailure]
-) -> _Prepared | None:
+def _refuse(about: Measurement, verdict: Verdict) -> _Prepared | None:
     """Only right values are timed. A shape that is known to differ does not change the work."""
-    verdict = known.judge(verdict, entries)
-    failed = any(not finding.known for finding in verdict.findings)
-    wrong = any(finding.check != "shape" for finding in verdict.findings)
+    findings = [finding for finding in verdict.findings if finding.check != "bound"]
+    failed = any(not finding.known for finding in findings)
+    wrong = any(finding.check != "shape" for finding in findings)
     if not (failed or wrong or verdict.status == "skipped"):
         return None
     causes = "; ".join(cause.cause for cause in verdict.causes)

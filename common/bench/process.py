@@ -54,7 +54,7 @@ def run(root: Path, arguments: list[str], settings: Settings, title: str) -> Mea
                 process.kill()
         said = output.read_text(errors="replace").splitlines()
     if process.returncode == 5:
-        raise NothingSelectedError("-k selects no workload. Each op's bench file lists them.")
+        raise NothingSelectedError("-k selects no workload. Without -k, `--once` lists them.")
     if process.returncode not in (0, 1):
         raise BuildError(f"The benchmark stopped, code {process.returncode}: {' '.join(said[-5:])}")
     errors = [line for line in said if line.startswith(("FAILED", "ERROR"))]

@@ -12,9 +12,9 @@ from common.core.measurement import ENGINES, Unit
 @dataclass(frozen=True, eq=False)
 class Workload:
     case: Case
-    work: float  # floating-point operations or bytes, for one call
+    work: float  # floating-point operations or bytes, for one call; 0 counts the bytes in and out
     unit: Unit
-    openvino_op: str  # the op's type in the IR, to check that it was not folded away
+    openvino_op: str  # the op's type in the IR, to check that it was not folded away; "" for any
     numpy: Callable[..., object] | None = None  # takes the operands by name
     series: str = ""  # workloads that differ only in size are joined in the plot
 

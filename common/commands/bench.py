@@ -93,7 +93,8 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def _arguments(targets: list[Target], args: argparse.Namespace, folder: Path) -> list[str]:
-    files = [str(target.source.relative_to(target.folder.parents[1])) for target in targets]
+    sources = [t.source if t.source.is_file() else t.folder / "BUILD.toml" for t in targets]
+    files = [str(source.relative_to(source.parents[2])) for source in sources]
     keeping = f"--benchmark-json={folder / 'pytest-benchmark.json'}"
     return [*files, f"-k={args.keyword}", "--benchmark-disable" if args.once else keeping]
 

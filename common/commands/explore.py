@@ -10,14 +10,18 @@ import hypothesis.configuration
 from hypothesis.errors import HypothesisException
 
 from common.commands import options
-from common.core import known, package
+from common.core import known
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit
+from common.core.loading import blame
+from common.core.package import Package
+from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
-from common.explore import snippet
+from common.explore import described, snippet
 from common.explore.search import Find, Search
 from common.reports import failure_folder
 from common.reports.terminal import Progress, describe_failure, note, say
+from common.targets import undeclared
 from common.targets.workspace import Target
 from common.testing.settings import Settings
 
@@ -38,6 +42,7 @@ def run(args: argparse.Namespace) -> Exit:
     targets, broken = options.healthy_targets(args, ["test"])
     seed = random.randrange(1_000_000) if args.seed is None else args.seed
     found = 0
+    undeclared.refuse()
     with Pipeline() as pipeline:
         hypothesis.configuration.set_hypothesis_home_dir(pipeline.scratch / "hypothesis")
         for target in targets:
@@ -52,32 +57,33 @@ def run(args: argparse.Namespace) -> Exit:
 def _explore(
     pipeline: Pipeline, target: Target, cell: Cell, seed: int, args: argparse.Namespace
 ) -> int:
-    strategy = package.load_name(target.folder, "strategy", "CASES")
+    package = Package.load(target.folder)
+    strategy, source = described.strategy_of(package)
     environment = pipeline.machine(cell).environment
-    entries = [entry for entry in known.load(target.folder) if entry.holds_in(cell, environment)]
+    entries = [e for e in known.load(target.folder) if e.holds_in(cell, environment)]
     timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
     started, found, rediscovered = time.monotonic(), 0, set()
     say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
     with Progress(target.op, "starting the engines") as progress:
-        passed_over = [] if args.ignore_known else entries
-        search = Search(pipeline, target, cell, timeout, passed_over, progress.advance)
+        checker = Checker(pipeline, target, package)
+        search = Search(checker, cell, timeout, args.ignore_known, progress.advance)
         try:
             for find in search.finds(strategy, seed, args.minutes * 60, args.cases):
                 found += 1
                 progress.clear()
                 _report(find, cell, args)
-                if args.ignore_known and (causes := known.judge(find.verdict, entries).causes):
+                if args.ignore_known and (causes := find.recorded):
                     say(f"  recorded as: {', '.join(cause.name for cause in causes)}")
                     rediscovered |= {cause.name for cause in causes}
         except (HypothesisException, AttributeError, TypeError, ValueError, LookupError) as error:
-            raise BuildError(package.blame(error, target.folder / "strategy.py")) from None
+            raise BuildError(blame(error, source)) from None
     seconds = time.monotonic() - started
     say(
         f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
         f"{search.tried / seconds:.1f} cases a second."
     )
     if args.ignore_known:
-        wrong = {e.name for e in entries if e.stage == "compare" or "crash" in e.checks}
+        wrong = {e.name for e in entries if "compare" in e.stages or "crash" in e.checks}
         missed = (
             f" Missed: {', '.join(sorted(wrong - rediscovered))}." if wrong - rediscovered else ""
         )
@@ -85,7 +91,7 @@ def _explore(
         say(f"Rediscovered {count} recorded wrong answers and crashes.{missed}")
     if search.invalid:
         raise BuildError(
-            f"{target.folder / 'strategy.py'} drew {len(search.invalid)} cases that TensorFlow did "
+            f"{source} drew {len(search.invalid)} cases that TensorFlow did "
             f"not run. Narrow it. The first was {search.invalid[0]}"
         )
     return found

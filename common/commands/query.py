@@ -5,10 +5,10 @@ import argparse
 from common.commands import options
 from common.core import known
 from common.core.errors import BuildError, Exit, UsageError
-from common.reports import markdown
+from common.reports import known_failures
 from common.reports.terminal import note, say
 from common.targets import changes
-from common.targets.workspace import KINDS, Target
+from common.targets.workspace import KINDS, Target, find_ops_folder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,8 @@ def run(args: argparse.Namespace) -> Exit:
         note("No target is affected.")
     if args.known_failures:
         by_op = {target.op: known.load(target.folder) for target in targets}
-        say(markdown.known_failures(by_op).rstrip())
+        shared = {known_failures.SHARED: known.load_shared(find_ops_folder())}
+        say(known_failures.page(shared | by_op).rstrip())
     for target in [] if args.known_failures else targets:
         try:
             say("\n".join(_cases(target, args.tier)) if args.cases else _line(target, args.long))

@@ -31,13 +31,16 @@ def run(args: argparse.Namespace) -> Exit:
         )
     saved, reference = read_json(args.folder / FILE_NAME, Failure), Reference.load(args.folder)
     then = saved.cell
-    cell = options.cell(args, Cell.parse(then.device, then.precision, then.frontend, Cell()))
-    ops_folder, extension = find_ops_folder(), reference.manifest.extension
-    if extension and not (ops_folder / extension / "extension.py").is_file():
-        raise UsageError(
-            f"The case converts with ops/{extension}/extension.py, which is not here, and replay "
-            "runs no code from the folder. Replay it where that op is."
-        )
+    cell = options.cell(
+        args, Cell.parse(then.device, then.precision, then.frontend, Cell(), then.isa)
+    )
+    ops_folder, about = find_ops_folder(), reference.manifest
+    for op, file in [(about.extension, "extension.py"), (about.promised_by, "checks.py")]:
+        if op and not (ops_folder / op / file).is_file():
+            raise UsageError(
+                f"The case needs ops/{op}/{file}, which is not here, and replay "
+                "runs no code from the folder. Replay it where that op is."
+            )
     timeout = Settings((cell,), timeout=args.timeout).seconds(cell, TIMEOUTS["medium"])
     with Pipeline() as pipeline:
         outcome = pipeline.run(reference, cell, timeout, ops_folder=ops_folder, foreign=True)

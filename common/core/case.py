@@ -1,29 +1,38 @@
 """A case is one named graph with its inputs."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from common.core.tensors import Array, Arrays, as_tensor
+from common.core.tolerance import Rounding
 
 Tier = Literal["precommit", "nightly"]
 Draw = Callable[[np.random.Generator], Mapping[str, Array]]
+DrawLater = Callable[[np.random.Generator], Sequence[Mapping[str, Array]]]
+# What the placeholders declare. "resized" leaves open only the sizes that change between runs.
+Shapes = Literal["static", "resized", "dynamic", "unranked"]
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    name: str  # words joined by hyphens; known failures match on them
+    name: str  # words joined by hyphens
     operands: Mapping[str, Array] | Draw  # the data, or a function that draws it
     attrs: Mapping[str, Any] = field(default_factory=dict)  # the builder's other arguments
     const: tuple[str, ...] = ()  # operands that are built into the graph; the rest are fed
-    shapes: Literal["static", "dynamic", "unranked"] = "static"  # what the placeholders declare
+    shapes: Shapes = "static"
     extension: bool = False  # convert with the op's extension.py
     exact: bool = False  # the data leaves nothing to round, so no tolerance applies
     tier: Tier = "nightly"
     op: str = ""  # filled in from the folder's name
+    only: str | None = None  # the one output to keep; the op's others stay unused
+    stripped: bool = False  # attributes at their defaults are left out, as in a SavedModel
+    later: Sequence[Mapping[str, Array]] | DrawLater = ()  # more runs of the same compiled model
+    rounding: Rounding | None = None  # filled in from the op's description
+    origin: str = ""  # a digest of data that comes from outside the op's code, as a witness's does
 
     @property
     def id(self) -> str:
@@ -33,20 +42,31 @@ class Case:
             *(f"const_{operand}" for operand in self.const),
             self.shapes != "static" and self.shapes,
             self.extension and "extension",
+            self.only and f"only_{self.only}",
+            self.stripped and "stripped",
         )
 
     def arrays(self, seed: int) -> Arrays:
         """The operands' data, which depends on the seed and the id alone."""
-        operands = self.operands
-        if callable(operands):
-            entropy = hashlib.sha256(f"{seed} {self.id}".encode()).digest()
-            operands = operands(np.random.default_rng(list(entropy)))
-        return {name: as_tensor(value) for name, value in operands.items()}
+        return self.runs(seed)[0]
+
+    def runs(self, seed: int, attempt: int = 0) -> list[Arrays]:
+        """The operands of the first run and of each later one. Each attempt draws other data."""
+        text = f"{seed} {self.id} {attempt}" if attempt else f"{seed} {self.id}"
+        entropy = list(hashlib.sha256(text.encode()).digest())
+        first, later = self.operands, self.later
+        first = first(np.random.default_rng(entropy)) if callable(first) else first
+        later = later(np.random.default_rng(entropy)) if callable(later) else later
+        return [{name: as_tensor(x) for name, x in run.items()} for run in (first, *later)]
 
     def content(self) -> object:
         """Equal for two cases of one id that ask the same question."""
-        data = [(name, x.dtype, x.shape, x.tobytes()) for name, x in self.arrays(0).items()]
-        return data, self.attrs, self.exact
+        operands = (item for run in self.runs(0) for item in run.items())
+        return (
+            [(name, x.dtype, x.shape, x.tobytes()) for name, x in operands],
+            self.attrs,
+            self.exact,
+        )
 
 
 def words(*parts: str | tuple[int, ...] | bool | None) -> str:

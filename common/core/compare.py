@@ -4,16 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+import xxhash
 
-from common.core.reference import Reference
-from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float
-from common.core.tolerance import Close, Rounded, close_bound, sum_bound
+from common.core.elements import Expectation
+from common.core.reference import SLACK, Reference
+from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, pieces, split_name
+from common.core.tolerance import Exact, same_answer
 from common.core.verdict import Arithmetic, Check, Finding
 
 SHOWN = 4  # differing elements for each output
 
 # Given an output's name and an index into it, the input data behind that element, by label.
 Explain = Callable[[str, Shape], Arrays]
+# From either engine's outputs to what TensorFlow promises of them, for those that it leaves open.
+Promised = Callable[[Arrays], Arrays]
 
 
 @dataclass
@@ -21,42 +25,129 @@ class Comparison:
     findings: list[Finding] = field(default_factory=list)
     tolerance_used: float | None = None
 
-    def add(self, output: str, check: Check, message: str, detail: str = "") -> None:
-        self.findings.append(Finding("compare", check, message, output.removesuffix(":0"), detail))
-
 
 def compare(
-    reference: Reference, outputs: Arrays, used: Arithmetic, explain: Explain | None = None
+    reference: Reference,
+    outputs: Arrays,
+    used: Arithmetic,
+    explain: Explain | None = None,
+    promised: Promised | None = None,
 ) -> Comparison:
     """Goes on past a wrong dtype or shape, so that excusing one check hides no other."""
     result = Comparison()
     if not reference.expected:
         result.findings.append(Finding("compare", "missing", "the graph has no output to compare"))
+    whole = all(name in outputs and outputs[name].shape == value.shape
+                for name, value in reference.expected.items())  # fmt: skip
+    theirs, ours = (
+        (promised(reference.expected), promised(outputs)) if promised and whole else ({}, {})
+    )
     for name, expected in reference.expected.items():
+        output = _Output(reference, name, used, explain, result)
         actual = outputs.get(name)
         if actual is None:
-            result.add(name, "missing", "OpenVINO's model has no such output")
+            output.add("missing", "OpenVINO's model has no such output")
             continue
-        if dtype_name(actual) != dtype_name(expected):
-            result.add(name, "dtype", f"dtype {dtype_name(actual)}, not {dtype_name(expected)}")
-        if actual.shape != expected.shape:
-            result.add(name, "shape", f"shape {list(actual.shape)}, not {list(expected.shape)}")
+        output.check_form(actual, expected)
+        if name in theirs:
+            output.check_values(ours[name], theirs[name], Expectation(theirs[name].reshape(-1)))
+        else:
+            output.check_values(actual, expected, Expectation.of(reference, name))
+    return result
+
+
+@dataclass
+class _Output:
+    """The checks of one output, which add what they find to `result`."""
+
+    reference: Reference
+    name: str
+    used: Arithmetic
+    explain: Explain | None
+    result: Comparison
+
+    def add(
+        self, check: Check, message: str, detail: str = "", answer: str | None = None,
+        predicted_by: tuple[str, ...] = (),
+    ) -> None:  # fmt: skip
+        tensor, run = split_name(self.name)
+        message += f" (run {run} of the same model)" * (run > 1)
+        self.result.findings.append(
+            Finding("compare", check, message, tensor.removesuffix(":0"), detail,
+                    answer=answer, predicted_by=predicted_by)
+        )  # fmt: skip
+
+    def check_form(self, actual: Array, expected: Array) -> None:
+        forms: list[tuple[Check, object, object]] = [
+            ("dtype", dtype_name(actual), dtype_name(expected)),
+            ("shape", list(actual.shape), list(expected.shape)),
+        ]
+        for check, got, want in forms:
+            if got != want:
+                detail, predicted = f"OpenVINO {got}, TensorFlow {want}", self._predicted(actual)
+                self.add(check, f"{check} {got}, not {want}", detail, str(got), predicted)
+
+    def check_values(self, actual: Array, expected: Array, expectation: Expectation) -> None:
         aligned = _align(actual, expected)
         if aligned is None:
-            result.add(name, "values", f"{actual.size} values cannot be matched to {expected.size}")
-            continue
-        with np.errstate(all="ignore"):
-            wrong, bound = _differences(reference, name, aligned, used, result)
+            message = f"{actual.size} values cannot be matched to {expected.size}"
+            self.add("values", message, "", _digest(actual, True), self._predicted(actual))
+            return
+        flat = aligned.reshape(-1)
+        wrong, share = expectation.wrong(flat, self.used)
+        if share is not None:
+            self.result.tolerance_used = max(self.result.tolerance_used or 0.0, share)
         if wrong.any():
-            lines = [
-                _describe(index, expected, aligned, bound)
-                + _inputs(explain(name, index) if explain else _elementwise(reference, name, index))
-                for index in _first_indices(wrong)
-            ]
-            first = _describe(_first_indices(wrong)[0], expected, aligned, None)
-            message = f"{np.count_nonzero(wrong)} of {wrong.size} values differ, first {first}"
-            result.add(name, "values", message, "\n".join(lines))
-    return result
+            places = _first_places(wrong)
+            first = f"{list(_index(places[0], expected))} is {show(flat[places[0]])}"
+            self.add(
+                "values",
+                f"{np.count_nonzero(wrong)} of {wrong.size} values differ, "
+                f"first {first}, not {show(expectation.values[places[0]])}",
+                "\n".join(self._line(place, flat, expected, expectation) for place in places),
+                _digest(flat[wrong], rounded=not isinstance(expectation.rule, Exact)),
+                self._predicted(actual, wrong if actual.size == wrong.size else None),
+            )
+        elif expectation.accepts_zeros(self.used):
+            fix = "Give the case data whose terms cancel less, or make it exact."
+            self.add("bound", "its bound would accept zeros, so the case proves nothing", fix)
+
+    def _line(self, place: int, actual: Array, expected: Array, expectation: Expectation) -> str:
+        index, piece = _index(place, expected), slice(place, place + 1)
+        got, want = actual[place], expectation.values[place]
+        line = f"{list(index)}: OpenVINO {show(got)}, TensorFlow {show(want)}"
+        if all(is_float(a) or a.dtype.kind in "iu" for a in (actual, expected)):
+            error = abs(np.asarray(got).item() - np.asarray(want).item())
+            line += f", off by {error:.2g}" if np.isfinite(error) else ""
+        with np.errstate(all="ignore"):
+            bound = expectation.bound(piece, actual[piece], self.used)
+        line += "" if bound is None else f" where {bound[0]:.2g} is allowed"
+        sources = self.explain(self.name, index) if self.explain else {}
+        sources = sources or _behind(self.reference, self.name, index, expected.shape)
+        return line + "".join(f"; {label} = {show(value)}" for label, value in sources.items())
+
+    def _predicted(self, actual: Array, wrong: Array | None = None) -> tuple[str, ...]:
+        """The predictions under which each wrong element, or else each element, is as foreseen."""
+        guesses = {
+            tuple(key.split(" ")[:2]): guess.reshape(-1)
+            for key, guess in self.reference.predictions.items()
+            if key.split(" ", 2)[2] == self.name and guess.size == actual.size
+        }
+        foreseen: Arrays = {}
+        for (name, number), guess in guesses.items():
+            if number != SLACK and actual.dtype.kind != "S":
+                same = _near(guess, actual.reshape(-1), guesses.get((name, SLACK), 0), self.used)
+                foreseen[name] = same | foreseen.get(name, False)
+        where = slice(None) if wrong is None else wrong
+        return tuple(name for name, same in foreseen.items() if same[where].all())
+
+
+def show(value: object) -> str:
+    array = np.asarray(value)
+    if array.ndim == 0:
+        return repr(array.item())[:80] if array.dtype.kind == "S" else str(array[()])
+    text = np.array2string(array, threshold=8, edgeitems=3, separator=", ", precision=8)
+    return " ".join(text.split())[:200]
 
 
 def _align(actual: Array, expected: Array) -> Array | None:
@@ -68,74 +159,41 @@ def _align(actual: Array, expected: Array) -> Array | None:
     return None
 
 
-def _differences(
-    reference: Reference, name: str, actual: Array, used: Arithmetic, result: Comparison
-) -> tuple[Array, Array | None]:
-    """Where the values are wrong, and the bound they were held to."""
-    expected, rule = reference.expected[name], reference.manifest.tolerances[name]
-    if not is_float(expected) or actual.dtype.kind == "S":
-        if actual.dtype.kind != expected.dtype.kind:  # NumPy would compare these as floats
-            return np.asarray(actual.astype(object) != expected.astype(object)), None
-        return np.asarray(actual != expected), None
-
-    wide = np.complex128 if "c" in (expected.dtype.kind, actual.dtype.kind) else np.float64
-    want, got = expected.astype(wide), actual.astype(wide)
-    if isinstance(rule, Rounded):
-        bound = sum_bound(rule.terms, reference.magnitudes[name], expected, used)
-    elif isinstance(rule, Close):
-        bound = np.asarray(close_bound(rule, want, got, used))
-    else:
-        right = _identical(want, got)
-        if used.compressed or used.computed == "f16":
-            rounded = want.real.astype(np.float16).astype(wide)
-            right |= _identical(rounded, got) & (np.isfinite(got) | (used.computed == "f16"))
-        return np.asarray(~right), None
-
-    finite = np.isfinite(want) & np.isfinite(got)
-    error = np.abs(got - want)
-    measurable = finite & (bound > 0)
-    if measurable.any():
-        share = float(np.max(np.where(measurable, error / bound, 0)))
-        result.tolerance_used = max(result.tolerance_used or 0.0, min(share, 1e30))
-    within = error < bound if isinstance(rule, Close) else error <= bound
-    same = (want == got) | (np.isnan(want) & np.isnan(got))
-    return np.asarray(~(same | (finite & within))), bound
+def _first_places(wrong: Array) -> list[int]:
+    found = (piece.start + np.flatnonzero(wrong[piece])[:SHOWN] for piece in pieces(wrong.size))
+    return list(map(int, np.concatenate(list(found))[:SHOWN]))
 
 
-def _identical(want: Array, got: Array) -> Array:
-    """NaN matches NaN, and zero keeps its sign."""
-    same = (want == got) & (np.signbit(want.real) == np.signbit(got.real))
-    return np.asarray(same | (np.isnan(want) & np.isnan(got)))
+def _index(place: int, array: Array) -> Shape:
+    return tuple(map(int, np.unravel_index(place, array.shape)))
 
 
-def _first_indices(wrong: Array) -> list[Shape]:
-    flat = np.flatnonzero(wrong)[:SHOWN]
-    return [tuple(map(int, np.unravel_index(place, wrong.shape))) for place in flat]
+def _behind(reference: Reference, output: str, index: Shape, shape: Shape) -> Arrays:
+    """With no op to ask: that element of an operand that broadcasts, and others whole."""
+    sources = {}
+    for name, value in reference.operands(split_name(output)[1]).items():
+        sizes = list(zip(value.shape[::-1], shape[::-1], index[::-1], strict=False))
+        if 0 < value.ndim <= len(shape) and all(own in (1, whole) for own, whole, _ in sizes):
+            place = tuple(0 if own == 1 else at for own, _, at in sizes)[::-1]
+            sources[f"{name}{list(place)}"] = value[place]
+        else:
+            sources[name] = value
+    return sources
 
 
-def _describe(index: Shape, expected: Array, actual: Array, bound: Array | None) -> str:
-    text = f"{list(index)} is {_show(actual[index])}, not {_show(expected[index])}"
-    return text if bound is None else f"{text} ± {bound[index]:.2g}"
+def _near(guess: Array, actual: Array, slack: Array | float, used: Arithmetic) -> Array:
+    with np.errstate(all="ignore"):
+        wide = actual.astype(np.float64), guess.astype(np.float64)
+        if not is_float(actual):
+            return np.asarray((guess == actual) | (np.abs(wide[0] - wide[1]) < slack))
+        return np.isclose(*wide, rtol=same_answer(used), atol=2.0**-126, equal_nan=True)
 
 
-def _elementwise(reference: Reference, output: str, index: Shape) -> Arrays:
-    """With no op to ask: the same element of inputs shaped like the output, and others whole."""
-    shape = reference.expected[output].shape
-    return {
-        f"{name}{list(index) if value.shape == shape else ''}": (
-            value[index] if value.shape == shape else value
-        )
-        for name, value in reference.inputs.items()
-    }
-
-
-def _inputs(sources: Arrays) -> str:
-    return "".join(f"; {label} = {_show(value)}" for label, value in sources.items())
-
-
-def _show(value: object) -> str:
-    array = np.asarray(value)
-    if array.ndim == 0:
-        return repr(array.item())[:80] if array.dtype.kind == "S" else str(array[()])
-    text = np.array2string(array, threshold=8, edgeitems=3, separator=", ", precision=8)
-    return " ".join(text.split())[:200]
+def _digest(values: Array, rounded: bool) -> str:
+    """Of values that round, only the first ten bits count, so that noise is not a change."""
+    if is_float(values) and values.dtype.kind != "c":
+        with np.errstate(all="ignore"):
+            fraction, exponent = np.frexp(values.astype(np.float64))
+            values = np.ldexp(np.round(fraction * 1024) / 1024 if rounded else fraction, exponent)
+        values = np.where(np.isnan(values), np.nan, values)  # NaNs differ in their spare bits
+    return xxhash.xxh3_64_hexdigest(values.tobytes())

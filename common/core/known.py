@@ -1,40 +1,57 @@
 """Known failures: the entries of known_failures.toml, and what they excuse."""
 
+import functools
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import BuildError
+from common.core.facts import Facts, check_conditions, holds
 from common.core.files import SCHEMA, read_toml
 from common.core.verdict import Cause, Check, Environment, Finding, Verdict
 
 FILE_NAME = "known_failures.toml"
+STAGES = ("convert", "compile", "infer", "compare")
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 Patterns = Annotated[tuple[Text, ...], msgspec.Meta(min_length=1)]
+Stage = Literal["convert", "compile", "infer", "compare"]
+Conditions = dict[str, Any]
 
 
 class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """docs/recording-a-failure.md explains each field."""
+
     name: Text
     kind: Literal["defect", "limitation"]
     cause: Text
     link: str | None = None
-    cases: Patterns
+    workaround: str | None = None
+    # Where it holds
     cells: Patterns
-    openvino: Text  # a range of versions
-    stage: Literal["convert", "compile", "infer", "compare"]
-    outputs: tuple[str, ...] = ()
-    checks: tuple[Check, ...] = ("error",)
-    error: Text  # a regular expression, searched for in the message
-    intermittent: bool = False
-    emulated: bool = False  # of GPUs, only the emulated one showed it: hardware is not excused
+    openvino: Text = ">=2024.6"
+    emulated: bool = False  # of GPUs, only the emulated one showed it
     computed_in: Literal["f32", "f16"] | None = None
+    kernels: Text = "*"
+    # Which graphs it covers: by their facts, or by globs for their ids
+    when: Conditions | list[Conditions] = []
+    cases: tuple[Text, ...] = ()
+    # What goes wrong
+    stage: Stage | Annotated[tuple[Stage, ...], msgspec.Meta(min_length=1)]
+    outputs: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    error: Text = "."  # a regular expression, searched for in the message
+    predicts: str | None = None
+    # What holds it to account
+    witness: dict[str, Any] | None = None
+    unpredictable: Text | None = None  # why no one can say what the witness gives
+    intermittent: bool = False  # with `cases`: a pass is not a fix
 
     def __post_init__(self) -> None:
         try:
@@ -44,29 +61,66 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
             raise ValueError('`openvino` must be a range such as ">=2025,<2026.5"') from None
         except re.error as error:
             raise ValueError(f"`error` is not a regular expression: {error}") from None
-        if self.stage == "compare" and (not self.outputs or "error" in self.checks):
+        if bool(self.when) == bool(self.cases):
+            raise ValueError("say which graphs the entry covers, with `when` alone")
+        if self.when and (self.witness is None or self.intermittent):
+            raise ValueError("an entry with `when` has a `witness`, and is never `intermittent`")
+        if self.cases and self.stage == "compare" and (not self.outputs or self._is_refusal):
             raise ValueError("an entry for the compare stage must name its `outputs` and `checks`")
+        if self.when and self._is_refusal and (self.error == "." or self.stages == ("compare",)):
+            raise ValueError("a refusal needs its `error`, and a stage before compare")
+        if "bound" in self.checks:
+            raise ValueError("a bound that accepts zeros is the case's fault, and has no excuse")
+        for conditions in self.conditions:
+            check_conditions(conditions)
         for pattern in self.cells:
             if not any(fnmatchcase(cell.name, pattern.lower()) for cell in ALL_CELLS):
                 raise ValueError(f"{pattern!r} matches no cell; write it as cpu-*-new or *-legacy")
 
-    def covers(self, case_id: str) -> bool:
-        return any(matches(pattern, case_id) for pattern in self.cases)
+    @property
+    def conditions(self) -> list[Conditions]:
+        return self.when if isinstance(self.when, list) else [self.when]
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return (self.stage,) if isinstance(self.stage, str) else self.stage
+
+    @property
+    def excused_checks(self) -> tuple[Check, ...]:
+        return self.checks or (
+            ("values",) if self.when and self.stages == ("compare",) else ("error",)
+        )
+
+    @property
+    def _is_refusal(self) -> bool:
+        return "error" in self.excused_checks
+
+    def covers(self, case_id: str, facts: Sequence[Facts] = ()) -> bool:
+        """Whether one node meets all the conditions of one `when`, or the id fits a glob."""
+        by_facts = any(node.satisfy(each) for each in self.conditions for node in facts)
+        return by_facts or any(matches(pattern, case_id) for pattern in self.cases)
+
+    def names_cell(self, cell: Cell) -> bool:
+        return any(fnmatchcase(cell.name, pattern.lower()) for pattern in self.cells)
 
     def holds_in(self, cell: Cell, environment: Environment) -> bool:
-        release = environment.openvino.partition("-")[0]  # the rest is a build number and commit
         return (
-            any(fnmatchcase(cell.name, pattern.lower()) for pattern in self.cells)
-            and SpecifierSet(self.openvino).contains(release, prereleases=True)
+            self.names_cell(cell)
+            and _in_range(self.openvino, environment.openvino)
             and (environment.emulated or not self.emulated or cell.device == "CPU")
             and self.computed_in in (None, environment.precision_used)
+            and holds(self.kernels, [environment.kernels or ""])
         )
 
     def excuses(self, finding: Finding) -> bool:
+        if finding.stage == "compare" and (
+            (self.outputs and finding.output not in self.outputs)
+            or self.predicts not in (None, *finding.predicted_by)
+        ):
+            return False
         return (
-            finding.stage == self.stage
-            and finding.check in self.checks
-            and (finding.stage != "compare" or finding.output in self.outputs)
+            finding.stage in self.stages
+            and finding.check in self.excused_checks
             and re.search(self.error, finding.message) is not None
         )
 
@@ -86,13 +140,9 @@ def matches(pattern: str, case_id: str) -> bool:
     return all(present(term.lstrip("!")) != term.startswith("!") for term in pattern.split())
 
 
-def may_crash(case_id: str, entries: Sequence[KnownFailure]) -> bool:
-    return any("crash" in entry.checks and entry.covers(case_id) for entry in entries)
-
-
-def load(op_folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailure]:
-    """With all the op's case ids, also refuses a pattern that matches none of them."""
-    path = op_folder / FILE_NAME
+def load(folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailure]:
+    """One folder's entries. With the op's case ids, also refuses a glob that matches none."""
+    path = folder / FILE_NAME
     keywords = {"kind", "stage", "checks", "computed_in"}
     entries = read_toml(path, _Document, any_case=keywords).failure if path.exists() else []
     names = [entry.name for entry in entries]
@@ -103,16 +153,37 @@ def load(op_folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFa
             if not any(matches(pattern, case_id) for case_id in case_ids or ()):
                 raise BuildError(
                     f"{path}: in {entry.name!r}, {pattern!r} matches none of the op's cases. "
-                    f"Correct or remove it; `layercheck query {op_folder.name} --cases` lists them."
+                    f"Correct or remove it; `layercheck query {folder.name} --cases` lists them."
                 )
     return entries
 
 
-def judge(verdict: Verdict, entries: Sequence[KnownFailure]) -> Verdict:
-    """Turns passed or failed into known or fixed, given the entries that hold in this cell."""
+@functools.cache
+def load_shared(ops_folder: Path) -> list[KnownFailure]:
+    """The causes that cross ops."""
+    return load(ops_folder)
+
+
+def load_all(ops_folder: Path) -> list[KnownFailure]:
+    """Every entry that can be told from a graph alone: the ops' own, then the shared ones."""
+    folders = sorted(path.parent for path in ops_folder.glob(f"*/{FILE_NAME}"))
+    entries = [entry for folder in folders for entry in load(folder)] + load_shared(ops_folder)
+    return [entry for entry in entries if entry.when]
+
+
+def judge(
+    verdict: Verdict,
+    entries: Sequence[KnownFailure],
+    facts: Sequence[Facts] = (),
+    witnessed: KnownFailure | None = None,
+) -> Verdict:
+    """Turns passed or failed into known or fixed, given the entries that hold in this cell.
+
+    `witnessed` is the entry whose witness this case is, which must therefore show.
+    """
     if verdict.status == "skipped":
         return verdict
-    entries = [entry for entry in entries if entry.covers(verdict.id)]
+    entries = [entry for entry in entries if entry.covers(verdict.id, facts)]
     findings = tuple(
         msgspec.structs.replace(
             found, known=next((e.name for e in entries if e.excuses(found)), None)
@@ -125,21 +196,27 @@ def judge(verdict: Verdict, entries: Sequence[KnownFailure]) -> Verdict:
         return msgspec.structs.replace(verdict, message="; ".join(map(str, unexcused)))
 
     # An entry is stale when the case came through the entry's stage without its failure.
-    stages = ["convert", "compile", "infer", "compare"]
     cleared = (
-        stages if verdict.stage in (None, "compare") else stages[: stages.index(verdict.stage)]
+        STAGES if verdict.stage in (None, "compare") else STAGES[: STAGES.index(verdict.stage)]
     )
-    stale = [e for e in entries if e not in seen and e.stage in cleared and not e.intermittent]
-    if stale:
+    due = [entry for entry in entries if entry.cases and not entry.intermittent]
+    due += [witnessed] if witnessed and not witnessed.unpredictable else []
+    if stale := [e for e in due if e not in seen and set(e.stages) <= set(cleared)]:
         names = ", ".join(repr(entry.name) for entry in stale)
         message = (
-            f"no longer fails as {names} records. In {verdict.op}/{FILE_NAME}, "
-            "end its `openvino` range or narrow its `cases`."
+            f"no longer fails as {names} records. In its {FILE_NAME}, "
+            "end its `openvino` range, or narrow it."
         )
         return msgspec.structs.replace(
             verdict, status="fixed", message=message, causes=_causes(stale)
         )
     return msgspec.structs.replace(verdict, status="known") if findings else verdict
+
+
+@functools.cache
+def _in_range(versions: str, build: str) -> bool:
+    release = build.partition("-")[0]  # the rest is a build number and commit
+    return SpecifierSet(versions).contains(release, prereleases=True)
 
 
 def _causes(entries: Sequence[KnownFailure]) -> tuple[Cause, ...]:

@@ -4,20 +4,26 @@ import zipfile
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 import xxhash
 
 from common.core.errors import UsageError
+from common.core.facts import Facts
 from common.core.files import SCHEMA, read_json, write_json
-from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays
-from common.core.tolerance import Rounded, Tolerance
+from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays, split_runs
+from common.core.tolerance import Measured, Rounded, Tolerance
 
 MANIFEST = "reference.json"
 GRAPH = "graph.pb"
-ARRAYS = ("inputs", "expected", "magnitudes")
-FILES = (GRAPH, *(f"{name}.npz" for name in ARRAYS))
+INPUTS = "inputs.npz"
+ARRAYS = ("inputs", "expected")
+OPTIONAL_ARRAYS = ("magnitudes", "truths", "constants", "predictions")  # saved if there are any
+SLACK = "slack"  # in place of a prediction's number: how far from it an element may be
+
+PackageName = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
 
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,10 +34,13 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     tensorflow: str
     tolerances: dict[str, Tolerance]  # for each output
     strings: bool = False  # the graph needs openvino-tokenizers
-    # The op whose extension.py converts the graph. A name, since a folder never carries code.
-    extension: Annotated[str, msgspec.Meta(pattern=r"^\w+$")] | None = None
+    # These two name an op's package, since a folder never carries code.
+    extension: PackageName | None = None  # its extension.py converts the graph
+    promised_by: PackageName | None = None  # its checks.py says what of the answer is fixed
     input_names: list[str] | None = None  # for the converter, with input_shapes
     input_shapes: list[list[int]] | None = None
+    attrs: dict[str, Any] = {}  # what the builder was given beside the operands
+    facts: list[Facts] = []
     checksums: dict[str, str] = {}
 
 
@@ -39,27 +48,32 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 class Reference:
     manifest: Manifest
     graph: bytes  # a serialised GraphDef
-    inputs: Arrays  # by tensor name, such as "x:0"
+    inputs: Arrays  # by tensor name, such as "x:0"; those of a second run end in "@2"
     expected: Arrays
-    magnitudes: Arrays = field(default_factory=dict)  # for outputs with a Rounded tolerance
+    magnitudes: Arrays = field(default_factory=dict)  # for each output that rounds
+    truths: Arrays = field(default_factory=dict)  # the same outputs from a wider type
+    constants: Arrays = field(default_factory=dict)  # the operands that are not fed
+    predictions: Arrays = field(default_factory=dict)  # by "prediction number output"
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / GRAPH).write_bytes(self.graph)
-        for name in ARRAYS:
+        saved = [*ARRAYS, *(name for name in OPTIONAL_ARRAYS if getattr(self, name))]
+        for name in saved:
             save_arrays(folder / f"{name}.npz", getattr(self, name))
-        checksums = {name: _checksum(folder / name) for name in FILES}
+        checksums = {name: _checksum(folder / name) for name in _files(saved)}
         write_json(folder / MANIFEST, msgspec.structs.replace(self.manifest, checksums=checksums))
 
     @classmethod
     def load(cls, folder: Path) -> "Reference":
         manifest = read_json(folder / MANIFEST, Manifest)
+        saved = [*ARRAYS, *(n for n in OPTIONAL_ARRAYS if f"{n}.npz" in manifest.checksums)]
         try:
-            for name in FILES:
+            for name in _files(saved):
                 if _checksum(folder / name) != manifest.checksums.get(name):
                     raise ValueError(f"{name} does not match its checksum")
-            arrays = [load_arrays(folder / f"{name}.npz") for name in ARRAYS]
-            reference = cls(manifest, (folder / GRAPH).read_bytes(), *arrays)
+            arrays = {name: load_arrays(folder / f"{name}.npz") for name in saved}
+            reference = cls(manifest, (folder / GRAPH).read_bytes(), **arrays)
             reference._check_outputs()
         except (OSError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
             raise UsageError(f"{folder} is damaged: {error}. Make or fetch it again.") from None
@@ -72,15 +86,33 @@ class Reference:
             digest.update(array.tobytes())
         return digest.hexdigest()
 
+    def operands(self, run: int = 1) -> Arrays:
+        """What the op's builder was given, with complex operands in one piece again."""
+        runs = split_runs({**self.constants, **self.inputs})
+        tensors = {**self.constants, **runs[min(run, len(runs)) - 1]}
+        named = {name.removesuffix(":0"): array for name, array in tensors.items()}
+        for name in [name.removesuffix("_real") for name in named if name.endswith("_real")]:
+            if f"{name}_imag" in named:
+                real = named.pop(f"{name}_real")
+                named[name] = real.astype(np.result_type(real, np.complex64))
+                named[name].imag = named.pop(f"{name}_imag")
+        return named
+
     def _check_outputs(self) -> None:
         if self.manifest.tolerances.keys() != self.expected.keys():
             raise ValueError("its outputs and their tolerances differ")
+        split_runs(self.inputs), split_runs(self.expected)  # which refuse a name with no run in it
         for name, rule in self.manifest.tolerances.items():
-            magnitude = self.magnitudes.get(name)
-            if isinstance(rule, Rounded) and (
-                rule.terms < 0 or magnitude is None or magnitude.shape != self.expected[name].shape
-            ):
-                raise ValueError(f"the bound of {name} does not fit that output")
+            if isinstance(rule, Measured | Rounded):
+                expected = self.expected[name]
+                arrays = (self.magnitudes.get(name), self.truths.get(name, expected))
+                sound = rule.terms >= 0 if isinstance(rule, Rounded) else rule.units > 0
+                if not sound or any(a is None or a.shape != expected.shape for a in arrays):
+                    raise ValueError(f"the bound of {name} does not fit that output")
+
+
+def _files(arrays: list[str]) -> list[str]:
+    return [GRAPH, *(f"{name}.npz" for name in arrays)]
 
 
 def _checksum(path: Path) -> str:
@@ -88,4 +120,8 @@ def _checksum(path: Path) -> str:
         raise ValueError(f"{path.name} is missing")
     if path.stat().st_size > MAX_ARRAY_BYTES:
         raise ValueError(f"{path.name} is over the limit of {MAX_ARRAY_BYTES >> 30} GiB")
-    return xxhash.xxh3_64_hexdigest(path.read_bytes())
+    digest = xxhash.xxh3_64()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()

@@ -1,7 +1,7 @@
 """NumPy arrays as both engines take them, and as they are stored."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ Shape = tuple[int, ...]
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 MAX_ARRAY_BYTES = 2 << 30  # for all the arrays of one file, unpacked
+PIECE = 1 << 20
 
 
 def as_tensor(value: object) -> Array:
@@ -35,6 +36,34 @@ def dtype_name(array: Array) -> str:
 
 def is_float(array: Array) -> bool:
     return bool(array.dtype.kind in "fc" or array.dtype == BFLOAT16)
+
+
+def pieces(size: int) -> list[slice]:
+    """Slices of a flat array, so that work on a huge one needs little memory beside it."""
+    return [slice(start, start + PIECE) for start in range(0, size, PIECE)]
+
+
+def join_runs(runs: Sequence[Mapping[str, Array]]) -> Arrays:
+    """Several runs of one model under one set of names: `x:0`, then `x:0@2`, and so on."""
+    return {
+        f"{name}@{number}" if number > 1 else name: array
+        for number, run in enumerate(runs, 1)
+        for name, array in run.items()
+    }
+
+
+def split_name(name: str) -> tuple[str, int]:
+    """A tensor's own name, and the run that it belongs to, counted from 1."""
+    tensor, _, number = name.partition("@")
+    return tensor, int(number or 1)
+
+
+def split_runs(arrays: Mapping[str, Array]) -> list[Arrays]:
+    runs: dict[int, Arrays] = {1: {}}
+    for name, array in arrays.items():
+        tensor, number = split_name(name)
+        runs.setdefault(number, {})[tensor] = array
+    return list(runs.values())
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Array]) -> None:

@@ -1,4 +1,4 @@
-"""How far an output may be from TensorFlow's. docs/comparison.md has the derivations."""
+"""How far an output may be from TensorFlow's. docs/comparison.md has the reasons."""
 
 import math
 from dataclasses import dataclass
@@ -12,14 +12,39 @@ from common.core.verdict import Arithmetic
 
 UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
 SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14}
+SMALLEST_F16 = 2.0**-24
+COARSEST = Arithmetic("FP16", "f16", 2)
 
-# Both engines round an f32 sum to a narrow type once. TensorFlow truncates to bfloat16: two units.
-FINAL_ROUNDING = {"float16": 2 * UNIT_ROUNDOFF["f16"], "bfloat16": 3 * UNIT_ROUNDOFF["bf16"]}
-FINAL_UNDERFLOW = {"float16": 2.0**-24}
+# An element's unit is its magnitude times the unit roundoff. These many units are allowed for:
+F32_UNITS = 32  # computing in f32
+F16_UNITS = 8  # computing in f16
+STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
+
+
+class Rounding(msgspec.Struct, frozen=True, kw_only=True):
+    """What an op says of its float outputs, when they are not exact."""
+
+    units: float = F32_UNITS
+    floor: float = 0.0  # an absolute error that f32 may have however small the result is
+    reason: str = ""
+    outputs: tuple[str, ...] = ()  # those that round, if not all of them
+
+    def __post_init__(self) -> None:
+        if (self.units > F32_UNITS or self.floor) and not self.reason.strip():
+            raise ValueError(f"a floor, or more than {F32_UNITS} units, needs a `reason`")
 
 
 class Exact(msgspec.Struct, frozen=True, tag="exact"):
     """The same value, or that value rounded to f16 where the model held it in f16."""
+
+
+class Measured(msgspec.Struct, frozen=True, tag="measured"):
+    """Within some units of the truth, where each element's magnitude was measured."""
+
+    units: float = F32_UNITS
+    floor: float = 0.0
+    growth: float = 1.0  # of the error along a long sum
+    narrowest: str = "f32"  # of the graph's float types
 
 
 class Rounded(msgspec.Struct, frozen=True, tag="rounded"):
@@ -34,15 +59,36 @@ class Close(msgspec.Struct, frozen=True, tag="close"):
     eps: float | None = None  # None is upstream's default for the cell's precision
 
 
-Tolerance = Exact | Rounded | Close
+Tolerance = Exact | Measured | Rounded | Close
 
 
 @dataclass(frozen=True)
 class Sum:
-    """What an op says of an output that adds floats."""
+    """What the `sums` of an op's checks.py says of an output that adds floats."""
 
     terms: int
     magnitude: Array  # for each element, the sum of its terms' absolute values
+
+
+def rounding_bound(
+    rule: Measured | Rounded, magnitude: Array, expected: Array, used: Arithmetic
+) -> Array:
+    if isinstance(rule, Rounded):
+        return sum_bound(rule.terms, magnitude, expected, used)
+    widened = max(1.0, rule.units / F32_UNITS)
+    relative = rule.units * rule.growth * UNIT_ROUNDOFF["f32"]
+    underflow = F32_UNITS * SMALLEST_NORMAL["f32"]
+    if used.computed == "f16":
+        relative += F16_UNITS * widened * rule.growth * UNIT_ROUNDOFF["f16"]
+        underflow = SMALLEST_NORMAL["f16"]
+    elif used.compressed or rule.narrowest == "f16":
+        relative += STORAGE_UNITS * UNIT_ROUNDOFF["f16"]
+        underflow = SMALLEST_F16
+    if rule.narrowest == "bf16":
+        relative += STORAGE_UNITS * UNIT_ROUNDOFF["bf16"]
+    # The floor is stated for f32. As a magnitude, it grows with the rest at a coarser precision.
+    least_magnitude = rule.floor / (rule.units * UNIT_ROUNDOFF["f32"])
+    return np.asarray(relative * (magnitude.astype(np.float64) + least_magnitude) + underflow)
 
 
 def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:
@@ -54,10 +100,11 @@ def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -
     tensorflow = (1 + UNIT_ROUNDOFF["f32"]) ** roundings - 1
     underflow = np.where(magnitude > 0, terms * SMALLEST_NORMAL[used.computed], 0)
     bound = (openvino + tensorflow) * magnitude + underflow
-    dtype = dtype_name(expected)
-    if dtype in FINAL_ROUNDING:
-        result = np.abs(expected.astype(np.float64)) + bound
-        bound = bound + FINAL_ROUNDING[dtype] * result + FINAL_UNDERFLOW.get(dtype, 0)
+    # Both engines round the sum to a narrow type once. TensorFlow truncates to bfloat16.
+    if dtype_name(expected) == "float16":
+        bound = bound + 2 * UNIT_ROUNDOFF["f16"] * (_size(expected) + bound) + SMALLEST_F16
+    elif dtype_name(expected) == "bfloat16":
+        bound = bound + 3 * UNIT_ROUNDOFF["bf16"] * (_size(expected) + bound)
     return np.asarray(bound)
 
 
@@ -65,3 +112,12 @@ def close_bound(rule: Close, expected: Array, actual: Array, used: Arithmetic) -
     default = 1e-4 if used.asked == "FP32" else 5e-2
     eps = default if rule.eps is None else rule.eps
     return eps * np.maximum(1, np.maximum(np.abs(expected), np.abs(actual)))
+
+
+def same_answer(used: Arithmetic | None) -> float:
+    """How far apart, relatively, two floats may be and still be the same wrong answer."""
+    return 2e-3 if used and (used.compressed or used.computed == "f16") else 1e-5
+
+
+def _size(values: Array) -> Array:
+    return np.asarray(np.abs(values.astype(np.float64)))

@@ -1,67 +1,37 @@
-"""The two frontends: from a GraphDef file to an OpenVINO model."""
+"""In a worker: from a GraphDef file to the IR that users would deploy."""
 
-import logging.handlers
-import os
-import re
 from pathlib import Path
 from typing import Any
 
 import openvino as ov
 
-from common.core.errors import LayercheckError
-from common.core.reference import Manifest
-
-# Model Optimizer has TensorFlow run the ops that it does not know. These reach outside the process.
-_HARMLESS_STATEFUL = ("Var", "Assign", "ReadVariable", "Random", "TensorArray", "Assert")
-_READS_FILES = ("ReadFile", "MatchingFiles", "ImmutableConst")
-_ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
+from common.core.files import read_json
+from common.core.loading import load_name
+from common.core.reference import GRAPH, MANIFEST, Manifest
+from common.engines.protocol import Convert
+from common.targets import undeclared
 
 
-def convert_new(graph: Path, manifest: Manifest, extensions: list[Any]) -> Any:
+def convert(request: Convert) -> None:
+    folder = Path(request.folder)
+    manifest = read_json(folder / MANIFEST, Manifest)
+    if request.frontend == "legacy":
+        from common.engines import ov_legacy
+
+        if request.foreign:
+            ov_legacy.refuse_side_effects((folder / GRAPH).read_bytes())
+        model = ov_legacy.convert(folder / GRAPH, manifest)
+    else:
+        model = _convert_new(folder / GRAPH, manifest, request.ops_folder)
+    for precision, name in sorted(request.irs.items(), reverse=True):  # compression comes last
+        ov.save_model(model, str(folder / name), compress_to_fp16=precision == "FP16")
+
+
+def _convert_new(graph: Path, manifest: Manifest, ops_folder: str | None) -> Any:
+    extensions = None
+    if manifest.extension and ops_folder:
+        undeclared.refuse()
+        extensions = load_name(Path(ops_folder, manifest.extension), "extension", "EXTENSIONS")
     names, shapes = manifest.input_names, manifest.input_shapes
     inputs = list(zip(names, shapes, strict=True)) if names and shapes else names or shapes
     return ov.convert_model(str(graph), input=inputs, extension=extensions or None)
-
-
-def convert_legacy(graph: Path, manifest: Manifest) -> Any:
-    from openvino.tools.mo import convert_model
-
-    given = {"input": manifest.input_names, "input_shape": manifest.input_shapes}
-    options = {option: value for option, value in given.items() if value}
-    complaints = logging.handlers.BufferingHandler(capacity=10_000)
-    complaints.setLevel(logging.ERROR)
-    logging.root.addHandler(complaints)
-    home = Path.cwd()
-    os.chdir(graph.parent)  # it writes a temporary IR in the current folder, which cells share
-    try:
-        model = convert_model(str(graph), use_legacy_frontend=True, **options)
-    except Exception as error:  # it says where Model Optimizer stopped; only the log says why
-        lines = [record.getMessage().strip() for record in complaints.buffer]
-        reasons = [line for line in lines if line and not _ADVICE.match(line)][:4]
-        raise LayercheckError(f"Model Optimizer: {' '.join([str(error), *reasons])}") from None
-    finally:
-        os.chdir(home)
-        logging.root.removeHandler(complaints)
-    if not (
-        model.has_rt_info("legacy_frontend")
-        and model.get_rt_info("legacy_frontend").astype(str) == "True"
-    ):
-        raise LayercheckError("Model Optimizer did not use its legacy frontend")
-    return model
-
-
-def refuse_side_effects(graph: bytes) -> None:
-    """Keeps someone else's graph from making TensorFlow touch files or call Python."""
-    import tensorflow as tf
-    from tensorflow.python.framework import op_def_registry
-
-    parsed = tf.compat.v1.GraphDef.FromString(graph)
-    bodies = [parsed.node, *(function.node_def for function in parsed.library.function)]
-    for op in {node.op for body in bodies for node in body}:
-        definition = op_def_registry.get(op)
-        stateful = definition and definition.is_stateful and not op.startswith(_HARMLESS_STATEFUL)
-        if stateful or op in _READS_FILES or "PyFunc" in op:
-            raise LayercheckError(
-                f"the graph has a {op} op, which Model Optimizer could run on this machine. "
-                "Replay it on the new frontend."
-            )

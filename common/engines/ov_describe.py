@@ -1,6 +1,7 @@
 """In a worker: check that a cell can work on this machine, and say what it runs on."""
 
 import importlib.metadata
+import os
 import platform
 import re
 from pathlib import Path
@@ -33,6 +34,8 @@ def describe(cell: Cell) -> Machine:
         precision_used=computed,
         python=platform.python_version(),
         platform=f"{platform.system()} {platform.machine()}",
+        isa=cell.isa,
+        kernels=_kernels() if cell.device == "CPU" else None,
     )
     return Machine(environment, _loaded_libraries())
 
@@ -59,13 +62,33 @@ def _tensorflow_version() -> str | None:
     return None
 
 
+def _kernels() -> str:
+    """The widest family of kernels that both the processor and ONEDNN_MAX_CPU_ISA allow."""
+    listing = Path("/proc/cpuinfo")
+    flags = listing.read_text().split() if listing.exists() else []
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "avx512_core_bf16").lower()
+    if "avx512bw" in flags and limit.startswith(("avx512", "avx10", "all", "default")):
+        with_bf16 = "avx512_bf16" in flags and limit not in ("avx512_core", "avx512_core_vnni")
+        return "avx512_bf16" if with_bf16 else "avx512"
+    if "avx2" in flags and limit not in ("sse41", "avx"):
+        return "avx2"
+    return "sse41" if "sse4_1" in flags else platform.machine()
+
+
 def _tokenizers_version() -> str | None:
     """None when it is missing, or was built for another OpenVINO."""
     try:
         import openvino_tokenizers
 
         ov.Core()  # loads the extension
-    except (ImportError, RuntimeError):
+    except Exception as error:
+        release = ov.get_version().partition("-")[0]
+        for found in importlib.metadata.distributions(name="openvino-tokenizers"):
+            if found.version.startswith(f"{release}."):  # so string cases must not be skipped
+                raise MachineError(
+                    f"openvino-tokenizers {found.version} matches it, but fails to import "
+                    f"({type(error).__name__}: {error}). Reinstall or remove that package"
+                ) from None
         return None
     usable = getattr(openvino_tokenizers, "is_openvino_tokenizers_compatible", True)
     return str(openvino_tokenizers.__version__) if usable else None

@@ -1,20 +1,28 @@
-"""In a worker: convert a reference's graph, save and read its IR, compile it and infer."""
+"""In a worker: read an IR, compile it and infer."""
 
 import functools
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import openvino as ov
 
-from common.core import package
 from common.core.cell import Cell
 from common.core.errors import LayercheckError
-from common.core.reference import GRAPH, Reference
-from common.core.tensors import BFLOAT16, Array, Arrays, as_tensor, save_arrays
+from common.core.reference import INPUTS
+from common.core.tensors import (
+    BFLOAT16,
+    Array,
+    Arrays,
+    as_tensor,
+    join_runs,
+    load_arrays,
+    save_arrays,
+    split_runs,
+)
 from common.core.verdict import Arithmetic
-from common.engines import ov_convert
-from common.engines.protocol import ACTUAL, IR, Run, announce
+from common.engines.protocol import ACTUAL, IR, USED, Infer, announce
 
 
 @functools.cache
@@ -22,35 +30,22 @@ def core() -> Any:
     return ov.Core()
 
 
-def run(request: Run) -> Arithmetic:
+def infer(request: Infer) -> None:
+    """Every run uses the one compiled model and the one request, as a server would."""
     folder, cell = Path(request.folder), request.cell
-    reference = Reference.load(folder)
-    if request.foreign and cell.frontend == "legacy":
-        ov_convert.refuse_side_effects(reference.graph)
-    model = convert(folder, reference, cell, request.ops_folder)
+    model = core().read_model(str(folder / IR))
     announce("compile")
     compiled = compile_model(model, cell)
     announce("infer")
-    infer_request = bind(compiled, reference.inputs)
-    _poison_outputs(compiled, infer_request)
-    infer_request.infer()
-    save_arrays(folder / ACTUAL, read_outputs(compiled, infer_request, list(reference.expected)))
-    return arithmetic(model, compiled, cell)
-
-
-def convert(folder: Path, reference: Reference, cell: Cell, ops_folder: str | None) -> Any:
-    """The model as users deploy it: converted, saved as IR, and read back."""
-    manifest = reference.manifest
-    if cell.frontend == "legacy":
-        model = ov_convert.convert_legacy(folder / GRAPH, manifest)
-    else:
-        extensions = []
-        if manifest.extension and ops_folder:
-            op_folder = Path(ops_folder, manifest.extension)
-            extensions = package.load_name(op_folder, "extension", "EXTENSIONS")
-        model = ov_convert.convert_new(folder / GRAPH, manifest, extensions)
-    ov.save_model(model, str(folder / IR), compress_to_fp16=cell.precision == "FP16")
-    return core().read_model(str(folder / IR))
+    waiting, answers = split_runs(load_arrays(folder / INPUTS)), []
+    infer_request = compiled.create_infer_request()
+    while waiting:
+        _poison_outputs(compiled, infer_request)  # first, since an output may be an input too
+        bind(compiled, waiting.pop(0), infer_request)  # popped, to free a huge input early
+        infer_request.infer(share_outputs=True)
+        answers.append(read_outputs(compiled, infer_request, request.outputs, copy=bool(waiting)))
+    save_arrays(folder / ACTUAL, join_runs(answers))
+    (folder / USED).write_bytes(msgspec.json.encode(_as_for_fp16(model, compiled, cell)))
 
 
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
@@ -74,19 +69,23 @@ def _hint(cell: Cell) -> str:
 
 
 def arithmetic(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
+    used = _as_for_fp16(model, compiled, cell)
+    return used if cell.precision == "FP16" else Arithmetic()
+
+
+def _as_for_fp16(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
+    """What the FP16 cell records of this run, which it may share with the FP32 one."""
     hint = compiled.get_property("INFERENCE_PRECISION_HINT")
     computed: Any = hint if isinstance(hint, str) else hint.get_type_name()  # a str on 2024's GPU
     if computed not in ("f32", _hint(cell)):
         raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
-    if cell.precision == "FP32":
-        return Arithmetic()
     marks = (key for op in model.get_ops() for key in op.get_rt_info())
     return Arithmetic("FP16", computed, sum(key.startswith("decompression") for key in marks))
 
 
-def bind(compiled: Any, inputs: Arrays) -> Any:
+def bind(compiled: Any, inputs: Arrays, request: Any = None) -> Any:
     """An inference request with its input tensors set."""
-    request = compiled.create_infer_request()
+    request = request or compiled.create_infer_request()
     for port in compiled.inputs:
         if fed := [name for name in inputs if _is_called(port, name)]:
             request.set_tensor(port, _to_tensor(inputs[fed[0]], port.element_type))
@@ -95,13 +94,14 @@ def bind(compiled: Any, inputs: Arrays) -> Any:
     return request
 
 
-def read_outputs(compiled: Any, request: Any, names: list[str]) -> Arrays:
-    return {
-        name: _to_array(request.get_tensor(port))
-        for name in names
-        for port in compiled.outputs
-        if _is_called(port, name)
-    }
+def read_outputs(compiled: Any, request: Any, names: list[str], copy: bool = True) -> Arrays:
+    ports = {name: port for name in names for port in compiled.outputs if _is_called(port, name)}
+    # A sole output that passes its input through keeps only that input's name.
+    if len(names) == len(compiled.outputs) == 1 and any(
+        port.names & compiled.outputs[0].names for port in compiled.inputs
+    ):
+        ports = {names[0]: compiled.outputs[0]}
+    return {name: _to_array(request.get_tensor(port), copy) for name, port in ports.items()}
 
 
 def _poison_outputs(compiled: Any, request: Any) -> None:
@@ -130,10 +130,22 @@ def _to_tensor(array: Array, element_type: Any) -> Any:
     return tensor
 
 
-def _to_array(tensor: Any) -> Array:
+def _to_array(tensor: Any, copy: bool) -> Array:
     if tensor.element_type == ov.Type.string:
-        return as_tensor(tensor.bytes_data).reshape(list(tensor.shape))
-    return _view(tensor).copy()
+        return _strings(tensor)
+    return _view(tensor).copy() if copy else _view(tensor)
+
+
+def _strings(tensor: Any) -> Array:
+    """`bytes_data` returns freed memory when every string is empty, so one that is not is added."""
+    shape, size = list(tensor.shape), tensor.size
+    flat, padded = ov.Tensor(ov.Type.string, shape), ov.Tensor(ov.Type.string, [size + 1])
+    padded.bytes_data = np.full(size + 1, b"x")
+    if size:
+        tensor.copy_to(flat)
+        flat.shape = [size]
+        flat.copy_to(ov.Tensor(padded, [0], [size]))
+    return as_tensor(padded.bytes_data)[:size].reshape(shape)
 
 
 def _view(tensor: Any) -> Array:

@@ -6,46 +6,44 @@ import shutil
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from common.core import package
+import msgspec
+
 from common.core.case import Case
-from common.core.cell import Cell
-from common.core.compare import Explain, compare
-from common.core.errors import MachineError
-from common.core.reference import Reference
-from common.core.tensors import Arrays, load_arrays, save_arrays
-from common.core.verdict import Arithmetic, Environment, Finding, Machine, Verdict
-from common.engines.protocol import ACTUAL, OPERANDS, Record, Run
-from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker
+from common.core.cell import PRECISIONS, Cell
+from common.core.compare import Explain
+from common.core.errors import BuildError, MachineError
+from common.core.loading import blaming
+from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
+from common.core.tensors import join_runs, load_arrays, save_arrays, split_runs
+from common.core.verdict import Arithmetic, Finding, Machine, Verdict
+from common.engines.outcome import Outcome
+from common.engines.protocol import ACTUAL, IR, OPERANDS, USED, Convert, Infer, Record
+from common.engines.shared_work import Product, SharedWork
+from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
+
+__all__ = ["Outcome", "Pipeline", "require_frontend"]
 
 NO_TOKENIZERS = "string ops need an openvino-tokenizers that matches this OpenVINO"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A verdict that no known failure has been applied to, with the data behind it."""
-
-    verdict: Verdict
-    reference: Reference
-    cell: Cell
-    environment: Environment
-    actual: Arrays
-    arithmetic: Arithmetic | None
-    folder: Path  # holds the IR, until the pipeline's next run
-    extension: Path | None  # the file that it was converted with
+DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
+CONVERT, INFER = "common.engines.ov_convert:convert", "common.engines.ov_run:infer"
 
 
 class Pipeline:
     """Owns the workers and a scratch folder."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: SharedWork | None = None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="layercheck-")
         self.scratch = Path(self._scratch.name)
-        self._tensorflow = Worker(self.scratch / "tensorflow.log", ["common.engines.tf_record"])
-        self._describer = Worker(self.scratch / "describe.log", ["common.engines.ov_describe"])
-        self._openvino: dict[tuple[str, bool], Worker] = {}
+        self._shared = shared
+        self._unshared: dict[str, Product] = {}  # of the last run
+        self._tensorflow = tensorflow_worker(
+            self.scratch / "tensorflow.log", ["common.engines.tf_record"]
+        )
+        self._openvino: dict[tuple[str | None, ...], Worker] = {}
         self.machines: dict[Cell, Machine] = {}
 
     def __enter__(self) -> "Pipeline":
@@ -55,7 +53,7 @@ class Pipeline:
         self.close()
 
     def close(self) -> None:
-        for worker in (self._tensorflow, self._describer, *self._openvino.values()):
+        for worker in (self._tensorflow, *self._openvino.values()):
             worker.close()
         self._scratch.cleanup()
 
@@ -63,54 +61,61 @@ class Pipeline:
         """What the cell runs on. A device that cannot work raises here, once."""
         if cell not in self.machines:
             require_frontend(cell.frontend)
+            describer = self._worker(cell, "common.engines.ov_describe")
             try:
-                self.machines[cell] = self._describer.call(
+                self.machines[cell] = describer.call(
                     "common.engines.ov_describe:describe", cell, Machine, "compile", STARTUP_SECONDS
                 )
             except StageFailedError as failure:
-                fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Reinstall OpenVINO."
+                fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Check the install."
                 raise MachineError(f"Cannot use {cell.device}: {failure}. {fix}") from None
             finally:
-                self._describer.close()
+                describer.close()
         return self.machines[cell]
 
     def record(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Reference:
         """Has TensorFlow answer a case. Raises StageFailedError when it cannot."""
+        return Reference.load(self.record_to_folder(op_folder, case, seed, timeout))
+
+    def record_to_folder(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Path:
         if importlib.util.find_spec("tensorflow") is None:
             raise MachineError("TensorFlow writes the references. Run: pip install tensorflow")
-        try:
-            operands = case.arrays(seed)
-            attrs = json.loads(json.dumps(case.attrs, allow_nan=False))  # as the worker gets them
-        except Exception as error:
-            message = package.blame(error, op_folder / "cases.py")
-            raise StageFailedError(Finding("build", "error", message)) from None
-        folder = self._fresh("record")
-        save_arrays(folder / OPERANDS, operands)
-        fields = {name: value for name, value in vars(case).items() if name != "operands"}
-        request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
-        try:
-            self._tensorflow.call(
-                "common.engines.tf_record:record", request, type(None), "build", timeout
-            )
-        except StageFailedError:
-            self._require_space()
-            raise
-        return Reference.load(folder)
+        for attempt in range(DRAWS if callable(case.operands) else 1):
+            folder = self._fresh("record")
+            try:
+                with blaming(op_folder / "cases.py", timeout):
+                    runs = case.runs(seed, attempt)
+                    attrs = json.loads(json.dumps(case.attrs, allow_nan=False))
+            except BuildError as error:
+                raise StageFailedError(Finding("build", "error", str(error))) from None
+            save_arrays(folder / OPERANDS, join_runs(runs))
+            del runs
+            fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later")}
+            request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
+            try:
+                if self._tensorflow.call(
+                    "common.engines.tf_record:record", request, bool, "build", timeout
+                ):
+                    break
+            except StageFailedError:
+                self._require_space()
+                raise
+        return folder
 
     def release_tensorflow(self) -> None:
         """Gives its memory back once the references are built."""
         self._tensorflow.close()
 
-    def replace_openvino(self) -> None:
+    def replace_openvino(self, cell: Cell) -> None:
         """For after a case that is known to crash: when it does not, it may have hurt the heap."""
-        for worker in self._openvino.values():
-            worker.replace()
+        for strings in (False, True):
+            self._runner(cell, strings).replace()
 
     def warm_up(self, cell: Cell, strings: bool = False) -> None:
         """Starts the workers that the cell will need, so that their imports overlap with ours."""
-        self._worker(cell, strings and cell.frontend == "new").start()
+        self._converter(cell, strings).start()
         if cell not in self.machines:
-            self._describer.start()
+            self._worker(cell, "common.engines.ov_describe").start()
 
     def run(
         self,
@@ -124,56 +129,100 @@ class Pipeline:
     ) -> Outcome:
         environment, manifest = self.machine(cell).environment, reference.manifest
         started, folder = time.monotonic(), self._fresh("run")
-        actual: Arrays = {}
-        used, share = None, None
-        findings: list[Finding] = []
-        strings = manifest.strings and cell.frontend == "new"
-        skipped = strings and environment.tokenizers is None
-        if not skipped:
-            reference.save(folder)
-            request = Run(str(folder), cell, str(ops_folder) if ops_folder else None, foreign)
-            try:
-                used = self._worker(cell, strings).call(
-                    "common.engines.ov_run:run", request, Arithmetic, "convert", timeout
-                )
-            except StageFailedError as failure:
-                self._require_space()
-                findings = [failure.finding]
-            else:
-                actual = load_arrays(folder / ACTUAL)
-                comparison = compare(reference, actual, used, explain)
-                findings, share = comparison.findings, comparison.tolerance_used
-        verdict = Verdict(
-            manifest.id,
-            manifest.op,
-            "skipped" if skipped else "failed" if findings else "passed",
-            stage=findings[0].stage if findings else None,
-            message=NO_TOKENIZERS if skipped else "; ".join(map(str, findings)),
-            findings=tuple(findings),
-            dtype=manifest.dtype,
-            precision_used=used.computed if used else None,
-            compressed=bool(used and used.compressed),
-            tolerance_used=share,
-            seconds=round(time.monotonic() - started, 3),
-        )
+        self._unshared.clear()
         extension = None
         if ops_folder and manifest.extension:
             extension = ops_folder / manifest.extension / "extension.py"
-        return Outcome(verdict, reference, cell, environment, actual, used, folder, extension)
+        verdict = Verdict(manifest.id, manifest.op, "skipped", dtype=manifest.dtype)
+        outcome = Outcome(verdict, reference, cell, environment, {}, None, folder, extension)
+        if manifest.strings and cell.frontend == "new" and environment.tokenizers is None:
+            return outcome.amended(message=NO_TOKENIZERS)
+        try:
+            self._convert(folder, reference, cell, timeout, extension, foreign)
+            used = self._infer(folder, reference, cell, timeout)
+        except StageFailedError as failure:
+            self._require_space()
+            outcome = outcome.with_findings([failure.finding])
+        else:
+            outcome = replace(outcome, arithmetic=used)
+            outcome = outcome.answered(load_arrays(folder / ACTUAL), ops_folder, explain)
+        return outcome.amended(seconds=round(time.monotonic() - started, 3))
 
-    def _worker(self, cell: Cell, strings: bool) -> Worker:
+    def share_work(self) -> None:
+        """Caches the last run's conversion and inference. Not for a red case, which must rerun."""
+        while self._shared and self._unshared:
+            self._shared.put(*self._unshared.popitem())
+
+    def _convert(
+        self, folder: Path, reference: Reference, cell: Cell, timeout: float,
+        extension: Path | None, foreign: bool,
+    ) -> None:  # fmt: skip
+        """Leaves the cell's IR in the folder, or raises StageFailedError."""
+        (folder / GRAPH).write_bytes(reference.graph)
+        (folder / MANIFEST).write_bytes(msgspec.json.encode(reference.manifest))
+        key = self._shared.conversion_key(reference, cell.frontend) if self._shared else None
+        irs = {each: f"{each}.xml" for each in PRECISIONS if key or each == cell.precision}
+        ops_folder = str(extension.parents[1]) if extension else None
+        request = Convert(str(folder), cell.frontend, irs, ops_folder, foreign)
+        converter = self._converter(cell, reference.manifest.strings)
+        self._once(
+            key,
+            [folder / f"{each}.{suffix}" for each in irs for suffix in ("xml", "bin")],
+            lambda: converter.call(CONVERT, request, type(None), "convert", timeout),
+        )
+        for path in (folder / IR, (folder / IR).with_suffix(".bin")):
+            path.with_stem(cell.precision).rename(path)
+
+    def _infer(self, folder: Path, reference: Reference, cell: Cell, timeout: float) -> Arithmetic:
+        """Leaves OpenVINO's outputs in the folder, or raises StageFailedError."""
+        save_arrays(folder / INPUTS, reference.inputs)
+        where = self.machine(cell).environment
+        key = self._shared.inference_key(folder, reference, where) if self._shared else None
+        request = Infer(str(folder), cell, list(split_runs(reference.expected)[0]))
+        runner = self._runner(cell, reference.manifest.strings)
+        self._once(
+            key,
+            [folder / ACTUAL, folder / USED],
+            # Reading the IR back still counts as converting.
+            lambda: runner.call(INFER, request, type(None), "convert", timeout),
+        )
+        used = msgspec.json.decode((folder / USED).read_bytes(), type=Arithmetic)
+        return used if cell.precision == "FP16" else Arithmetic()
+
+    def _once(self, key: str | None, files: list[Path], step: Callable[[], None]) -> None:
+        """Takes a step that writes these files, unless its product is in the cache."""
+        if self._shared and key and (earlier := self._shared.get(key)):
+            if earlier.failure:
+                raise StageFailedError(earlier.failure)
+            for path in files:
+                path.write_bytes(earlier.files[path.name])
+            return
+        try:
+            step()
+        except StageFailedError as failure:
+            if key:
+                self._unshared[key] = Product(failure=failure.finding)
+            raise
+        if key:
+            self._unshared[key] = Product({path.name: path.read_bytes() for path in files})
+
+    def _converter(self, cell: Cell, strings: bool) -> Worker:
+        if cell.frontend == "legacy":  # apart, so that it starts only for a graph not yet converted
+            return self._worker(cell, "common.engines.ov_run", "common.engines.ov_legacy")
+        return self._runner(cell, strings)
+
+    def _runner(self, cell: Cell, strings: bool) -> Worker:
         # Importing the tokenizers replaces conversion rules for the whole process, Equal's among
         # them. String graphs get their own worker, so that no verdict depends on what ran before.
-        key = (cell.frontend, strings)
+        tokenizers = ["openvino_tokenizers"] * (strings and cell.frontend == "new")
+        return self._worker(cell, "common.engines.ov_run", "common.engines.ov_convert", *tokenizers)
+
+    def _worker(self, cell: Cell, *imports: str) -> Worker:
+        key = (cell.isa, *imports)
         if key not in self._openvino:
-            imports = ["common.engines.ov_run"]
-            if strings:
-                imports.append("openvino_tokenizers")
-            if cell.frontend == "legacy":
-                imports += ["tensorflow", "openvino.tools.mo.convert"]
-            self._openvino[key] = Worker(
-                self.scratch / f"openvino-{len(self._openvino)}.log", imports
-            )
+            variables = {"ONEDNN_MAX_CPU_ISA": cell.isa.upper()} if cell.isa else {}
+            log = self.scratch / f"openvino-{len(self._openvino)}.log"
+            self._openvino[key] = Worker(log, list(imports), variables)
         return self._openvino[key]
 
     def _fresh(self, name: str) -> Path:

@@ -9,6 +9,7 @@ from common.core.verdict import Stage
 
 OPERANDS = "operands.npz"
 ACTUAL = "actual.npz"
+USED = "used.json"  # the Arithmetic that the model got
 IR = "model.xml"
 
 FORK = b"fork\n"  # asks a worker for a new process to take the calls
@@ -22,13 +23,22 @@ class Record(msgspec.Struct):
     case: dict[str, Any]  # its fields, but for the operands
 
 
-class Run(msgspec.Struct):
-    """Take the reference in `folder` through OpenVINO, and save `folder/ACTUAL`."""
+class Convert(msgspec.Struct):
+    """Convert the graph in `folder`, and save its IR there."""
+
+    folder: str
+    frontend: str
+    irs: dict[str, str]  # the file's name for each precision
+    ops_folder: str | None  # where extensions come from
+    foreign: bool = False  # the graph came from someone else
+
+
+class Infer(msgspec.Struct):
+    """Compile `folder/IR`, run it on the inputs in that folder, and save ACTUAL and USED there."""
 
     folder: str
     cell: Cell
-    ops_folder: str | None  # where extensions come from
-    foreign: bool = False  # the reference came from someone else
+    outputs: list[str]
 
 
 class Call(msgspec.Struct):

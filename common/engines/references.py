@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from common.core import known
 from common.core.case import Case
 from common.core.errors import UsageError
 from common.core.reference import MANIFEST, Reference
@@ -18,57 +17,73 @@ from common.targets.workspace import Target
 
 
 class References:
-    """Those of one op, for one seed. Make it before importing the op, so that its key is older."""
+    """Those of one op, for one seed.
 
-    def __init__(self, pipeline: Pipeline, cache: Cache, target: Target, seed: int) -> None:
+    Make it before importing the op. An edit made after that is then seen, and nothing is shared.
+    """
+
+    def __init__(
+        self, pipeline: Pipeline, cache: Cache, target: Target, seed: int, tensorflow_key: str
+    ) -> None:
         self._pipeline, self._cache, self._target, self._seed = pipeline, cache, target, seed
-        self._sources = self._read_sources()
-        self._key = keys.digest(self._sources, str(seed), keys.tensorflow_side(cache))
+        self._sources = keys.reference_sources(target)
+        self._key = keys.digest(self._sources, str(seed), tensorflow_key)
         self._shared = cache.path("references", self._key)
-        self._private = pipeline.scratch / self._key  # for when the cache cannot take them
+        self._private = pipeline.scratch / self._key  # until the cache has taken them
         self._failures: dict[str, StageFailedError] = {}
 
-    def build(self, cases: Sequence[Case], timeout: float) -> None:
-        """Another run that wants the same ones waits here, and then finds them."""
+    def build(self, cases: Sequence[Case], timeout: float, wait: bool = True) -> bool:
+        """If another run is building the same ones, waits for it or else returns False."""
         if not self._missing(cases):
-            return
-        with self._cache.lock(f"references-{self._key[:2]}"):
-            for case in self._missing(cases):
+            return True
+        with self._cache.lock(f"references-{self._key[:3]}", wait) as mine:
+            missing = self._missing(cases) if mine else []
+            for case in missing:
                 with contextlib.suppress(StageFailedError):  # kept for the case's own test
-                    self.get(case, timeout)
+                    self._record(case, timeout)
+            self._share(missing)
+        return mine
 
     def get(self, case: Case, timeout: float) -> Reference:
         """Raises StageFailedError when the builder or TensorFlow refuses the case."""
         if case.id in self._failures:
             raise self._failures[case.id]
-        for folder in (self._private, self._shared):
+        for folder in (self._shared, self._private):
             with contextlib.suppress(UsageError, OSError):  # absent, evicted or damaged
-                return Reference.load(folder / case.id)
-        try:
-            reference = self._pipeline.record(self._target.folder, case, self._seed, timeout)
-        except StageFailedError as failure:
-            self._failures[case.id] = failure
-            raise
-        if not self._share(reference):
-            reference.save(self._private / case.id)
+                return Reference.load(folder / _name(case))
+        reference = Reference.load(self._record(case, timeout))
+        self._share([case])
         return reference
 
     def _missing(self, cases: Sequence[Case]) -> list[Case]:
         self._cache.touch("references", self._key)
-        return [case for case in cases if not os.access(self._shared / case.id / MANIFEST, os.R_OK)]
+        return [
+            case for case in cases if not os.access(self._shared / _name(case) / MANIFEST, os.R_OK)
+        ]
 
-    def _share(self, reference: Reference) -> bool:
-        if self._read_sources() != self._sources:  # edited meanwhile, so it may be of either
-            return False
-        folder = self._shared / reference.manifest.id
-        draft = Path(f"{folder}.{os.getpid()}.tmp")
-        with self._cache.best_effort():
-            reference.save(draft)
-            shutil.rmtree(folder, ignore_errors=True)
-            draft.rename(folder)
-            return True
-        shutil.rmtree(draft, ignore_errors=True)
-        return False
+    def _record(self, case: Case, timeout: float) -> Path:
+        try:
+            made = self._pipeline.record_to_folder(self._target.folder, case, self._seed, timeout)
+        except StageFailedError as failure:
+            self._failures[case.id] = failure
+            raise
+        self._private.mkdir(exist_ok=True)
+        shutil.rmtree(self._private / _name(case), ignore_errors=True)
+        return made.rename(self._private / _name(case))
 
-    def _read_sources(self) -> str:
-        return keys.sources(self._target, without=known.FILE_NAME)
+    def _share(self, cases: Sequence[Case]) -> None:
+        if not cases or keys.reference_sources(self._target) != self._sources:
+            return
+        for case in (case for case in cases if case.id not in self._failures):
+            folder = self._shared / _name(case)
+            draft = Path(f"{folder}.{os.getpid()}.tmp")
+            with self._cache.best_effort():
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(self._private / _name(case), draft)
+                shutil.rmtree(folder, ignore_errors=True)
+                draft.rename(folder)
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _name(case: Case) -> str:
+    return f"{case.id}+{case.origin}" if case.origin else case.id

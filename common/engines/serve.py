@@ -46,6 +46,7 @@ def serve(imports: list[str]) -> None:
         with contextlib.suppress(Exception):  # the call that needs it will report why
             importlib.import_module(module)
     gc.freeze()  # or every full collection walks all of TensorFlow
+    gc.set_threshold(20_000)  # Model Optimizer makes short-lived objects by the million
     for line in sys.stdin.buffer:
         if line != FORK:  # a call that the last process did not live to read
             continue

@@ -1,54 +1,125 @@
 """TensorFlow writes the reference of one case."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import msgspec
+import numpy as np
 import tensorflow as tf
 
-from common.core import package
+from common.core import checks
 from common.core.case import Case
-from common.core.errors import BuildError
+from common.core.elements import Expectation
 from common.core.reference import Manifest, Reference
-from common.core.tensors import dtype_name, is_float, load_arrays
-from common.core.tolerance import Exact, Rounded, Tolerance
+from common.core.tensors import (
+    Arrays,
+    dtype_name,
+    is_float,
+    join_runs,
+    load_arrays,
+    split_name,
+    split_runs,
+)
+from common.core.tolerance import COARSEST, Exact, Rounded, Rounding, Tolerance
+from common.engines import tf_bound, tf_graph
 from common.engines.protocol import OPERANDS, Record, announce
-from common.engines.tf_graph import build_graph, run_graph, uses_strings
+from common.engines.tf_case import Question
+from common.engines.tf_facts import graph_facts, readable_tensors
+from common.engines.tf_predict import predict
+from common.targets import undeclared
 
 
-def record(request: Record) -> None:
-    folder = Path(request.folder)
-    case = Case(**request.case, operands=load_arrays(folder / OPERANDS))
-    (folder / OPERANDS).unlink()
-    make_reference(Path(request.op_folder), case).save(folder)
+def record(request: Record) -> bool:
+    """Saves the reference. Returns whether its bounds tell the answer from zeros in every cell."""
+    undeclared.refuse()
+    reference = make_reference(read_question(request))
+    reference.save(Path(request.folder))
+    outputs = (Expectation.of(reference, name) for name in reference.expected)
+    return not any(output.accepts_zeros(COARSEST) for output in outputs)
 
 
-def make_reference(op_folder: Path, case: Case) -> Reference:
-    """The case's operands must already be drawn."""
-    operands, builder = case.arrays(0), package.load_name(op_folder, "builder", "build")
-    try:
-        graph, inputs, outputs = build_graph(builder, operands, case.attrs, case.const, case.shapes)
-    except Exception as error:
-        raise BuildError(package.blame(error, op_folder / "builder.py")) from None
+def read_question(request: Record) -> Question:
+    path = Path(request.folder, OPERANDS)
+    runs = split_runs(load_arrays(path))
+    path.unlink()
+    rounding = msgspec.convert(request.case["rounding"], Rounding | None)
+    case = replace(Case(**request.case, operands={}), rounding=rounding)
+    return Question(Path(request.op_folder), case, runs)
 
+
+def make_reference(question: Question) -> Reference:
+    folder, case, operands = question.folder, question.case, question.runs[0]
+    graph, inputs, outputs = question.build()
     announce("reference")
-    expected = run_graph(graph, inputs, outputs)
-    try:
-        sums = package.sums(op_folder, operands, case.attrs, case.exact)
-    except Exception as error:
-        raise BuildError(package.blame(error, op_folder / "checks.py")) from None
-    tolerances: dict[str, Tolerance] = dict.fromkeys(expected, Exact())
-    magnitudes = {}
-    for output, value in expected.items():
-        if (total := sums.get(output.removesuffix(":0"))) and is_float(value):
-            tolerances[output] = Rounded(total.terms)
-            magnitudes[output] = total.magnitude.reshape(value.shape)
+    values = _all_values(graph, inputs, outputs)
+    expected = {name: x for name, x in values.items() if split_name(name)[0] in outputs}
+    facts = graph_facts(graph, values, stripped=case.stripped, extension=case.extension)
+    del values
+
+    tolerances, magnitudes, truths = _bounds(question, expected)
     manifest = Manifest(
         id=case.id,
         op=case.op,
         dtype=case.attrs.get("dtype") or next(map(dtype_name, operands.values()), None),
         tensorflow=tf.__version__,
-        tolerances=tolerances,
-        strings=uses_strings(graph),
+        tolerances=dict.fromkeys(expected, Exact()) | tolerances,
+        strings=tf_graph.needs_tokenizers(graph),
         extension=case.op if case.extension else None,
+        promised_by=case.op if checks.defines(folder, "promised") else None,
+        attrs=dict(case.attrs),
+        facts=facts,
     )
-    serialised = graph.as_graph_def().SerializeToString(deterministic=True)
-    return Reference(manifest, serialised, inputs, expected, magnitudes)
+    fed = {name.removesuffix(":0").removesuffix("_real") for name in inputs}
+    constants = {f"{name}:0": array for name, array in operands.items() if name not in fed}
+    return Reference(
+        manifest,
+        tf_graph.serialise(graph, case.stripped),
+        inputs,
+        expected,
+        magnitudes,
+        truths,
+        constants,
+        predict(question, expected, facts),
+    )
+
+
+def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
+    """The outputs, and for the facts every other tensor. A huge one is fetched only once."""
+    sources = {name: graph.get_tensor_by_name(name).op.inputs[0].name for name in outputs}
+    readable = set(readable_tensors(graph)) - set(outputs)
+    sources = {name: source if source in readable else name for name, source in sources.items()}
+    runs = []
+    with tf_graph.session(graph) as run:
+        for fed in split_runs(inputs):
+            values = fed | run(fed, sorted({*readable, *sources.values()} - fed.keys()))
+            runs.append({name: values[source] for name, source in sources.items()} | values)
+    return join_runs(runs)
+
+
+def _bounds(question: Question, expected: Arrays) -> tuple[dict[str, Tolerance], Arrays, Arrays]:
+    """The rule, the magnitudes and the truths of the outputs that may round."""
+    case, operands = question.case, question.runs[0]
+    floats = {name: value for name, value in expected.items() if is_float(value)}
+    if case.rounding is None:
+        sums = checks.sums(question.folder, operands, case.attrs)
+        found = {name: sums[name[:-2]] for name in floats if name[:-2] in sums}
+        weight = 0 if case.exact else 1
+        return (
+            {name: Rounded(weight * total.terms) for name, total in found.items()},
+            {n: weight * total.magnitude.reshape(floats[n].shape) for n, total in found.items()},
+            {},
+        )
+    listed = case.rounding.outputs
+    names = [name for name in floats if not listed or name.partition(":")[0] in listed]
+    if not names:
+        return {}, {}, {}
+    if case.exact:  # not Exact, which minds the sign of a zero; a sum may give either
+        zeros = {name: np.zeros(floats[name].shape) for name in names}
+        return dict.fromkeys(names, Rounded(0)), zeros, {}
+    truths, magnitudes = tf_bound.measure(question, expected)
+    return (
+        {name: tf_bound.rule_for(case.rounding, operands.values(), floats[name]) for name in names},
+        {name: magnitudes[name] for name in names},
+        {name: truths[name] for name in names if truths[name].dtype != floats[name].dtype},
+    )

@@ -14,6 +14,7 @@ from typing import TypeVar
 import msgspec
 import psutil
 
+from common.core.cell import ISA_VARIABLES
 from common.core.verdict import Check, Finding, Stage, Verdict
 from common.engines.protocol import FORK, Call, Reply
 
@@ -21,7 +22,6 @@ T = TypeVar("T")
 
 STARTUP_SECONDS = 300  # for imports, which a case's timeout does not count
 MAX_GROWTH = 150 << 20  # the engines leak, so a process that has grown by this much is replaced
-ISA_VARIABLES = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
 
 _NO_TELEMETRY = {"CI": "true", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 _ENTRY = Path(__file__).parents[2] / "layercheck.py"

@@ -11,14 +11,14 @@ import hypothesis
 import xxhash
 from hypothesis.errors import NoSuchExample
 
-from common.core import known, package
 from common.core.case import Case
 from common.core.cell import Cell
+from common.core.verdict import Cause as RecordedCause
 from common.core.verdict import Finding, Verdict
-from common.engines.pipeline import Outcome, Pipeline
+from common.engines.checker import Checker
+from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
 from common.explore.causes import Cause, traits
-from common.targets.workspace import Target
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
@@ -42,16 +42,16 @@ class _OutOfTime(BaseException):
 class Find:
     case: Case
     outcome: Outcome
-    verdict: Verdict  # with the known failures applied
+    verdict: Verdict  # with the known failures applied, unless they are set aside
+    recorded: tuple[RecordedCause, ...]
 
 
 @dataclass
 class Search:
-    pipeline: Pipeline
-    target: Target
+    checker: Checker
     cell: Cell
     timeout: float
-    entries: list[known.KnownFailure]  # those to pass over
+    ignore_known: bool
     on_case: Callable[[str], None]
     tried: int = 0
     invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
@@ -59,7 +59,7 @@ class Search:
     _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
 
     def finds(self, strategy: Any, seed: int, seconds: float, cases: int | None) -> Iterator[Find]:
-        strategy = strategy.map(lambda case: replace(case, op=self.target.op))
+        strategy = strategy.map(self.checker.package.adopt)
         simplest = hypothesis.find(
             strategy, lambda _: True, settings=_SETTINGS, random=random.Random(0)
         )
@@ -113,20 +113,20 @@ class Search:
             except StageFailedError as failure:
                 self.invalid.append(f"{case.id}: {failure}")
                 verdict = Verdict(case.id, case.op, "skipped")
-            self._seen[key] = tuple(found for found in verdict.findings if not found.known)
+            # Drawn data may well cancel to nothing. That makes a poor case, but not a find.
+            self._seen[key] = tuple(
+                f for f in verdict.findings if not f.known and f.check != "bound"
+            )
             self.on_case("failed" if self._seen[key] else verdict.status.replace("fixed", "passed"))
         return [f for f in self._seen[key] if not any(c.explains(case.id, f) for c in self._causes)]
 
     def _again(self, case: Case) -> Find:
-        folder = self.target.folder
-        reference = self.pipeline.record(folder, case, 0, self.timeout)
-        explain = package.explainer(folder, case, 0)
-        outcome = self.pipeline.run(
-            reference, self.cell, self.timeout, ops_folder=folder.parent, explain=explain
+        checker = self.checker
+        reference = checker.pipeline.record(checker.package.folder, case, 0, self.timeout)
+        outcome, verdict = checker.check(case, reference, self.cell, self.timeout)
+        return Find(
+            case, outcome, outcome.verdict if self.ignore_known else verdict, verdict.causes
         )
-        if known.may_crash(case.id, self.entries):
-            self.pipeline.replace_openvino()
-        return Find(case, outcome, known.judge(outcome.verdict, self.entries))
 
 
 def _digest(case: Case) -> bytes:

@@ -3,19 +3,24 @@
 import math
 
 from common.core.case import Case
-from common.core.tensors import Array, dtype_name
+from common.core.tensors import Array, Arrays, dtype_name
 
 
 def source(case: Case) -> str:
-    operands = ", ".join(f"{name!r}: {_array(value)}" for name, value in case.arrays(0).items())
+    operands, *later = map(_operands, case.runs(0))
     plain = Case(case.name, {})
     options = [
         f"{option}={getattr(case, option)!r}"
-        for option in ("attrs", "const", "shapes", "extension", "exact")
+        for option in ("attrs", "const", "shapes", "extension", "exact", "only", "stripped")
         if getattr(case, option) != getattr(plain, option)
     ]
-    arguments = [repr(case.name), f"{{{operands}}}", *options]
+    options += [f"later=[{', '.join(later)}]"] * bool(later)
+    arguments = [repr(case.name), operands, *options]
     return "Case(\n" + "".join(f"    {argument},\n" for argument in arguments) + "),\n"
+
+
+def _operands(arrays: Arrays) -> str:
+    return f"{{{', '.join(f'{name!r}: {_array(value)}' for name, value in arrays.items())}}}"
 
 
 def _array(array: Array) -> str:

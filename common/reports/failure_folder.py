@@ -9,11 +9,12 @@ import msgspec
 import numpy as np
 
 from common.core.cell import Cell
+from common.core.elements import Expectation
 from common.core.files import SCHEMA, write_json
 from common.core.tensors import Arrays, dtype_name, is_float, save_arrays
-from common.core.tolerance import Close, Rounded, close_bound, sum_bound
+from common.core.tolerance import COARSEST
 from common.core.verdict import Arithmetic, Environment, Verdict
-from common.engines.pipeline import Outcome
+from common.engines.outcome import Outcome
 from common.engines.protocol import ACTUAL
 from common.reports.results import folder_name
 from common.reports.terminal import printable
@@ -61,23 +62,23 @@ def write(cell_folder: Path, case_id: str, files: dict[str, bytes], under: str =
 def _bounds(outcome: Outcome) -> Arrays:
     """Each float output's tolerance as plain numbers, which is all that repro.py needs of it."""
     reference, half = outcome.reference, outcome.cell.precision == "FP16"
-    widest = Arithmetic("FP16", "f16", 2) if half else Arithmetic()
-    used = outcome.arithmetic or widest
+    used = outcome.arithmetic or (COARSEST if half else Arithmetic())
     bounds = {}
     for name, expected in reference.expected.items():
         if not is_float(expected):
             continue
-        rule, wide = reference.manifest.tolerances[name], expected.real.astype(np.float64)
+        expectation, wide = (
+            Expectation.of(reference, name),
+            expected.real.astype(np.float64).ravel(),
+        )
         with np.errstate(all="ignore"):
-            if isinstance(rule, Rounded):
-                bound = sum_bound(rule.terms, reference.magnitudes[name], expected, used)
-            elif isinstance(rule, Close):
-                bound = close_bound(rule, wide, wide, used)
-            elif used.compressed or used.computed == "f16":
+            bound = expectation.bound(slice(None), wide, used)
+            if bound is not None and expectation.truths is not None:
+                bound = bound + np.nan_to_num(np.abs(expectation.truths - wide), posinf=0)
+            if bound is None and (used.compressed or used.computed == "f16"):
                 bound = np.abs(wide.astype(np.float16) - wide)
-            else:
-                continue
-        bounds[name] = np.asarray(np.nan_to_num(bound, posinf=0))
+        if bound is not None:
+            bounds[name] = np.nan_to_num(bound, posinf=0).reshape(expected.shape)
     return bounds
 
 

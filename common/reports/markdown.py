@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from common.core.known import KnownFailure
 from common.core.verdict import Results
 from common.reports.terminal import about, matrix, printable, state
 
@@ -31,29 +30,6 @@ def summary(runs: Sequence[Results]) -> str:
         rows = [[*cause, str(count)] for cause, count in sorted(causes.items())]
         listing = table([["op", "kind", "cause", "cases"], *rows])
         parts.append(f"<details><summary>Known failures</summary>\n\n{listing}\n\n</details>")
-    return "\n\n".join(parts) + "\n"
-
-
-def known_failures(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:
-    parts = [
-        "# Known failures",
-        "Generated from each op's `known_failures.toml` by\n"
-        "`layercheck query --known-failures > docs/known-failures.md`.\n"
-        "A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is\n"
-        "meant to take it. A *limitation* is something that OpenVINO does not set out to do.",
-    ]
-    for op, entries in by_op.items():
-        rows = [["name", "kind", "cause", "cells", "OpenVINO", "stage"]]
-        for entry in entries:
-            marks = {
-                "GPU only when emulated": entry.emulated,
-                f"when computed in {entry.computed_in}": entry.computed_in,
-                "intermittent": entry.intermittent,
-            }
-            cells = ", ".join([*entry.cells, *(mark for mark, holds in marks.items() if holds)])
-            cause = f"{entry.cause} {entry.link or ''}".strip()
-            rows.append([entry.name, entry.kind, cause, cells, entry.openvino, entry.stage])
-        parts += [f"## {op}", table(rows) if entries else "None."]
     return "\n\n".join(parts) + "\n"
 
 

@@ -82,14 +82,18 @@ class Cache:
             self.trouble = error
 
     @contextlib.contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Saves two runs the same work. Nothing is wrong without it, so it may fail."""
-        from filelock import FileLock  # slow to import, and a cached run has no use for it
+    def lock(self, name: str, wait: bool = True) -> Iterator[bool]:
+        """Gives False if another run holds it. It only saves work, so one that fails is True."""
+        from filelock import FileLock, Timeout  # slow to import, and a cached run has no use for it
 
         with contextlib.ExitStack() as stack:
+            mine = True
             with self.best_effort():
-                stack.enter_context(FileLock(self._entries / f"{name}.lock"))
-            yield
+                try:
+                    stack.enter_context(FileLock(self._entries / f"{name}.lock", blocking=wait))
+                except Timeout:
+                    mine = False
+            yield mine
 
     def size(self) -> int:
         return sum(entry.size for entry in self._listing())

@@ -43,10 +43,6 @@ def digest(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(parts, order="deterministic"))
 
 
-def sources(target: Target, without: str = "") -> str:
-    return digest(_own(inputs.of(target), without), harness())
-
-
 def verdict_sources(target: Target) -> Sources:
     """The harness is left out, so that a run over many targets need look at it only once."""
     found = inputs.of(target)

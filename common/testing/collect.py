@@ -66,7 +66,7 @@ def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case",
         harness.pipeline.warm_up(cells[0])
     try:
         package = harness.op(folder).package
-        found = [(case, cell) for cell in cells for case in package.cases]
+        found = [(case, cell) for cell in cells for case in package.cases_in(cell)]
     except LayercheckError as error:
         raise pytest.Collector.CollectError(str(error)) from error
     # Making a test of each nightly case takes time. One is kept, or pytest would report a skip.

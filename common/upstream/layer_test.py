@@ -41,7 +41,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         variables.before_tensorflow()  # if the file's text did not give it away
         harness.pipeline.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
-        from common.engines.tf_graph import run_graph, uses_strings
+        from common.engines.tf_graph import needs_tokenizers, run_graph
         from common.upstream import graphs, inputs
 
         stage = "build"
@@ -64,7 +64,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             dtype=next(map(dtype_name, fed.values()), None),
             tensorflow=graphs.VERSION,
             tolerances=dict.fromkeys(expected, Close(question.eps and float(question.eps))),
-            strings=uses_strings(graph),
+            strings=needs_tokenizers(graph),
             input_names=[inputs.with_port(name) for name in names] if names else None,
             input_shapes=[inputs.dimensions(shape) for shape in shapes] if shapes else None,
         )

@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 os.environ["CI"] = "true"  # no telemetry
 
@@ -19,6 +20,8 @@ here = Path(__file__).parent
 case, failure = (json.loads((here / f"{n}.json").read_bytes()) for n in ("reference", "failure"))
 inputs, expected, bounds = (np.load(here / f"{n}.npz") for n in ("inputs", "expected", "bounds"))
 cell, half = failure["cell"], failure["cell"]["precision"] == "FP16"
+if cell.get("isa"):
+    os.environ["ONEDNN_MAX_CPU_ISA"] = cell["isa"].upper()
 if case["strings"] and cell["frontend"] == "new":
     importlib.import_module("openvino_tokenizers")
 
@@ -40,35 +43,47 @@ device = sys.argv[1] if len(sys.argv) > 1 else cell["device"]
 hint = {"INFERENCE_PRECISION_HINT": failure["environment"]["precision_used"]}
 compiled = core.compile_model(core.read_model(str(ir)), device, hint)
 
-request = compiled.create_infer_request()
-for port in compiled.inputs:
-    for value in (inputs[name] for name in inputs if {name, name[:-2]} & port.names):
+
+def find(ports: list[Any], name: str) -> Any:
+    """A tensor of the model's second run is saved as `x:0@2`. A legacy IR may call it `x`."""
+    name = name.partition("@")[0]
+    return next((port for port in ports if {name, name[:-2]} & port.names), None)
+
+
+request, answers = compiled.create_infer_request(), {}
+for run in dict.fromkeys(name.partition("@")[2] for name in expected):
+    for name in (name for name in inputs if name.partition("@")[2] == run):
+        if (port := find(compiled.inputs, name)) is None:
+            continue
+        value = inputs[name]
         tensor = ov.Tensor(port.element_type, list(value.shape))
         if value.size and value.dtype.kind == "S":
             tensor.bytes_data = value.reshape(-1)
         elif value.size:  # bfloat16 and quantised types are stored as raw bytes
             tensor.data[...] = value.view(tensor.data.dtype) if value.dtype.kind == "V" else value
         request.set_tensor(port, tensor)
-for port in compiled.outputs:  # an element that is never written must not pass as a zero
-    if port.partial_shape.is_static and port.element_type != ov.Type.string:
-        request.get_tensor(port).data[...] = 77
-request.infer()
+    for port in compiled.outputs:  # an element that is never written must not pass as a zero
+        if port.partial_shape.is_static and port.element_type != ov.Type.string:
+            request.get_tensor(port).data[...] = 77
+    request.infer()
+    for name in (name for name in expected if name.partition("@")[2] == run):
+        if (port := find(compiled.outputs, name)) is None:
+            sys.exit(f"{name} is not among the outputs")
+        tensor = request.get_tensor(port)
+        data = tensor.bytes_data if tensor.element_type == ov.Type.string else tensor.data
+        answers[name] = (data.copy(), tensor.element_type == ov.Type.bf16)
 
 # Only what went wrong is checked, so that the script passes once that is mended.
 findings = failure["verdict"]["findings"]
 reported = {(f["output"], f["check"]) for f in [f for f in findings if not f["known"]] or findings}
 wrong = False
 for name in expected:
-    port = next((port for port in compiled.outputs if {name, name[:-2]} & port.names), None)
-    if port is None:
-        sys.exit(f"{name} is not among the outputs")
-    tensor, want = request.get_tensor(port), expected[name]
-    got = tensor.bytes_data if tensor.element_type == ov.Type.string else tensor.data
+    (got, is_bf16), want = answers[name], expected[name]
     same_dtype = got.dtype == want.dtype or got.dtype.kind == want.dtype.kind == "S"
     if want.dtype == "V2":  # bfloat16 is the upper half of a float32
-        same_dtype = tensor.element_type == ov.Type.bf16
+        same_dtype = is_bf16
         want = (want.view("u2").astype("u4") << 16).view("f4")
-    if tensor.element_type == ov.Type.bf16:
+    if is_bf16:
         got = (got.view("u2").astype("u4") << 16).view("f4")
     padded = got.size > want.size and got.ndim == want.ndim
     a, b = (got[tuple(map(slice, want.shape))] if padded else got).ravel(), want.ravel()
@@ -78,9 +93,15 @@ for name in expected:
             near = abs(a.astype("f8") - b) <= bounds[name].ravel() if name in bounds else False
         equal = (a == b) & (np.signbit(a) == np.signbit(b))
         same = bool(np.all(near | equal | (np.isnan(a) & np.isnan(b))))
+    if (
+        case.get("promised_by") and not same
+    ):  # other answers may be right too, but not the saved one
+        same = answers[name][0].tobytes() != np.load(here / "actual.npz").get(name, got).tobytes()
     checks = {"dtype": same_dtype, "shape": got.shape == want.shape, "values": same}
     for check in (check for check, holds in checks.items() if not holds):
-        if (name.removesuffix(":0"), check) in reported or failure["verdict"]["stage"] != "compare":
+        if (name.partition("@")[0].removesuffix(":0"), check) in reported or failure["verdict"][
+            "stage"
+        ] != "compare":
             print(f"{name}: wrong {check}\n  TensorFlow: {want!r}\n  OpenVINO:   {got!r}")
             wrong = True
 print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", "TensorFlow")

@@ -1,0 +1,117 @@
+"""What can be read from a node of any graph, and the conditions that known failures put on it."""
+
+import operator
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+import msgspec
+
+Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
+
+TENSOR_TRAITS = ("dtype", "rank", "shape", "size", "values", "min", "max", "value", "const",
+                 "empty", "dynamic", "unranked", "used")  # fmt: skip
+GRAPH_TRAITS = ("ops", "placeholders", "runs", "stripped", "extension")
+
+_COMPARISON = re.compile(r"(<=|>=|<|>)(.+)")
+_OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
+    op: str
+    name: str = ""
+    attrs: Traits = {}
+    inputs: dict[str, Traits] = {}  # by the names that TensorFlow's documentation gives them
+    outputs: dict[str, Traits] = {}
+    data: list[str] = []  # the tensors of the op's main type, unlike its axes or indices
+    graph: Traits = {}
+
+    def lookup(self, key: str) -> list[str]:
+        """docs/adding-an-op.md lists the keys."""
+        tensors = {**self.outputs, **self.inputs}
+        everything = [*self.inputs.values(), *self.outputs.values()]
+        owner, _, trait = key.rpartition(".")
+        if owner == "graph":
+            return self.graph.get(trait, [])
+        if owner:
+            groups = {
+                "constant": [t for t in self.inputs.values() if t["const"] == ["true"]],
+                "any": everything,
+                "any_input": list(self.inputs.values()),
+                "any_output": list(self.outputs.values()),
+            }
+            return _gather(groups.get(owner, [tensors.get(owner, {})]), trait)
+        if key == "op":
+            return [self.op]
+        if key in ("const", "fed"):
+            wanted = spell(key == "const")
+            return [name for name, traits in self.inputs.items() if wanted in traits["const"]]
+        if key in ("empty", "dynamic", "unranked"):
+            return [spell("true" in _gather(everything, key))]
+        data = [tensors[name] for name in self.data]
+        if key == "broadcast":
+            return [spell(len({tuple(traits.get("shape", ())) for traits in data}) > 1)]
+        if key in ("dtype", "rank", "values") or key not in self.attrs:
+            return _gather(data, key)
+        return self.attrs[key]
+
+    def satisfy(self, conditions: Mapping[str, Any]) -> bool:
+        return all(holds(wanted, self.lookup(key)) for key, wanted in flatten(conditions))
+
+
+def holds(condition: object, values: list[str]) -> bool:
+    """Every term must fit one of the values. `a|b` is either, and `!a` is none of them."""
+
+    def present(term: str) -> bool:
+        return any(_fits(choice, value) for choice in term.split("|") for value in values)
+
+    terms = spell(condition).split()
+    return all(present(term.lstrip("!")) != term.startswith("!") for term in terms)
+
+
+def spell(value: object) -> str:
+    """As facts and conditions both write a value."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def flatten(conditions: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `x.rank = 2` as a table inside a table."""
+    for key, value in conditions.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def check_conditions(conditions: Mapping[str, Any]) -> None:
+    for key, wanted in flatten(conditions):
+        owner, _, trait = key.rpartition(".")
+        allowed = GRAPH_TRAITS if owner == "graph" else TENSOR_TRAITS
+        if owner and trait not in allowed:
+            raise ValueError(f"`{key}` is not a fact; after the dot comes {', '.join(allowed)}")
+        if not isinstance(wanted, str | int | float) or not spell(wanted).strip():
+            raise ValueError(f'`{key}` must be a number, true, false or a text such as "a|b"')
+        for choice in re.split(r"[\s|!]+", spell(wanted)):
+            if (found := _COMPARISON.fullmatch(choice)) and _number(found[2]) is None:
+                raise ValueError(f"`{key}` compares with {found[2]!r}, which is not a number")
+
+
+def _gather(tensors: list[Traits], trait: str) -> list[str]:
+    return [value for traits in tensors for value in traits.get(trait, [])]
+
+
+def _fits(pattern: str, value: str) -> bool:
+    if comparison := _COMPARISON.fullmatch(pattern):
+        number = _number(value)
+        return number is not None and _OPERATORS[comparison[1]](number, float(comparison[2]))
+    return fnmatchcase(value.lower(), pattern.lower())
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None

@@ -1,0 +1,63 @@
+"""The facts of one tensor's data: its shape, and words for the kinds of value in it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from common.core.facts import Traits, spell
+from common.core.tensors import Array, is_float, pieces
+
+MAX_LISTED = 16  # an integer tensor up to this size, such as axes or paddings, lists its elements
+
+
+def traits_of(array: Array) -> Traits:
+    traits = {
+        "rank": [str(array.ndim)],
+        "shape": ["x".join(map(str, array.shape)) or "scalar"],
+        "size": [str(array.size)],
+        "empty": [spell(array.size == 0)],
+    }
+    numbers = np.stack([array.real, array.imag]) if array.dtype.kind == "c" else array
+    if not array.size or not (is_float(numbers) or numbers.dtype.kind in "iub"):
+        return traits
+    flat, words, lows, highs = numbers.reshape(-1), set[str](), [], []
+    with np.errstate(all="ignore"):
+        for piece in pieces(flat.size):
+            wide = flat[piece].astype(np.float64)
+            words.update(_words(wide, is_float(numbers)))
+            lows.append(np.fmin.reduce(wide))
+            highs.append(np.fmax.reduce(wide))
+    if {"negative", "positive"} <= words:
+        words.add("mixed_signs")
+    traits["values"] = sorted(words)
+    traits["min"], traits["max"] = [repr(float(min(lows)))], [repr(float(max(highs)))]
+    if array.size <= MAX_LISTED and array.dtype.kind in "iub":
+        traits["value"] = [spell(element) for element in flat.tolist()]
+    return traits
+
+
+def _words(x: Array, floats: bool) -> Iterator[str]:
+    size, finite = np.abs(x), np.isfinite(x)
+    tests = {
+        "negative": x < 0,
+        "positive": x > 0,
+        "zero": x == 0,
+        "repeats": np.diff(np.sort(x)) == 0,
+        "beyond_f16": finite & (size > 65504),
+        "inexact_in_f16": finite & (x.astype(np.float16) != x),
+    }
+    if floats:
+        tests |= {
+            "nan": np.isnan(x),
+            "inf": np.isinf(x),
+            "negative_zero": (x == 0) & np.signbit(x),
+            "fraction": finite & (x != np.floor(x)),
+            "half": finite & (size % 1 == 0.5),
+            "huge": finite & (size >= 2.0**63),  # its square overflows float32
+            "tiny": (size > 0) & (size <= 2.0**-63),
+            "denormal": (size > 0) & (size < 2.0**-126),
+            "inexact_in_f32": finite & (x.astype(np.float32) != x),
+        }
+    else:
+        tests |= {"beyond_2p24": size > 2**24, "beyond_int32": (x < -(2**31)) | (x >= 2**31)}
+    return (word for word, found in tests.items() if found.any())

@@ -1,0 +1,168 @@
+"""The description of an op, and the case that one set of choices makes of it."""
+
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from common.core.case import Case, tiers, words
+from common.core.data import FLOATS
+from common.core.errors import suggest
+from common.core.tensors import Arrays, is_float
+from common.core.tolerance import Rounding
+from common.describe.fields import Axis, Field, InvalidChoicesError, Tensor
+from common.describe.recipe import Choices, Derive, Recipe
+from common.describe.sweep import Sweep
+from common.describe.tiers import add_nightly, add_precommit
+
+Pick = Case | Mapping[str, Any]  # a case written out, or the choices that differ from the usual
+
+# The choices that every op has, beside those of its Tensor.
+USUAL: Choices = dict(values="ordinary", const="usual", shapes="static", only=None, stripped=False)
+
+
+class Op:
+    """Every other keyword names an operand or an attribute. docs/adding-an-op.md has examples."""
+
+    def __init__(
+        self,
+        *,
+        rounds: bool | Rounding = False,
+        derive: Derive | None = None,
+        const: Sequence[str] = (),
+        outputs: Sequence[str] = (),
+        picked: Sequence[Pick] = (),
+        nightly: Sequence[Pick] = (),
+        bench: Sequence[Pick] = (),
+        harmless: Mapping[str, str] | None = None,
+        **fields: Field,
+    ) -> None:
+        if strangers := [name for name, field in fields.items() if not isinstance(field, Field)]:
+            raise TypeError(f"{strangers[0]} must be a Tensor, Broadcast, Axis, OneOf or Choice")
+        if taken := [n for n in fields if n in (*USUAL, "dtype", "shape")]:
+            raise ValueError(f"every op has a choice called {taken[0]}. Give this another name")
+        self.rounding = Rounding() if rounds is True else rounds or None
+        self.recipe = Recipe(fields, derive, bool(self.rounding))
+        self.outputs, self.bench, self.harmless = tuple(outputs), bench, harmless or {}
+        self._const = {*const, *(name for name, f in fields.items() if isinstance(f, Axis))}
+        self._picked, self._nightly = picked, nightly
+
+    @functools.cached_property
+    def own_options(self) -> dict[str, Sequence[Any]]:
+        """Of the choices that are special to this op."""
+        options = {}
+        for name, field in self.recipe.fields.items():
+            if not isinstance(field, Tensor):
+                options[name] = field.options
+            if isinstance(field, Axis) and field.dtypes:
+                options[f"{name}_dtype"] = field.dtypes
+        return options
+
+    @functools.cached_property
+    def options(self) -> dict[str, Sequence[Any]]:
+        """Of the choices that may stray from the usual, to make a case valid."""
+        tensor = self.recipe.tensor
+        return {"dtype": tensor.dtypes[:1], "shape": tensor.all_shapes(), **self.own_options}
+
+    @property
+    def everyday_values(self) -> list[str]:
+        """The kinds of data that no type's edge is near."""
+        moved = not self.rounding and self.recipe.tensor.dtypes[0] in FLOATS
+        return ["ordinary", "ties", "fractions"] if moved else ["ordinary", "ties"]
+
+    def cases(self) -> list[Case]:
+        options = self.options | {name: [usual] for name, usual in USUAL.items()}
+        sweep = Sweep(options, lambda choices: self.case(**choices))
+        about = (self.recipe.tensor, list(self.own_options), self.outputs, self.everyday_values)
+        add_precommit(sweep, *about)
+        quick = list(sweep.cases.values())
+        add_nightly(sweep, *about)
+        return tiers(
+            precommit=[*map(self.pick, self._picked), *quick],
+            nightly=[*map(self.pick, self._nightly), *list(sweep.cases.values())[len(quick) :]],
+        )
+
+    def pick(self, pick: Pick) -> Case:
+        try:
+            return pick if isinstance(pick, Case) else self.case(**pick)
+        except InvalidChoicesError:
+            raise ValueError(f"the choices {pick} do not go together") from None
+
+    def case(self, **chosen: Any) -> Case:
+        """With the usual option for each choice that is left out. Raises InvalidChoicesError."""
+        usual = USUAL | {name: options[0] for name, options in self.options.items()}
+        for name in chosen.keys() - usual.keys():
+            raise ValueError(f"there is no choice called {name}. {suggest(name, usual)}")
+        choices = usual | chosen
+        choices["shape"] = tuple(choices["shape"])
+        sample = self.recipe.draw(choices, 0)
+        const = self._constants(choices, sample.operands)
+
+        def operands(rng: Generator) -> Arrays:
+            drawn = self.recipe.draw(choices, _seed(rng))
+            if drawn.attrs != sample.attrs:
+                raise ValueError("an attribute from `derive` depends on the data. Make it a Choice")
+            return drawn.operands
+
+        unusual = [_word(n, choices[n]) for n in self.own_options if choices[n] != usual[n]]
+        family = choices["values"] != "ordinary" and choices["values"]
+        case = Case(
+            words(choices["dtype"], choices["shape"], family, *unusual),
+            operands,
+            sample.attrs,
+            const,
+            choices["shapes"],
+            only=choices["only"],
+            stripped=choices["stripped"],
+        )
+        if choices["shapes"] in ("resized", "dynamic"):
+            return replace(
+                case, later=lambda rng: self.recipe.later_runs(choices, _seed(rng), const)
+            )
+        return case
+
+    def _constants(self, choices: Choices, operands: Arrays) -> tuple[str, ...]:
+        names = list(operands)
+        usual = [name for name in names if name in self._const]
+        others = [name for name in names if name not in self._const]
+        ways = {
+            "usual": usual,
+            "none": [],
+            "rest": usual + others[1:],
+            "first": others[:1],
+            "all": names,
+        }
+        const = ways[choices["const"]] if isinstance(choices["const"], str) else choices["const"]
+        main = next(name for name, f in self.recipe.fields.items() if isinstance(f, Tensor))
+        if choices["const"] == "first" and len(names) == 1 and main in names:
+            raise InvalidChoicesError  # that is "all"
+        # FP16 compression would change such a constant, and with it an answer that is exact.
+        fine = choices["values"] == "fractions" and not self.rounding
+        if fine and any(is_float(operands[name]) and _beyond_f16(operands[name]) for name in const):
+            raise InvalidChoicesError
+        return tuple(name for name in names if name in const)
+
+
+def _beyond_f16(array: Any) -> bool:
+    return not np.array_equal(array.real.astype(np.float16), array.real)
+
+
+def _seed(rng: Generator) -> int:
+    return int(rng.integers(2**63))
+
+
+def _word(name: str, option: Any) -> str:
+    """As in `padding_SAME`, `axis_minus1`, `strides_2x1` or `keep_dims`."""
+    if isinstance(option, bool):
+        return name if option else f"no_{name}"
+    parts = (
+        np.ravel(np.array(option, object)).tolist()
+        if isinstance(option, tuple | list)
+        else [option]
+    )
+    text = "x".join(map(str, parts)).replace("e-", "em").replace("-", "minus") or "none"
+    return f"{name}_{re.sub(r'[^A-Za-z0-9.]+', '_', text)}"

@@ -1,0 +1,109 @@
+"""Takes a case of an op through the pipeline, and judges it by that op's known failures."""
+
+from dataclasses import dataclass, field
+
+import msgspec
+
+from common.core import checks, known, witness
+from common.core.case import Case
+from common.core.cell import Cell
+from common.core.errors import BuildError
+from common.core.known import KnownFailure
+from common.core.package import Package
+from common.core.reference import Reference
+from common.core.verdict import Finding, Verdict
+from common.engines.pipeline import Outcome, Pipeline
+from common.engines.worker import StageFailedError
+from common.targets.workspace import Target
+
+
+@dataclass
+class Checker:
+    pipeline: Pipeline
+    target: Target
+    package: Package
+    _confirmed: dict[tuple[Cell, str], bool] = field(default_factory=dict)
+
+    def check(
+        self, case: Case, reference: Reference, cell: Cell, timeout: float
+    ) -> tuple[Outcome, Verdict]:
+        """Raises StageFailedError for a fault in the op's own package."""
+        self._require_op(case, reference)
+        entries = self.entries(reference, cell, timeout)
+        outcome = self.run(reference, cell, timeout)
+        if any("crash" in entry.checks for entry in entries):
+            self.pipeline.replace_openvino(cell)
+        verdict = self.judge(outcome, entries)
+        if verdict.green:
+            self.pipeline.share_work()
+        return outcome, verdict
+
+    def judge(self, outcome: Outcome, entries: list[KnownFailure]) -> Verdict:
+        about = outcome.reference.manifest
+        own = self.package.witnesses.get(about.id)
+        if own and (own in entries or own.holds_in(outcome.cell, outcome.environment)):
+            return _judge_witness(outcome, own, entries)
+        return known.judge(outcome.verdict, entries, about.facts)
+
+    def run(self, reference: Reference, cell: Cell, timeout: float) -> Outcome:
+        folder = self.package.folder
+        explain = checks.explainer(folder, reference)
+        try:
+            return self.pipeline.run(
+                reference, cell, timeout, ops_folder=folder.parent, explain=explain
+            )
+        except BuildError as error:  # in checks.py
+            raise StageFailedError(Finding("build", "error", str(error))) from None
+
+    def entries(self, reference: Reference, cell: Cell, timeout: float) -> list[KnownFailure]:
+        """Those that cover this graph and hold in this cell."""
+        about, environment = reference.manifest, self.pipeline.machine(cell).environment
+        as_if_emulated = msgspec.structs.replace(environment, emulated=True)
+        return [
+            entry
+            for entry in self.package.known_failures
+            if entry.holds_in(cell, as_if_emulated)
+            and entry.covers(about.id, about.facts)
+            and (entry.holds_in(cell, environment) or self._confirms(entry, cell, timeout))
+        ]
+
+    def _confirms(self, entry: KnownFailure, cell: Cell, timeout: float) -> bool:
+        """Whether a real GPU shows the witness of an entry that was recorded under emulation."""
+        if (cell, entry.name) not in self._confirmed:
+            self._confirmed[cell, entry.name] = False
+            home = self.package.folder.with_name(
+                (entry.witness or {}).get("package", self.target.op)
+            )
+            witnesses = Package.load(home) if entry.witness and home.is_dir() else self.package
+            for case in (c for c in witnesses.cases if witnesses.witnesses.get(c.id) == entry):
+                reference = self.pipeline.record(home, case, 0, timeout)
+                outcome = self.pipeline.run(reference, cell, timeout, ops_folder=home.parent)
+                verdict = _judge_witness(outcome, entry, [])
+                self._confirmed[cell, entry.name] = verdict.status == "known"
+        return self._confirmed[cell, entry.name]
+
+    def _require_op(self, case: Case, reference: Reference) -> None:
+        """A Python wrapper may build another op than the one that it is named after."""
+        named = [case.attrs["op"]] if self.target.ops and "op" in case.attrs else self.target.ops
+        present = {op for node in reference.manifest.facts for op in node.graph["ops"]}
+        if named and not present & set(named) & set(self.target.ops):
+            raise StageFailedError(
+                Finding(
+                    "build",
+                    "error",
+                    f"The graph has {', '.join(sorted(present))}, but the case is for "
+                    f"{' or '.join(named)}. Correct builder.py, or `ops` in BUILD.toml.",
+                )
+            )
+
+
+def _judge_witness(outcome: Outcome, entry: KnownFailure, others: list[KnownFailure]) -> Verdict:
+    about = outcome.reference.manifest
+    if not entry.covers(about.id, about.facts):
+        message = (
+            f"The witness of {entry.name!r} does not meet that entry's `when`. Correct either."
+        )
+        raise StageFailedError(Finding("build", "error", message))
+    entries = [entry, *(other for other in others if other is not entry)]
+    verdict = known.judge(outcome.verdict, entries, about.facts, witnessed=entry)
+    return witness.hold_to_pin(verdict, entry, outcome.actual, outcome.arithmetic)

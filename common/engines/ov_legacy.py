@@ -1,0 +1,72 @@
+"""The legacy frontend, Model Optimizer. Importing this takes seconds."""
+
+import functools
+import logging.handlers
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+from openvino.tools.mo import convert_model
+from openvino.tools.mo.front.tf.register_custom_ops import get_front_classes
+from openvino.tools.mo.utils import class_registration, import_extensions
+from tensorflow.python.framework import op_def_registry
+
+from common.core.errors import LayercheckError
+from common.core.reference import Manifest
+
+# Model Optimizer has TensorFlow run the ops that it does not know. These reach outside the process.
+_HARMLESS_STATEFUL = ("Var", "Assign", "ReadVariable", "Random", "TensorArray", "Assert")
+_READS_FILES = ("ReadFile", "MatchingFiles", "ImmutableConst")
+_ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
+
+
+def convert(graph: Path, manifest: Manifest) -> Any:
+    given = {"input": manifest.input_names, "input_shape": manifest.input_shapes}
+    options = {option: value for option, value in given.items() if value}
+    complaints = logging.handlers.BufferingHandler(capacity=10_000)
+    complaints.setLevel(logging.ERROR)
+    logging.root.addHandler(complaints)
+    home = Path.cwd()
+    os.chdir(graph.parent)  # it writes a temporary IR in the current folder, which cells share
+    try:
+        model = convert_model(str(graph), use_legacy_frontend=True, **options)
+    except Exception as error:  # it says where Model Optimizer stopped; only the log says why
+        lines = [record.getMessage().strip() for record in complaints.buffer]
+        reasons = [line for line in lines if line and not _ADVICE.match(line)][:4]
+        raise LayercheckError(f"Model Optimizer: {' '.join([str(error), *reasons])}") from None
+    finally:
+        os.chdir(home)
+        logging.root.removeHandler(complaints)
+    if not (
+        model.has_rt_info("legacy_frontend")
+        and model.get_rt_info("legacy_frontend").astype(str) == "True"
+    ):
+        raise LayercheckError("Model Optimizer did not use its legacy frontend")
+    return model
+
+
+def refuse_side_effects(graph: bytes) -> None:
+    """Keeps someone else's graph from making TensorFlow touch files or call Python."""
+    parsed = tf.compat.v1.GraphDef.FromString(graph)
+    bodies = [parsed.node, *(function.node_def for function in parsed.library.function)]
+    for op in {node.op for body in bodies for node in body}:
+        definition = op_def_registry.get(op)
+        stateful = definition and definition.is_stateful and not op.startswith(_HARMLESS_STATEFUL)
+        if stateful or op in _READS_FILES or "PyFunc" in op:
+            raise LayercheckError(
+                f"the graph has a {op} op, which Model Optimizer could run on this machine. "
+                "Replay it on the new frontend."
+            )
+
+
+def _find_passes_once() -> None:
+    """Model Optimizer would find and sort its passes for each model, in a third of its time."""
+    import_extensions.load_dirs("tf", [import_extensions.default_path()], get_front_classes)
+    import_extensions.load_dirs = lambda *_: None
+    in_order = functools.cache(class_registration.get_replacers_order)
+    class_registration.get_replacers_order = lambda kinds: in_order(tuple(kinds))
+
+
+_find_passes_once()

@@ -1,0 +1,158 @@
+"""The wrong answers that OpenVINO's narrower arithmetic leads to, worked out by TensorFlow.
+
+A known failure that names one of these excuses a wrong element only if it is as predicted. Each
+comes in several forms, because some kernels narrow a value by wrapping and others by saturating.
+"""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from common.core import checks
+from common.core.errors import BuildError
+from common.core.facts import Facts
+from common.core.reference import SLACK
+from common.core.tensors import Array, Arrays, is_float
+from common.engines import tf_bound
+from common.engines.tf_case import Question
+
+LARGEST = 1 << 20  # elements; a larger case gets no prediction, and so no excuse
+FLOAT32_MAX = np.finfo(np.float32).max
+
+Convert = Callable[[Array, np.dtype[np.generic]], Array]
+
+
+def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arrays:
+    """Keyed as Reference.predictions is. A form that gives the right answer is left out."""
+    if sum(array.size for array in expected.values()) > LARGEST:
+        return {}
+
+    def some(key: str, condition: str) -> bool:
+        return any(node.satisfy({key: condition}) for node in facts)
+
+    forms = list(checks.predictions(question.folder, question.runs, question.case.attrs).items())
+    with np.errstate(all="ignore"):
+        if some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*"):
+            forms += _as_32_bits(question, expected)
+        if some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf"):
+            forms += _as_float32(question)
+    distinct = {(n, o, x.shape, x.tobytes()): x for n, outs in forms for o, x in outs.items()}
+    found = {
+        f"{name} {number} {output}": array
+        for number, ((name, output, *_), array) in enumerate(distinct.items())
+        if output in expected and not np.array_equal(array, expected[output])
+    }
+    if question.case.rounding and some("any.values", "beyond_2p24"):
+        found |= _slack(question, expected)
+    return found
+
+
+def _slack(question: Question, expected: Arrays) -> Arrays:
+    """Past 2**24, a sum of integers in float32 rounds, and its order decides which way."""
+    narrowed = question.altered(functools.partial(_through_int32, _saturate))
+    try:
+        magnitudes = tf_bound.measure(_in_float32(narrowed, question), expected)[1]
+    except BuildError:  # the op takes no floats
+        return {}
+    return {
+        f"integers-as-float32 {SLACK} {name}": np.where(size > 2**24, size * 2.0**-21, 0)
+        for name, size in magnitudes.items()
+        if _is_integer(expected[name])
+    }
+
+
+def _in_float32(narrowed: Question, original: Question) -> Question:
+    """Its data as floats. Operands that only say how, such as axes, stay as they are."""
+    types = {name: x.dtype for name, x in original.runs[0].items() if _is_integer(x)}
+    alike = [name for name, dtype in types.items() if dtype == next(iter(types.values()))]
+    for count in range(len(alike), 0, -1):  # the data comes first
+        runs = [
+            run | {n: run[n].astype(np.float32) for n in alike[:count]} for run in narrowed.runs
+        ]
+        with contextlib.suppress(BuildError):
+            (floats := replace(narrowed, runs=runs)).build()
+            return floats
+    return narrowed
+
+
+def _as_32_bits(question: Question, expected: Arrays) -> Iterator[tuple[str, Arrays]]:
+    def rounded(array: Array) -> Array:
+        return _saturate(array.astype(np.float32), array.dtype) if _is_integer(array) else array
+
+    def results(answer: Arrays | None, through_float: bool) -> Iterator[Arrays]:
+        for convert in (_wrap, _saturate, _overflow_to_minimum) if answer else ():
+            yield {
+                name: _integer_result(value, expected[name].dtype, convert, through_float)
+                for name, value in (answer or {}).items()
+            }
+
+    seen = set()
+    for convert in (_wrap, _saturate):
+        narrowed = question.altered(functools.partial(_through_int32, convert))
+        content = b"".join(array.tobytes() for run in narrowed.runs for array in run.values())
+        if content in seen:
+            continue
+        seen.add(content)
+        for form in results(narrowed.answer(), through_float=False):
+            yield from (("int64-as-int32", form), ("integers-as-float32", form))
+        for altered in (_in_float32(narrowed, question), narrowed.altered(rounded)):
+            yield from (("integers-as-float32", f) for f in results(altered.answer(), True))
+
+
+def _as_float32(question: Question) -> Iterator[tuple[str, Arrays]]:
+    def narrowed(limit: float, array: Array) -> Array:
+        if array.dtype == np.complex128:
+            return array.astype(np.complex64)
+        return (
+            np.clip(array, -limit, limit).astype(np.float32) if array.dtype == np.float64 else array
+        )
+
+    for limit in (np.inf, float(FLOAT32_MAX)):
+        answer = question.altered(functools.partial(narrowed, limit)).answer() or {}
+        clamped = {
+            n: np.clip(x, -FLOAT32_MAX, FLOAT32_MAX) for n, x in answer.items() if is_float(x)
+        }
+        yield from (("float64-as-float32", answer), ("float64-as-float32", clamped))
+
+
+def _integer_result(
+    value: Array, dtype: np.dtype[np.generic], convert: Convert, through_float: bool
+) -> Array:
+    if dtype.kind not in "iu":
+        return value
+    held = convert(value.astype(np.float32) if through_float else value, np.dtype(np.int32))
+    return convert(held, dtype)
+
+
+def _through_int32(convert: Convert, array: Array) -> Array:
+    """An unsigned value that wraps becomes negative, which its own type could not show."""
+    if not _is_integer(array) or array.dtype.itemsize < 4:
+        return array
+    narrow = convert(array, np.dtype(np.int32))
+    return narrow.astype(np.int64 if array.dtype.kind == "u" else array.dtype)
+
+
+def _is_integer(array: Array) -> bool:
+    return array.dtype.kind in "iu"
+
+
+def _wrap(array: Array, dtype: np.dtype[np.generic]) -> Array:
+    return (array.astype(np.int64) if is_float(array) else array).astype(dtype)
+
+
+def _saturate(array: Array, dtype: np.dtype[np.generic]) -> Array:
+    limits, wide = np.iinfo(dtype.name), np.nan_to_num(array.astype(np.float64))
+    result = np.asarray(_wrap(array, dtype))
+    result[wide >= limits.max], result[wide <= limits.min] = limits.max, limits.min
+    return result
+
+
+def _overflow_to_minimum(array: Array, dtype: np.dtype[np.generic]) -> Array:
+    """What x86 gives for a float that int32 cannot hold."""
+    result = _saturate(array, dtype)
+    if is_float(array):
+        result[~(np.abs(array) < 2.0**31)] = np.iinfo(dtype.name).min
+    return result

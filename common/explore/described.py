@@ -1,0 +1,58 @@
+"""The strategy of an op that has no strategy.py, from its description."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import hypothesis
+from hypothesis import strategies as st
+
+from common.core.case import Case
+from common.core.loading import load_name
+from common.core.package import Package
+from common.describe import Op, Tensor
+from common.describe.fields import InvalidChoicesError
+from common.describe.tiers import AWKWARD
+from common.explore.strategies import SIZES, shapes
+
+
+def strategy_of(package: Package) -> tuple[Any, Path]:
+    """The op's strategy, and the file that it comes from."""
+    own = package.folder / "strategy.py"
+    if isinstance(package.description, Op) and not own.is_file():
+        return cases(package.description), package.folder / "cases.py"
+    return load_name(package.folder, "strategy", "CASES"), own
+
+
+@st.composite
+def cases(draw: st.DrawFn, op: Op) -> Case:
+    """Any mix of the options that the tiers sweep, on any shape. The usual ones come up most."""
+    tensor = op.recipe.tensor
+
+    def mostly(usual: Any, *others: Any) -> Any:
+        return draw(st.sampled_from([usual] * max(len(others), 1) + list(others)))
+
+    choices = {name: draw(st.sampled_from(options)) for name, options in op.own_options.items()}
+    dtype = mostly(*tensor.dtypes)
+    choices |= {
+        "dtype": dtype,
+        "shape": draw(_shapes(tensor)),
+        "values": mostly(*op.everyday_values, *AWKWARD.get(dtype, ()), *tensor.families),
+        "const": mostly("usual", "rest", "none"),
+        "shapes": mostly("static", "resized", "dynamic"),
+        "only": mostly(None, *op.outputs),
+    }
+    try:
+        case = op.case(**choices)
+    except InvalidChoicesError:
+        hypothesis.reject()
+    first, *later = case.runs(draw(st.integers(0, 1000)))
+    return replace(case, operands=first, later=later)
+
+
+def _shapes(tensor: Tensor) -> Any:
+    """Where the op lists its shapes: one of those, with some sizes changed."""
+    if not tensor.shapes:
+        return shapes(*tensor.rank)
+    listed = st.sampled_from(tensor.shapes)
+    return listed.flatmap(lambda shape: st.tuples(*(st.just(size) | SIZES for size in shape)))

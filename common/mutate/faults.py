@@ -1,0 +1,118 @@
+"""The faults that any op can have. Each says what OpenVINO would answer if it had that fault."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from common.core.case import Case
+from common.core.tensors import Array, Arrays, is_float, split_name
+from common.engines.outcome import Outcome
+
+DRIFT = 3e-5
+
+Ask = Callable[[Case], Arrays]  # TensorFlow's answer to a case, or nothing if it refuses
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    answer: Callable[[Case, Outcome], Arrays]  # the outputs that it replaces
+    applies: Callable[[Case], bool] = lambda _: True
+    must_show: bool = (
+        False  # swapped operands may change no more than the rounding, and rightly pass
+    )
+
+
+def faults(
+    ran: Sequence[tuple[Case, Outcome]], cases: list[Case], usual: Case, ask: Ask
+) -> Iterator[Fault]:
+    """`ran` is the precommit tier, and `cases` holds both tiers."""
+    first_values: Arrays = {}
+    for outcome in (outcome for _, outcome in ran if outcome.actual):
+        for name, value in outcome.reference.expected.items():
+            if value.size:
+                first_values.setdefault(split_name(name)[0], value.reshape(-1)[0])
+    for name, first in first_values.items():
+        changes: dict[str, Callable[[Array], Array]] = {
+            "a drift in": _drifted,
+            "a wrong last element in": _last_wrong,
+            "a constant answer for": functools.partial(_constant, first),
+        }
+        for words, change in changes.items():
+            answer = functools.partial(_of_output, name, change)
+            yield Fault(f"{words} {name.removesuffix(':0')}", answer, must_show=True)
+
+    pairs = {pair for _, outcome in ran for pair in _alike(outcome.reference.operands())}
+    for one, other in sorted(pairs):
+        yield Fault(f"{one} and {other} swapped", functools.partial(_swapped, ask, one, other))
+    for name, option in sorted({found for case in cases for found in _options(case, usual)}):
+        yield Fault(
+            f"{name}{option} ignored",
+            functools.partial(_ignored, ask, name, usual),
+            functools.partial(_has_option, (name, option), usual),
+        )
+
+
+def _of_output(name: str, change: Callable[[Array], Array], case: Case, outcome: Outcome) -> Arrays:
+    own = {
+        n: x for n, x in outcome.reference.expected.items() if split_name(n)[0] == name and x.size
+    }
+    with np.errstate(all="ignore"):
+        return {n: change(x) for n, x in own.items()}
+
+
+def _drifted(array: Array) -> Array:
+    drifted = array.astype(np.float64) * (1 + DRIFT) if is_float(array) else array
+    return np.asarray(drifted).astype(array.dtype)
+
+
+def _last_wrong(array: Array) -> Array:
+    if array.dtype.kind == "S":
+        return np.array([*array.flat[:-1], array.flat[-1] + b"x"]).reshape(array.shape)
+    wrong, last = array.copy(), array.flat[-1]
+    if is_float(array):
+        wrong.flat[-1] = last * 1.01 if np.isfinite(last) and last else 0.01
+    else:
+        wrong.reshape(-1).view(f"u{array.itemsize}")[-1] ^= 1
+    return wrong
+
+
+def _constant(value: Array, array: Array) -> Array:
+    same_kind = (value.dtype.kind == "S") == (array.dtype.kind == "S")
+    return np.full(array.shape, value).astype(array.dtype) if same_kind else array
+
+
+def _alike(operands: Arrays) -> Iterator[tuple[str, str]]:
+    for one, other in itertools.combinations(sorted(operands), 2):
+        if (operands[one].dtype, operands[one].shape) == (
+            operands[other].dtype,
+            operands[other].shape,
+        ):
+            yield one, other
+
+
+def _swapped(ask: Ask, one: str, other: str, case: Case, outcome: Outcome) -> Arrays:
+    operands = outcome.reference.operands()
+    if not {one, other} <= operands.keys():
+        return {}
+    return ask(replace(case, operands=operands | {one: operands[other], other: operands[one]}))
+
+
+def _ignored(ask: Ask, name: str, usual: Case, case: Case, outcome: Outcome) -> Arrays:
+    attrs = {key: value for key, value in case.attrs.items() if key != name}
+    attrs |= {name: usual.attrs[name]} if name in usual.attrs else {}
+    return ask(replace(case, operands=outcome.reference.operands(), attrs=attrs))
+
+
+def _options(case: Case, usual: Case) -> Iterator[tuple[str, str]]:
+    """The attributes that differ from the usual. A word is an option of its own, as in `=VALID`."""
+    for name, value in case.attrs.items():
+        if value != usual.attrs.get(name):
+            yield name, f"={value}" if isinstance(value, str) and value.isidentifier() else ""
+
+
+def _has_option(option: tuple[str, str], usual: Case, case: Case) -> bool:
+    return option in _options(case, usual)
