@@ -45,7 +45,8 @@ def faults(
             answer = functools.partial(_of_output, name, change)
             yield Fault(f"{words} {name.removesuffix(':0')}", answer, must_show=True)
 
-    pairs = {pair for _, outcome in ran for pair in _alike(outcome.reference.operands())}
+    ordinary = (outcome for case, outcome in ran if not case.origin)  # no witness: too tiny
+    pairs = {pair for outcome in ordinary for pair in _alike(outcome.reference.operands())}
     for one, other in sorted(pairs):
         yield Fault(f"{one} and {other} swapped", functools.partial(_swapped, ask, one, other))
     for name, option in sorted({found for case in cases for found in _options(case, usual)}):
