@@ -186,7 +186,10 @@ def _near(guess: Array, actual: Array, slack: Array | float, used: Arithmetic) -
         wide = actual.astype(np.float64), guess.astype(np.float64)
         if not is_float(actual):
             return np.asarray((guess == actual) | (np.abs(wide[0] - wide[1]) < slack))
-        return np.isclose(*wide, rtol=same_answer(used), atol=2.0**-126, equal_nan=True)
+        # An element whose terms cancel has the error of a typical one.
+        typical = np.median(np.abs(np.nan_to_num(wide[1]))) if guess.size else 0
+        tolerance = same_answer(used)
+        return np.isclose(*wide, tolerance, tolerance * min(typical, 100) + 2.0**-126, True)
 
 
 def _digest(values: Array, rounded: bool) -> str:

@@ -9,7 +9,16 @@ from dataclasses import replace
 import numpy as np
 
 from common.core.errors import BuildError
-from common.core.tensors import Array, Arrays, dtype_name, is_float, join_runs, pieces, split_runs
+from common.core.tensors import (
+    PIECE,
+    Array,
+    Arrays,
+    dtype_name,
+    is_float,
+    join_runs,
+    pieces,
+    split_runs,
+)
 from common.core.tolerance import Measured, Rounding
 from common.engines.tf_case import Question
 from common.engines.tf_graph import session
@@ -17,7 +26,7 @@ from common.engines.tf_graph import session
 JITTER = 2.0**-14  # far above the rounding of float32, and far below the bends of a function
 TRIALS = 8
 SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
-HUGE = 1 << 24  # past this many elements, float64 copies would take too much memory
+LARGE = 1 << 21  # past this many elements, float64 would take too much time and memory
 
 
 def measure(question: Question, expected: Arrays) -> tuple[Arrays, Arrays]:
@@ -26,15 +35,13 @@ def measure(question: Question, expected: Arrays) -> tuple[Arrays, Arrays]:
     # Constants round too, so for this they are fed.
     const = tuple(name for name in case.const if not is_float(first[name]))
     all_fed = replace(question, case=replace(case, const=const))
-    huge = sum(array.size for array in (*first.values(), *expected.values())) > HUGE
-    for dtype in ["float32"] if huge else ["float64", "float32"]:
+    large = sum(array.size for array in (*first.values(), *expected.values())) > LARGE
+    for dtype in ["float32"] if large else ["float64", "float32"]:
         with contextlib.suppress(BuildError):
-            truths, magnitudes = _measure_all(
-                all_fed.altered(functools.partial(_widen, dtype)), huge
-            )
+            truths, magnitudes = _measure_all(all_fed.altered(functools.partial(_widen, dtype)))
             if all(truths[name].shape == value.shape for name, value in expected.items()):
                 return truths, magnitudes
-    return _measure_all(all_fed, huge)
+    return _measure_all(all_fed)
 
 
 def respond(
@@ -83,11 +90,10 @@ def rule_for(rounding: Rounding, operands: Iterable[Array], output: Array) -> Me
     return Measured(rounding.units, rounding.floor, growth, narrowest)
 
 
-def _measure_all(question: Question, huge: bool) -> tuple[Arrays, Arrays]:
+def _measure_all(question: Question) -> tuple[Arrays, Arrays]:
     graph, inputs, outputs = question.build()
     with session(graph) as run:
-        trials = 2 if huge else TRIALS
-        found = [respond(lambda x: run(x, outputs), fed, trials) for fed in split_runs(inputs)]
+        found = [respond(lambda x: run(x, outputs), fed) for fed in split_runs(inputs)]
     return join_runs([truths for truths, _ in found]), join_runs([sizes for _, sizes in found])
 
 
@@ -98,12 +104,11 @@ def _widen(dtype: str, array: Array) -> Array:
 
 
 def _jittered(array: Array, rng: np.random.Generator, sign: int) -> Array:
+    draw = rng.uniform(-0.5, 0.5, min(array.size, PIECE))
+    factors = 1 + sign * JITTER * (draw + np.copysign(0.75, draw))  # never too near 1
     jittered = array.flatten()
     for piece in pieces(array.size):
-        size = jittered[piece].size
-        draw = rng.uniform(-0.5, 0.5, size)
-        step = draw + np.copysign(0.75, draw)  # never near 0, so every input is felt
-        jittered[piece] = jittered[piece] * (1 + sign * JITTER * step)
+        jittered[piece] = jittered[piece] * factors[: jittered[piece].size]
     return jittered.reshape(array.shape)
 
 
@@ -113,4 +118,4 @@ def _distance(moved: Array, truth: Array) -> Array:
 
 
 def _working_type(truth: Array) -> type:
-    return np.float32 if truth.size > HUGE // 2 else np.float64
+    return np.float32 if truth.size > LARGE else np.float64

@@ -34,8 +34,9 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
         return any(node.satisfy({key: condition}) for node in facts)
 
     forms = list(checks.predictions(question.folder, question.runs, question.case.attrs).items())
+    integers = some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*")
     with np.errstate(all="ignore"):
-        if some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*"):
+        if integers:
             forms += _as_32_bits(question, expected)
         if some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf"):
             forms += _as_float32(question)
@@ -45,7 +46,7 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
         for number, ((name, output, *_), array) in enumerate(distinct.items())
         if output in expected and not np.array_equal(array, expected[output])
     }
-    if question.case.rounding and some("any.values", "beyond_2p24"):
+    if question.case.rounding and integers:
         found |= _slack(question, expected)
     return found
 
@@ -83,15 +84,24 @@ def _as_32_bits(question: Question, expected: Arrays) -> Iterator[tuple[str, Arr
         return _saturate(array.astype(np.float32), array.dtype) if _is_integer(array) else array
 
     def results(answer: Arrays | None, through_float: bool) -> Iterator[Arrays]:
-        for convert in (_wrap, _saturate, _overflow_to_minimum) if answer else ():
+        for convert in (
+            (_wrap, _saturate, _saturate_as_float, _overflow_to_minimum) if answer else ()
+        ):
             yield {
                 name: _integer_result(value, expected[name].dtype, convert, through_float)
                 for name, value in (answer or {}).items()
             }
 
     seen = set()
-    for convert in (_wrap, _saturate):
-        narrowed = question.altered(functools.partial(_through_int32, convert))
+    for fed, constant in [(_wrap, _wrap), (_wrap, _saturate), (_saturate, _saturate)]:
+        runs = [
+            {
+                n: _through_int32(constant if n in question.case.const else fed, x)
+                for n, x in run.items()
+            }
+            for run in question.runs
+        ]
+        narrowed = replace(question, runs=runs)
         content = b"".join(array.tobytes() for run in narrowed.runs for array in run.values())
         if content in seen:
             continue
@@ -148,6 +158,11 @@ def _saturate(array: Array, dtype: np.dtype[np.generic]) -> Array:
     result = np.asarray(_wrap(array, dtype))
     result[wide >= limits.max], result[wide <= limits.min] = limits.max, limits.min
     return result
+
+
+def _saturate_as_float(array: Array, dtype: np.dtype[np.generic]) -> Array:
+    """The largest int32 that float32 holds is 2**31 - 128."""
+    return _saturate(np.minimum(array, 2.0**31 - 128) if is_float(array) else array, dtype)
 
 
 def _overflow_to_minimum(array: Array, dtype: np.dtype[np.generic]) -> Array:
