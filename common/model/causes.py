@@ -1,0 +1,72 @@
+"""Which known failures fit a failing piece of a model."""
+
+import functools
+from collections.abc import Iterator
+
+import msgspec
+import numpy as np
+from packaging.specifiers import SpecifierSet
+
+from common.core import known
+from common.core.errors import LayercheckError
+from common.core.facts import Facts, flatten
+from common.core.known import KnownFailure
+from common.engines.outcome import Outcome
+from common.engines.worker import StageFailedError
+from common.model.engines import Engines
+from common.model.pieces import Failure
+from common.reports.terminal import note
+from common.targets.workspace import find_ops_folder
+
+
+@functools.cache
+def entries() -> list[KnownFailure]:
+    try:
+        return known.load_all(find_ops_folder())
+    except LayercheckError as error:  # the verdict does not depend on them
+        note(f"warning: no cause can be named. {error}")
+        return []
+
+
+def fitting(engines: Engines, failure: Failure) -> Iterator[KnownFailure]:
+    """First those that go by the values, which say most about why this data goes wrong."""
+    try:
+        facts = engines.ask("tf_pieces:facts", failure.subject, list[Facts])
+    except StageFailedError:
+        return
+    outcome = failure.outcome
+    for entry in sorted(entries(), key=lambda entry: not _goes_by_values(entry)):
+        # An entry's outputs and predictions are written for its op's own cases.
+        general = msgspec.structs.replace(entry, outputs=(), predicts=None)
+        if (
+            entry.holds_in(outcome.cell, outcome.environment)
+            and any(map(general.excuses, outcome.verdict.findings))
+            and entry.covers("", facts)
+            and (not entry.predicts or _could_predict(entry, outcome))
+        ):
+            yield entry
+
+
+def fixed_in(entry: KnownFailure) -> str | None:
+    return next((s.version for s in SpecifierSet(entry.openvino) if s.operator == "<"), None)
+
+
+def _keys(entry: KnownFailure) -> set[str]:
+    return {key.rpartition(".")[2] for each in entry.conditions for key, _ in flatten(each)}
+
+
+def _goes_by_values(entry: KnownFailure) -> bool:
+    return bool(_keys(entry) & {"values", "min", "max"})
+
+
+def _could_predict(entry: KnownFailure, outcome: Outcome) -> bool:
+    """An entry that leans on its prediction would otherwise take any fault of its op."""
+    if _keys(entry) - {"op", "dtype"}:
+        return True
+    for name, actual in outcome.actual.items():
+        expected = outcome.reference.expected[name]
+        if actual.dtype.kind in "iu" and actual.shape == expected.shape:  # has it saturated?
+            wrong, limits = actual[actual != expected], np.iinfo(actual.dtype)
+            if wrong.size and np.isin(wrong, [limits.min, limits.max]).all():
+                return True
+    return False

@@ -1,0 +1,60 @@
+"""The known failures that other data could set off in a model that passed.
+
+Each is tried: the node runs alone on such data, and is listed only if it then goes wrong.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from common.core.cell import Cell
+from common.core.facts import flatten, holds
+from common.core.known import KnownFailure
+from common.model import causes, pieces
+from common.model.engines import Engines
+from common.model.protocol import Model, Node, Subject
+from common.model.result import Hazard
+from common.model.stress import STRESSES
+
+MAX_TRIALS = 12
+
+_ONLY_MOVES = re.compile(r"Identity|Reshape|Squeeze|ExpandDims|.*While|.*If|TensorList.*")
+
+
+def find(engines: Engines, model: Model, cell: Cell) -> list[Hazard]:
+    assert model.outline is not None
+    environment = engines.pipeline.machine(cell).environment
+    entries = [entry for entry in causes.entries() if entry.holds_in(cell, environment)]
+    found: dict[str, Hazard] = {}  # by op: one kind of data is warning enough
+    for word, nodes in itertools.islice(_trials(entries, model.outline.nodes), MAX_TRIALS):
+        if (op := nodes[0].op) in found:
+            continue
+        subject = Subject(model.outline.folder, model.samples[0], (nodes[0].name,), word)
+        failure = pieces.attempt(engines, subject, cell, model.strings)
+        if failure and (entry := next(causes.fitting(engines, failure), None)):
+            labels, when = [node.label for node in nodes], STRESSES[word].phrase
+            found[op] = Hazard(entry.name, op, labels, when, entry.cause, entry.workaround)
+    return list(found.values())
+
+
+def _trials(entries: list[KnownFailure], nodes: list[Node]) -> Iterator[tuple[str, list[Node]]]:
+    """For each kind of data, the nodes of each op and dtype that an entry says it may upset."""
+    for word, stress in STRESSES.items():
+        conditions = [
+            dict(flatten(each))
+            for entry in entries
+            for each in entry.conditions
+            for key, wanted in flatten(each)
+            if key.endswith("values") and word in re.split(r"[\s|]+", str(wanted))
+        ]
+        groups: dict[tuple[str, str], list[Node]] = {}
+        for node in nodes:
+            large = word.startswith("beyond")
+            if node.data and node.data.startswith(stress.dtypes) and (node.ids or not large):
+                groups.setdefault((node.op, node.data), []).append(node)
+        for (op, dtype), alike in groups.items():
+            if not _ONLY_MOVES.fullmatch(op) and any(
+                holds(each.get("op", "*"), [op]) and holds(each.get("dtype", "*"), [dtype])
+                for each in conditions
+            ):
+                yield word, alike

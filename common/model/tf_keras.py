@@ -1,0 +1,76 @@
+"""A Keras file becomes the SavedModel that its owner would hand to OpenVINO."""
+
+import importlib
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from common.core.errors import UsageError
+from common.model.source import is_hdf5
+
+EXPORT = 'Load it where its code is, call model.export("folder"), and check that folder.'
+
+
+def export(path: Path, folder: Path) -> list[str]:
+    """Returns the names of the model's layers."""
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    keras = importlib.import_module("keras")
+    # Keras goes by the ending, in lower case, and older releases wrote HDF5 under either.
+    link = folder.with_suffix(".h5" if is_hdf5(path) else ".keras")
+    link.symlink_to(path)
+    try:
+        model = keras.saving.load_model(link, compile=False, safe_mode=True)
+    except Exception as error:
+        raise UsageError(_why_not_loaded(path, str(error).replace(str(link), str(path)))) from None
+    try:
+        save(model, folder)
+    except Exception as error:
+        raise UsageError(f"Keras cannot export {path}: {_gist(str(error))} {EXPORT}") from None
+    return [layer.name for layer in model._flatten_layers(include_self=False)]
+
+
+def save(model: Any, folder: Path) -> None:
+    """With the names of the model's inputs and outputs, which a plain export loses."""
+    keras = tf.keras
+    if not getattr(model, "inputs", None):
+        model.export(str(folder), verbose=False)
+        return
+    names = getattr(model, "output_names", None) or ["output_0"]
+    structure = model.input if hasattr(model, "output_names") else model.inputs[0]
+
+    def serve(*inputs: Any) -> Any:
+        outputs = model(keras.tree.pack_sequence_as(structure, inputs), training=False)
+        if isinstance(outputs, dict) and not any(map(keras.tree.is_nested, outputs.values())):
+            return outputs
+        flat = keras.tree.flatten(outputs)
+        distinct = len(set(names)) == len(flat)
+        return {names[i] if distinct else f"output_{i}": value for i, value in enumerate(flat)}
+
+    specs = [tf.TensorSpec(x.shape, x.dtype, x.name) for x in keras.tree.flatten(structure)]
+    archive = keras.export.ExportArchive()
+    archive.track(model)
+    archive.add_endpoint("serving_default", serve, specs)
+    archive.write_out(str(folder), verbose=False)
+
+
+def _why_not_loaded(path: Path, error: str) -> str:
+    if re.search(r"safe_mode|unsafe_deserialization", error):
+        return f"{path} holds Python code, such as a Lambda layer, which is never run. {EXPORT}"
+    custom = re.findall(r"(?:Could not locate \w+|Unknown [\w ]+:) '([^']*)'", error)
+    if custom:
+        return f"{path} uses the custom layer or function {custom[-1]}. {EXPORT}"
+    if "No model config" in error:
+        return f"{path} holds weights, and no model. Save it with model.save()."
+    return (
+        f"Keras cannot load {path}: {_gist(error)} If it is damaged, fetch it again. "
+        f"If another release of Keras wrote it: {EXPORT}"
+    )
+
+
+def _gist(error: str) -> str:
+    """Keras wraps the cause in the configuration of each layer around it."""
+    plain = re.sub(r"\x1b\[\d+m", "", error).rpartition("Exception encountered: ")[2]
+    return " ".join(plain.split())[:300].rstrip(".") + "."

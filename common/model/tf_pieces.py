@@ -1,0 +1,126 @@
+"""In a worker: TensorFlow's answers about a saved flat graph, and about pieces of it."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import tensorflow as tf
+
+from common.core.facts import Facts
+from common.core.reference import Manifest, Reference
+from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_arrays
+from common.core.tolerance import Exact
+from common.core.verdict import Arithmetic
+from common.engines.tf_facts import graph_facts
+from common.model import stress, tf_cut, tf_jitter, tf_nodes, tf_unroll, tf_unswitch
+from common.model.protocol import (
+    INPUTS,
+    Contents,
+    Cut,
+    Outline,
+    Shake,
+    Spread,
+    Subject,
+    Unroll,
+    variant,
+)
+from common.model.tf_flat import Flat, fetch, keep, kept
+
+
+def shake(request: Shake) -> None:
+    subject = request.subject
+    inputs = _sample(subject.sample) if subject.nodes is None else _piece(subject).inputs
+    whole = subject.nodes is None  # its shaker serves every sample
+    run = _shaker(Subject(subject.graph, "") if whole else subject, request.used)
+    for number in request.numbers:
+        with contextlib.suppress(tf.errors.OpError):  # a flip can take an index out of range
+            save_arrays(variant(Path(request.folder), "run", number), run(inputs, number))
+
+
+def cut(request: Cut) -> Contents | None:
+    """None when the piece has no output."""
+    whole, piece = kept(request.subject.graph), _piece(request.subject)
+    if not piece.origins:
+        return None
+    expected = piece.flat.run(piece.inputs)
+    manifest = Manifest(
+        id="piece",
+        op=piece.members[-1].op,
+        dtype=next(map(dtype_name, piece.inputs.values()), None),
+        tensorflow=tf.__version__,
+        tolerances=dict.fromkeys(expected, Exact()),
+        strings=request.strings,
+    )
+    graph = tf_cut.standalone(piece.flat).SerializeToString()
+    Reference(manifest, graph, piece.inputs, expected).save(Path(request.folder))
+    operands = {**piece.inputs, **piece.flat.weights}.values()
+    return Contents(
+        nodes=[whole.describe(node) for node in piece.members],
+        operands=[f"{dtype_name(value)}{list(value.shape)}" for value in operands],
+        weights=_holds_weights(piece.flat),
+    )
+
+
+def facts(subject: Subject) -> list[Facts]:
+    """What known failures are matched against."""
+    piece = _piece(subject)
+    flat, fed = piece.flat, piece.flat.feeds(piece.inputs)
+    inner = flat.dtypes.keys() - flat.uncuttable - fed.keys()
+    with tf_nodes.start(tf_cut.standalone(flat)) as session:
+        return graph_facts(session.graph, fed | flat.values(inner, piece.inputs))
+
+
+def spread(request: Spread) -> None:
+    whole, piece = kept(request.subject.graph), _piece(request.subject)
+    answers = load_arrays(Path(request.answers))
+    feeds = whole.feeds(_sample(request.subject.sample))
+    feeds |= {tensor: answers[name] for name, tensor in piece.origins.items()}
+    save_arrays(Path(request.outputs), fetch(whole.session, whole.outputs, feeds))
+
+
+def unroll(request: Unroll) -> Outline | None:
+    whole, inputs = kept(request.subject.graph), _sample(request.subject.sample)
+    if whole.nodes[request.node].op in ("Merge", "Exit"):
+        opened = tf_unswitch.unswitch(whole, inputs) if request.branch is None else None
+    else:
+        opened = tf_unroll.unroll(whole, request.node, inputs, request.branch)
+    return keep(opened, Path(request.folder)) if opened else None
+
+
+def _sample(folder: str) -> Arrays:
+    return load_arrays(Path(folder, INPUTS))
+
+
+@functools.lru_cache(maxsize=1)
+def _piece(subject: Subject) -> tf_cut.Piece:
+    whole = kept(subject.graph)
+
+    def record(tensors: Iterable[str]) -> Arrays:
+        inputs = _sample(subject.sample)
+        fed, wanted = whole.feeds(inputs), list(tensors)
+        values = whole.values([tensor for tensor in wanted if tensor not in fed], inputs) | fed
+        return {tensor: values[tensor] for tensor in wanted}
+
+    piece = tf_cut.cut(whole, subject.nodes or (), record)
+    if subject.stress:
+        inputs = {name: stress.apply(subject.stress, x) for name, x in piece.inputs.items()}
+        return replace(piece, inputs=inputs)
+    return piece
+
+
+@functools.lru_cache(maxsize=1)
+def _shaker(subject: Subject, used: Arithmetic) -> Callable[[Arrays, int], Arrays]:
+    flat = kept(subject.graph) if subject.nodes is None else _piece(subject).flat
+    return tf_jitter.shaker(flat, used)
+
+
+def _holds_weights(flat: Flat) -> bool:
+    """Errs towards yes: all but a single number, or a few integers such as a shape."""
+    nodes = tf_nodes.with_bodies(flat.graph.node, flat.functions)
+    constants = [tf.make_ndarray(n.attr["value"].tensor) for n in nodes if n.op == "Const"]
+    return any(is_float(value) for value in flat.weights.values()) or any(
+        value.size > (8 if value.dtype.kind in "iub" else 1)
+        for value in (*flat.weights.values(), *constants)
+    )

@@ -1,0 +1,128 @@
+"""The verdict on the untouched model, over all its samples."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from common.core.cell import Cell
+from common.core.reference import Manifest, Reference
+from common.core.tensors import Arrays, dtype_name, is_float, load_arrays
+from common.core.verdict import Arithmetic, Finding
+from common.engines.worker import StageFailedError
+from common.model import bound, pieces
+from common.model.engines import ALL_RUNS, SUSPICIOUS, Engines, Judgements, first_runs
+from common.model.protocol import EXPECTED, PROBES, Infer, Model, Subject, variant
+from common.model.result import Output
+
+
+@dataclass(frozen=True)
+class Question:
+    model: Model
+    cell: Cell
+    ir: Path | None
+    shapes: bool  # tell the converter the inputs' shapes
+    given: bound.Given | None
+
+
+@dataclass
+class Answer:
+    question: Question
+    used: Arithmetic = field(default_factory=Arithmetic)
+    quantised: bool = False
+    findings: list[Finding] = field(default_factory=list)  # of the first sample that has any
+    failing: list[int] = field(default_factory=list)  # the samples, by number
+    outputs: dict[str, Output] = field(default_factory=dict)
+    checked: set[str] = field(default_factory=set)  # outputs where a bound refuses zeros
+    zero: set[str] = field(default_factory=set)  # outputs that never held another finite number
+    drawn: set[str] = field(default_factory=set)  # random outputs that differ
+    responds: bool = True  # to its inputs
+
+
+def ask(engines: Engines, question: Question) -> Answer:
+    model, folder = question.model, engines.folder()
+    ir = str(question.ir) if question.ir else None
+    try:
+        inferred = engines.infer(Infer(model, question.cell, ir, question.shapes, str(folder)))
+    except StageFailedError as failure:
+        return Answer(question, findings=[failure.finding], failing=[_reached(folder, model)])
+    answer = Answer(question, inferred.used, inferred.quantised)
+    answer.zero = {port.name for port in model.outputs}
+    for number, sample in enumerate(model.samples):
+        expected = load_arrays(Path(sample, EXPECTED))
+        actual = load_arrays(variant(folder, "actual", number))
+        for name in model.random:
+            if name in actual and not bound.within(actual[name], expected[name], SUSPICIOUS[False]):
+                answer.drawn.add(name)
+                del expected[name]
+        judgements = weigh(engines, answer, sample, expected, actual)
+        if found := findings(answer, expected, judgements):
+            answer.findings = answer.findings or found
+            answer.failing.append(number)
+        _tally(answer, expected, judgements)
+        if number == 0:
+            answer.responds = _responds(model, expected, judgements)
+    return answer
+
+
+def weigh(
+    engines: Engines, answer: Answer, sample: str, expected: Arrays, actual: Arrays
+) -> Judgements:
+    outline, given = answer.question.model.outline, answer.question.given
+    if outline:
+        subject, runs = Subject(outline.folder, sample), (first_runs(len(outline.nodes)), ALL_RUNS)
+        return engines.weigh(subject, (expected, actual), answer.used, runs, given)
+    share = SUSPICIOUS[bool(answer.used.compressed) or answer.used.computed == "f16"]
+    return {
+        name: bound.judge(
+            value, actual[name], [], given or bound.Given(0, share * bound.largest(value))
+        )
+        for name, value in expected.items()
+        if name in actual
+    }
+
+
+def findings(answer: Answer, expected: Arrays, judgements: Judgements) -> list[Finding]:
+    if not expected:
+        return []
+    manifest = Manifest(id="model", op="model", tensorflow="", tolerances={})
+    reference = pieces.with_bounds(Reference(manifest, b"", {}, expected), judgements, answer.used)
+    return pieces.findings(reference, judgements, answer.used)
+
+
+def _reached(folder: Path, model: Model) -> int:
+    """The sample on which OpenVINO stopped."""
+    return min(len(list(folder.glob("actual-*"))), len(model.samples) - 1)
+
+
+def _tally(answer: Answer, expected: Arrays, judgements: Judgements) -> None:
+    for name, found in judgements.items():
+        value, old = expected[name], answer.outputs.get(name)
+        if not found.accepts_zeros and value.size:
+            answer.checked.add(name)
+        if found.largest or (value.size and not is_float(value)):
+            answer.zero.discard(name)
+        errors = [found.error, found.error / (found.largest or 1), found.share]
+        if old:
+            earlier = [old.error, old.relative_error, old.bound_used]
+            errors = [max(new, before or 0) for new, before in zip(errors, earlier, strict=True)]
+        error, relative, share = errors if is_float(value) else (None, None, None)
+        answer.outputs[name] = Output(
+            name,
+            f"{dtype_name(value)}{list(value.shape)}",
+            not found.wrong and (old is None or old.right),
+            error,
+            relative,
+            share,
+            found.flipped + (old.flipped if old else 0),
+            found.near_ties + (old.near_ties if old else 0),
+        )
+
+
+def _responds(model: Model, expected: Arrays, judgements: Judgements) -> bool:
+    """Yes too when TensorFlow accepts no other input to try."""
+    first, *rest = map(Path, model.samples)
+    files = [*first.glob(PROBES), *(sample / EXPECTED for sample in rest)]
+    return not files or any(
+        bound.moved(expected[name], other[name], found.measured)
+        for other in map(load_arrays, files)
+        for name, found in judgements.items()
+    )

@@ -1,0 +1,48 @@
+"""Faults to plant in real OpenVINO: most replace its translator for one TensorFlow op."""
+
+import ctypes
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as o
+from openvino.frontend.tensorflow import ConversionExtension
+
+
+def scaled(operation, factor):
+    return lambda node: o.multiply(operation(node.get_input(0)), np.float32(factor)).outputs()
+
+
+def crash(node):
+    ctypes.string_at(0)
+
+
+TRANSLATORS = {
+    "Tanh": scaled(o.tanh, 1.01),
+    "Softplus": scaled(o.softplus, 1.01),
+    "Softmax": scaled(lambda x: o.softmax(x, -1), 1.001),
+    "Sigmoid": scaled(o.sigmoid, 1.01),
+    "Relu": lambda node: o.prelu(node.get_input(0), np.float32([0.01])).outputs(),
+    "Round": lambda node: o.round(node.get_input(0), "half_away_from_zero").outputs(),
+    "Cos": crash,
+}
+
+
+def fuse_wrongly(model):
+    """Spoils Abs(Sin(x)), but not when the Sin is an output too."""
+    for node in [node for node in model.get_ops() if node.get_type_name() == "Abs"]:
+        source = node.input_value(0)
+        if source.get_node().get_type_name() == "Sin" and len(source.get_target_inputs()) == 1:
+            node.input(0).replace_source_output(o.multiply(source, np.float32(1.1)).output(0))
+
+
+def plant(faults):
+    convert = ov.convert_model
+    rules = [ConversionExtension(op, TRANSLATORS[op]) for op in faults if op != "fusion"]
+
+    def spoiled(path, **options):
+        model = convert(path, **{**options, "extension": rules or None})
+        if "fusion" in faults:
+            fuse_wrongly(model)
+        return model
+
+    ov.convert_model = spoiled

@@ -1,0 +1,101 @@
+"""Small models that are wrong, doubtful or unusable, each in one way. Usage: oddities.py FOLDER"""
+
+import sys
+from pathlib import Path
+
+import keras
+import numpy as np
+import openvino as ov
+import tensorflow as tf
+from keras import layers
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+
+FOLDER = Path(sys.argv[1])
+rng = np.random.default_rng(0)
+keras.utils.set_random_seed(0)
+
+
+def traced(function, shape=(4, 4), dtype=tf.float32):
+    spec = tf.TensorSpec(shape, dtype, "x")
+    return tf.function(lambda x: {"y": function(x)}, autograph=False).get_concrete_function(spec)
+
+
+def save(name, function, *spec, **state):
+    module = tf.Module()
+    module.state = state
+    tf.saved_model.save(module, str(FOLDER / name), traced(function, *spec))
+
+
+def repeat(step, x, times=3):
+    return tf.while_loop(lambda i, _: i < times, lambda i, v: (i + 1, step(v)), [0, x])[1]
+
+
+def untranslated(x):
+    never = tf.cond(tf.reduce_sum(x) > 1e9, lambda: tf.math.bessel_i0e(x), lambda: x + 1)
+    return tf.math.lgamma(x) + repeat(lambda v: tf.math.digamma(v) + 9, tf.abs(x) + 1) + never
+
+
+def nested(x):
+    inner = lambda: tf.nn.softplus(repeat(lambda v: 2 * tf.tanh(v), x))  # noqa: E731
+    return tf.cond(tf.reduce_sum(x) < 1e9, inner, lambda: x)
+
+
+save("untranslated", untranslated)
+save("fusion", lambda x: tf.tanh(tf.abs(tf.sin(x + 1))) + x)
+save("crash", lambda x: tf.tanh(tf.cos(tf.sin(x))) + x)
+save("round", lambda x: tf.round(2 * x))
+save("swamped", lambda x: (1.1 * x + 1e6) - 1e6)
+save("random", lambda x: x + tf.random.uniform([4]))
+save("masked_fault", lambda x: tf.sigmoid(x) + tf.where(x > 1e9, tf.tanh(x), 0.0))
+save("python", lambda x: tf.py_function(lambda v: v, [x], tf.float32))
+save("reader", lambda x: x + tf.cast(tf.strings.length(tf.io.read_file(__file__)), tf.float32))
+
+column = rng.standard_normal((64, 1), "float32")
+twins = np.hstack([column, column * (1 + 2.0**-23 * rng.integers(-1, 2, (64, 1)))])
+save("tie", lambda x: tf.argmax(x @ twins.astype("float32"), 1), (64, 64))
+
+total = tf.Variable(rng.standard_normal((4, 4), "float32"))
+save("state", lambda x: tf.tanh(total.assign_add(x) * x), total=total)
+
+words = tf.lookup.KeyValueTensorInitializer(["cat", "dog"], tf.constant([1, 2], tf.int64))
+table = tf.lookup.StaticHashTable(words, 0)
+rows = rng.standard_normal((3, 4), "float32")
+save("table", lambda x: tf.tanh(tf.gather(rows, table.lookup(x))), [None], tf.string, table=table)
+
+signatures = {"squash": traced(tf.tanh, [None, 3]), "double": traced(lambda x: 2 * x, [None])}
+tf.saved_model.save(tf.Module(), str(FOLDER / "two"), signatures)
+
+for name, lowered in [("frozen.pb", False), ("lowered.pb", True)]:
+    graph = convert_variables_to_constants_v2(traced(nested), lowered).graph.as_graph_def()
+    (FOLDER / name).write_bytes(graph.SerializeToString())
+graph.node.add(name="mine", op="MyOwnOp", input=["x"])
+(FOLDER / "custom_op.pb").write_bytes(graph.SerializeToString())
+
+
+class Mine(layers.Layer):
+    def call(self, x):
+        return x + 1
+
+
+def dense(*more):
+    return keras.Sequential([keras.Input((8,), name="x"), layers.Dense(32), *more])
+
+
+network = dense(layers.Dense(3, "tanh", name="squash"))
+for ending in ("keras", "h5"):
+    network.save(FOLDER / f"dense.{ending}")
+    dense(layers.Lambda(lambda x: 2 * x)).save(FOLDER / f"lambda.{ending}")
+dense(Mine()).save(FOLDER / "custom.keras")
+dense(layers.Rescaling(1e-20), layers.Softmax()).save(FOLDER / "constant.keras")
+
+network.export(str(FOLDER / "dense"), verbose=False)
+converted = ov.convert_model(str(FOLDER / "dense"))
+ov.save_model(converted, FOLDER / "half.xml")
+dense(layers.Dense(3, "tanh")).export(str(FOLDER / "retrained"), verbose=False)
+ov.save_model(ov.convert_model(str(FOLDER / "retrained")), FOLDER / "stale.xml", False)
+
+product = next(op for op in converted.get_ordered_ops() if op.get_type_name() == "MatMul")
+limits = np.float32([-4, 4, -4, 4])
+steps = ov.opset13.fake_quantize(product.input_value(0), *limits, 256)
+product.input(0).replace_source_output(steps.output(0))
+ov.save_model(converted, FOLDER / "quantised.xml", False)
