@@ -37,7 +37,9 @@ def test_a_keras_file_is_judged_and_a_failure_replays(space):
     file = write(space.folder / "test_tf2_keras_things.py", FILE)
     fault = {"PYTHONPATH": str(ROOT / "tests/models"), "OV_MODEL_FAULTS": "Tanh"}
     done = space.run("test", file, env=fault)
-    cases = {name.rpartition("::")[2]: case for name, case in done.cases().items()}
+    cases = {
+        name.rpartition("::")[2].partition("[")[0]: case for name, case in done.cases().items()
+    }
     assert {name: (case["status"], case["stage"]) for name, case in cases.items()} == {
         "test_two_inputs": ("passed", None),
         "test_spoiled": ("failed", "compare"),

@@ -235,6 +235,15 @@ def test_an_h5_file_with_float64_data(run, odd):
     )
 
 
+def test_outputs_that_are_an_input_or_each_other(run, odd):
+    result = run(odd / "passing")
+    assert (result.status, len(result.outputs)) == ("passed", 3)
+
+
+def test_ops_whose_error_does_not_shrink_with_their_result_raise_no_alarm(run, odd):
+    assert run(odd / "sloppy").status == "passed"
+
+
 def test_trust_lets_a_model_read_files(run, odd):
     assert "ReadFile" in run(odd / "reader", trust=True).untranslated
 

@@ -101,9 +101,9 @@ def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
     peers = np.zeros(want.shape)
     if (seen := (smooth > 0) & (size > 0)).any():
         peers = np.maximum(np.median(smooth[seen]), np.median(smooth[seen] / size[seen]) * size)
-    # Fast versions of functions such as erf and softplus are right to about 2^-24 of 1, not of
-    # their result.
-    floor = 8 * 2.0**-24 * min(1.0, size.max(initial=0))
+    # Fast versions of functions such as erf and softplus are right to a few roundings of 1,
+    # and not of their result.
+    floor = 2.0**-20 * min(1.0, size.max(initial=0))
     return np.asarray(MARGIN * np.clip(peers, own, POOLING * own) + floor)
 
 

@@ -197,6 +197,8 @@ def _about_search(found: blame.Blame, answer: whole.Answer) -> list[str]:
         notes.append("The search stopped at its limit, so there may be more culprits.")
     if not found.culprits and answer.question.given and _only_values_differ(answer):
         notes.append("No op is to blame: --rtol and --atol ask for more than rounding allows.")
+    elif any(finding.check == "missing" for finding in answer.findings):
+        notes.append("OpenVINO drops a SavedModel's output that is a constant. Keep it outside.")
     elif not found.culprits:
         notes.append(
             "The model is right once it is frozen into one graph. So the fault lies in how "

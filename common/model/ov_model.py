@@ -26,8 +26,7 @@ def infer(request: Infer) -> Inferred:
     else:
         ov.save_model(_convert(request), str(folder / IR), cell.precision == "FP16")
         network = ov_run.core().read_model(str(folder / IR))
-    fed = _name_ports(network.inputs, model.inputs)
-    _name_ports(network.outputs, model.outputs)
+    fed, read = _match(network.inputs, model.inputs), _match(network.outputs, model.outputs)
     if request.ir:
         _require_same_inputs(request.ir, network, fed, model.fed)
     announce("compile")
@@ -35,12 +34,10 @@ def infer(request: Infer) -> Inferred:
     for number, sample in enumerate(model.samples):
         announce("infer")
         inputs = load_arrays(Path(sample, INPUTS))
-        call = ov_run.bind(compiled, {_alias(name): value for name, value in inputs.items()})
+        call = ov_run.bind(compiled, {port.any_name: inputs[name] for name, port in fed.items()})
         call.infer()
-        outputs = ov_run.read_outputs(compiled, call, [_alias(p.name) for p in model.outputs])
-        named = {
-            p.name: outputs[_alias(p.name)] for p in model.outputs if _alias(p.name) in outputs
-        }
+        outputs = ov_run.read_outputs(compiled, call, [port.any_name for port in read.values()])
+        named = {name: outputs[port.any_name] for name, port in read.items()}
         save_arrays(variant(folder, "actual", number), named)
     used = ov_run.arithmetic(network, compiled, cell)
     if request.ir:  # it was compressed, or not, whatever the cell says
@@ -79,11 +76,7 @@ def _read(ir: str) -> Any:
         ) from None
 
 
-def _alias(name: str) -> str:
-    return f"layercheck/{name}"
-
-
-def _name_ports(theirs: Sequence[Any], ours: Sequence[Port]) -> dict[str, Any]:
+def _match(theirs: Sequence[Any], ours: Sequence[Port]) -> dict[str, Any]:
     """Matches by name. An IR made another way has other names: then by kind, then in order."""
     found = {}
     for port in ours:
@@ -96,7 +89,8 @@ def _name_ports(theirs: Sequence[Any], ours: Sequence[Port]) -> dict[str, Any]:
         found[port.name] = next((other for other in left if _takes(other, port)), left[0])
         left.remove(found[port.name])
     for name, other in found.items():
-        other.get_tensor().add_names({_alias(name)})
+        if not other.names:
+            other.get_tensor().add_names({f"layercheck/{name}"})
     return found
 
 
@@ -116,7 +110,7 @@ def _require_same_inputs(ir: str, network: Any, fed: dict[str, Any], ports: list
     if len(fitting) < len(network.inputs):
         takes = (f"{min(p.names)}: {_dtype(p)}{p.partial_shape}" for p in network.inputs if p.names)
         raise UsageError(
-            f"{ir} takes {'; '.join(takes).replace(_alias(''), '')}, but the model is given "
+            f"{ir} takes {'; '.join(takes)}, but the model is given "
             f"{'; '.join(map(str, ports))}. Give this model's IR, or its sizes with --shape."
         )
 

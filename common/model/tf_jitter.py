@@ -22,7 +22,9 @@ NOISE = {"float32": 2.0**-20, "float64": 2.0**-20, "float16": 2.0**-9, "bfloat16
 
 # `sum` spares a tensor of whole numbers, halves and quarters, whose sums are exact.
 # `half` is for a value that OpenVINO holds in f16, and spares those that f16 holds exactly.
-Kind = Literal["any", "sum", "half"]
+# `coarse` is for functions whose fast forms are right to a rounding of 1, and not of the result.
+# `resize` is for images, where the error lies in the coordinates and grows with them.
+Kind = Literal["any", "sum", "half", "coarse", "resize"]
 
 _MOVES_OR_PICKS = re.compile(
     r"Const|Placeholder.*|Identity.*|Snapshot|StopGradient|PreventGradient|EnsureShape|Bitcast"
@@ -40,6 +42,8 @@ _FUNCTIONS = re.compile(
     r"A?([Ss]in|[Cc]os|[Tt]an)h?|Atan2|Exp(m1)?|Log(1p)?|Erfc?|Sqrt|Rsqrt|Pow|Sigmoid|Softplus"
     r"|Softsign|Elu|Selu|LeakyRelu|Reciprocal|Inv|RealDiv|Div(NoNan)?"
 )
+_COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax")
+_RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
 _EXACT_UP_TO = {"float16": 2.0**7, "bfloat16": 2.0**4}  # beyond, rounding alone makes quarters
 _KEY = "layercheck_key"
 
@@ -113,6 +117,10 @@ def _of_result(node: Any, fixed: bool, used: Arithmetic) -> Kind | None:
         return "half"
     if not rounds:
         return None
+    if _RESIZES.fullmatch(node.op):
+        return "resize"
+    if _COARSE.fullmatch(node.op):
+        return "coarse"
     return "sum" if fixed or narrows or _SUMS.fullmatch(node.op) else "any"
 
 
@@ -122,6 +130,10 @@ def _of_operand(op: str) -> Kind | None:
     if _MOVES_OR_PICKS.fullmatch(op) or _FUNCTIONS.fullmatch(op):
         return None
     return "sum" if _SUMS.fullmatch(op) else "any"
+
+
+def _largest(x: Any) -> Any:
+    return tf.reduce_max(tf.where(tf.math.is_finite(x), tf.abs(x), 0.0))
 
 
 def _key() -> Any:
@@ -140,6 +152,13 @@ def _jitter(dtype: str, kind: Kind) -> Any:
             moved = x + noise * 2.0**-31 * tf.minimum(size, tf.abs(x) / 2)
             spared = tf.equal(tf.cast(tf.cast(x, tf.float16), tf.float32), x)
             moved = tf.where(spared | (tf.abs(x) > 1e30), x, moved)
+        elif kind == "coarse":
+            size = NOISE[dtype] * tf.maximum(tf.abs(x), 2 * tf.minimum(_largest(x), 1.0))
+            moved = tf.sign(x) * tf.abs(x + noise * 2.0**-31 * size)  # the sign is never in doubt
+            moved = tf.where(tf.math.is_finite(x), moved, x)
+        elif kind == "resize":
+            pixels = tf.cast(tf.maximum(tf.reduce_max(tf.shape(x)[1:3]), 128), tf.float32)
+            moved = x + noise * 2.0**-31 * _largest(x) * tf.maximum(NOISE[dtype], pixels * 2.0**-24)
         else:
             moved = x * (1 + noise * (NOISE[dtype] * 2.0**-31))
         if kind == "sum":

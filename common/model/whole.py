@@ -66,16 +66,18 @@ def ask(engines: Engines, question: Question) -> Answer:
 def weigh(
     engines: Engines, answer: Answer, sample: str, expected: Arrays, actual: Arrays
 ) -> Judgements:
-    outline, given = answer.question.model.outline, answer.question.given
-    if outline:
+    model, given = answer.question.model, answer.question.given
+    judgements = {}
+    if outline := model.outline:
+        # Each disturbed run would draw new random numbers.
+        steady = {name: value for name, value in expected.items() if name not in model.random}
         subject, runs = Subject(outline.folder, sample), (first_runs(len(outline.nodes)), ALL_RUNS)
-        return engines.weigh(subject, (expected, actual), answer.used, runs, given)
+        judgements = engines.weigh(subject, (steady, actual), answer.used, runs, given)
     share = SUSPICIOUS[bool(answer.used.compressed) or answer.used.computed == "f16"]
     return {
-        name: bound.judge(
-            value, actual[name], [], given or bound.Given(0, share * bound.largest(value))
-        )
-        for name, value in expected.items()
+        name: judgements.get(name)
+        or bound.judge(x, actual[name], [], given or bound.Given(0, share * bound.largest(x)))
+        for name, x in expected.items()
         if name in actual
     }
 

@@ -12,7 +12,6 @@ from tensorflow.python.framework.convert_to_constants import convert_variables_t
 
 FOLDER = Path(sys.argv[1])
 rng = np.random.default_rng(0)
-keras.utils.set_random_seed(0)
 
 
 def traced(function, shape=(4, 4), dtype=tf.float32):
@@ -35,6 +34,11 @@ def untranslated(x):
     return tf.math.lgamma(x) + repeat(lambda v: tf.math.digamma(v) + 9, tf.abs(x) + 1) + never
 
 
+def sloppy(x):
+    resized = tf.image.resize(tf.reshape(x, [1, 32, 32, 4]), (45, 51))
+    return tf.concat([tf.reshape(y, [-1]) for y in (resized, 100 * tf.nn.softplus(4 * x))], 0)
+
+
 def nested(x):
     inner = lambda: tf.nn.softplus(repeat(lambda v: 2 * tf.tanh(v), x))  # noqa: E731
     return tf.cond(tf.reduce_sum(x) < 1e9, inner, lambda: x)
@@ -44,6 +48,7 @@ save("untranslated", untranslated)
 save("fusion", lambda x: tf.tanh(tf.abs(tf.sin(x + 1))) + x)
 save("crash", lambda x: tf.tanh(tf.cos(tf.sin(x))) + x)
 save("round", lambda x: tf.round(2 * x))
+save("sloppy", sloppy, (64, 64))
 save("swamped", lambda x: (1.1 * x + 1e6) - 1e6)
 save("random", lambda x: x + tf.random.uniform([4]))
 save("masked_fault", lambda x: tf.sigmoid(x) + tf.where(x > 1e9, tf.tanh(x), 0.0))
@@ -61,6 +66,10 @@ words = tf.lookup.KeyValueTensorInitializer(["cat", "dog"], tf.constant([1, 2], 
 table = tf.lookup.StaticHashTable(words, 0)
 rows = rng.standard_normal((3, 4), "float32")
 save("table", lambda x: tf.tanh(tf.gather(rows, table.lookup(x))), [None], tf.string, table=table)
+
+passing = tf.function(lambda x: {"same": x, "twice": 2 * x, "again": 2 * x})
+spec = tf.TensorSpec([None, 4], name="x")
+tf.saved_model.save(tf.Module(), str(FOLDER / "passing"), passing.get_concrete_function(spec))
 
 signatures = {"squash": traced(tf.tanh, [None, 3]), "double": traced(lambda x: 2 * x, [None])}
 tf.saved_model.save(tf.Module(), str(FOLDER / "two"), signatures)
@@ -81,6 +90,7 @@ def dense(*more):
     return keras.Sequential([keras.Input((8,), name="x"), layers.Dense(32), *more])
 
 
+keras.utils.set_random_seed(0)  # not before: OpenVINO draws the same numbers from a seed
 network = dense(layers.Dense(3, "tanh", name="squash"))
 for ending in ("keras", "h5"):
     network.save(FOLDER / f"dense.{ending}")
