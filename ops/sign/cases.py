@@ -1,0 +1,7 @@
+from common.core.data import COMPLEX, FLOATS, SIGNED
+from common.describe import Op, Tensor
+
+OP = Op(
+    x=Tensor(FLOATS + SIGNED + COMPLEX),
+    picked=[dict(dtype="int32", values="ties")],  # for its zeros
+)

@@ -1,0 +1,16 @@
+import numpy as np
+
+from common.core.case import Case
+from common.core.data import FLOATS, wide
+from common.core.tolerance import Rounding
+from common.describe import Op, Tensor
+from common.describe.unary import sizes
+
+OP = Op(
+    # Kernels switch to y = x somewhere above 10, and exp overflows past 88.
+    features=Tensor(FLOATS, values=wide, families={"high": sizes(5, 200, signs=(1,))}),
+    rounds=Rounding(
+        floor=1.5e-6, reason="Below zero it is x plus a term near -x, and keeps the rounding of x."
+    ),
+    picked=[Case("low", {"features": np.linspace(-87, -11, 39, dtype=np.float32)})],
+)
