@@ -129,3 +129,24 @@ def test_a_remote_worker_with_its_own_folder_sends_failures_home(space, tmp_path
     assert list(done.statuses().values()) == ["passed", "failed", "passed"], done.text
     assert (far / "work/ops/negate/cases.py").is_file()
     assert (done.out / "cpu-fp32-new/failures/negate-second/graph.pb").is_file()
+
+
+def test_coverage_sets_the_packages_against_what_openvino_translates(space):
+    refusal = """
+        [[failure]]
+        name = "always"
+        kind = "defect"
+        cause = "None converts."
+        cells = ["*-new"]
+        when = { op = "Sin" }
+        stage = "convert"
+        error = "no"
+        witness = { x = [1.0] }
+        """
+    space.describe_op("wave", "Sin Cos ResizeBicubic", "None", "", known_failures_toml=refusal)
+    done = space.run("query", "--coverage")
+    summary, refused, missing = done.text.split("\n\n")
+    assert "Packages cover 2: values are compared for 1, and it always refuses 1." in summary
+    assert refused.split()[-1] == "Sin"
+    assert {"Tanh", "StringLower"} <= set(missing.split())
+    assert not {"Cos", "CombinedNonMaxSuppression"} & set(missing.split())

@@ -18,10 +18,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
     add("--rdeps", action="append", default=[], metavar="FILE", help="only what depends on it")
     add("--known-failures", action="store_true", help="list them, as Markdown")
+    add("--coverage", action="store_true", help="ask OpenVINO which ops no package covers")
     add("--long", action="store_true", help="add size, timeout, tags and deps")
 
 
 def run(args: argparse.Namespace) -> Exit:
+    if args.coverage:
+        from common.commands import coverage  # only this query starts workers
+
+        coverage.show(find_ops_folder())
+        return Exit.PASSED
     targets, broken = options.healthy_targets(
         args, ["test"] if args.cases or args.known_failures else KINDS
     )
