@@ -89,6 +89,7 @@ def test_plain_pytest_runs_an_op(space):
         (["test", "-k", "nothing"], 4, "selects no case"),
         (["test", "-k", "late"], 4, "Try --tier nightly"),
         (["test", "-k", "a and and"], 2, "-k"),
+        (["test", "my net.keras"], 2, "layercheck model 'my net.keras'"),
         (["test", "--shard", "5/4"], 2, "out of range"),
         (["test", "--changed-since", "main"], 2, "needs a git checkout"),
         (["test", "--tags", "none"], 4, "No target matches"),

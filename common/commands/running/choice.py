@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from common.commands import options, pytest_plan
+from common.core.errors import UsageError
+from common.model.source import looks_like_model
 from common.targets import labels
 from common.targets.workspace import Target, find_ops_folder, op_names
 
@@ -31,6 +33,8 @@ class Choice:
 
 def choose(args: argparse.Namespace) -> Choice:
     ops_folder = find_ops_folder()
+    for path in (path for path in args.patterns if looks_like_model(options.path(path))):
+        raise UsageError(f"{path} is a model. Check it with: layercheck model {shlex.quote(path)}")
     paths = [pattern for pattern in args.patterns if labels.is_test_path(pattern, ops_folder)]
     patterns = [pattern for pattern in args.patterns if pattern not in paths]
     missing = [path for path in paths if not pytest_plan.file_of(path).exists()]
