@@ -1,5 +1,6 @@
 """A case is one named graph with its inputs."""
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +35,7 @@ class Case:
     rounding: Rounding | None = None  # filled in from the op's description
     origin: str = ""  # a digest of data that comes from outside the op's code, as a witness's does
 
-    @property
+    @functools.cached_property
     def id(self) -> str:
         return words(
             self.op,

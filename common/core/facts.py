@@ -1,5 +1,6 @@
 """What can be read from a node of any graph, and the conditions that known failures put on it."""
 
+import functools
 import operator
 import re
 from collections.abc import Iterator, Mapping
@@ -29,6 +30,8 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def lookup(self, key: str) -> list[str]:
         """docs/adding-an-op.md lists the keys."""
+        if key == "op":
+            return [self.op]
         tensors = {**self.outputs, **self.inputs}
         everything = [*self.inputs.values(), *self.outputs.values()]
         owner, _, trait = key.rpartition(".")
@@ -42,8 +45,6 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
                 "any_output": list(self.outputs.values()),
             }
             return _gather(groups.get(owner, [tensors.get(owner, {})]), trait)
-        if key == "op":
-            return [self.op]
         if key in ("const", "fed"):
             wanted = spell(key == "const")
             return [name for name, traits in self.inputs.items() if wanted in traits["const"]]
@@ -62,11 +63,15 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def holds(condition: object, values: list[str]) -> bool:
     """Every term must fit one of the values. `a|b` is either, and `!a` is none of them."""
+    return _holds(spell(condition), tuple(values))
 
+
+@functools.lru_cache(maxsize=1 << 14)  # the same few questions come up for every case
+def _holds(condition: str, values: tuple[str, ...]) -> bool:
     def present(term: str) -> bool:
         return any(_fits(choice, value) for choice in term.split("|") for value in values)
 
-    terms = spell(condition).split()
+    terms = condition.split()
     return all(present(term.lstrip("!")) != term.startswith("!") for term in terms)
 
 

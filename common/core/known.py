@@ -101,7 +101,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
         return by_facts or any(matches(pattern, case_id) for pattern in self.cases)
 
     def names_cell(self, cell: Cell) -> bool:
-        return any(fnmatchcase(cell.name, pattern.lower()) for pattern in self.cells)
+        return holds("|".join(self.cells), [cell.name])
 
     def holds_in(self, cell: Cell, environment: Environment) -> bool:
         return (

@@ -22,7 +22,7 @@ class Description(Protocol):
     """The `OP` of a cases.py, which common.describe defines."""
 
     rounding: Rounding | None
-    outputs: tuple[str, ...]
+    on_gpu: list[str]
 
     def cases(self) -> list[Case]: ...
 
@@ -68,7 +68,12 @@ class Package:
     def cases_in(self, cell: Cell) -> list[Case]:
         """A witness runs only in the cells that its entry names."""
         witnesses = self.witnesses
-        return [c for c in self.cases if c.id not in witnesses or witnesses[c.id].names_cell(cell)]
+        cases = [c for c in self.cases if c.id not in witnesses or witnesses[c.id].names_cell(cell)]
+        if cell.device_kind == "CPU" or not self.description:
+            return cases
+        # A GPU takes seconds to compile each model, so its precommit tier is a smaller pick.
+        quick = {*witnesses, *(f"{self.folder.name}-{name}" for name in self.description.on_gpu)}
+        return [case if case.id in quick else replace(case, tier="nightly") for case in cases]
 
     def _add_witnesses(self, entries: list[KnownFailure], home: Path) -> None:
         by_id = {case.id: case for case in self.cases}

@@ -43,9 +43,13 @@ class _Tensor(msgspec.Struct, forbid_unknown_fields=True):
     imag: Any = 0
 
 
+def case_name(entry: KnownFailure) -> str:
+    return f"witness-{entry.name}"
+
+
 def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
     """Raises ValueError for a witness that is not well formed."""
-    options, name = _options(entry), f"witness-{entry.name}"
+    options, name = _options(entry), case_name(entry)
     given = {k: v for k, v in (entry.witness or {}).items() if k not in _Options.__struct_fields__}
     asked = {k: v for k, v in (entry.witness or {}).items() if k not in ("gives", "or_gives")}
     origin = xxhash.xxh3_64_hexdigest(repr(asked).encode())

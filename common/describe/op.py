@@ -23,6 +23,7 @@ Pick = Case | Mapping[str, Any]  # a case written out, or the choices that diffe
 
 # The choices that every op has, beside those of its Tensor.
 USUAL: Choices = dict(values="ordinary", const="usual", shapes="static", only=None, stripped=False)
+GPU_CASES = 2  # the usual case, and one with other options
 
 
 class Op:
@@ -39,6 +40,7 @@ class Op:
         nightly: Sequence[Pick] = (),
         bench: Sequence[Pick] = (),
         harmless: Mapping[str, str] | None = None,
+        extension: bool = False,
         **fields: Field,
     ) -> None:
         if strangers := [name for name, field in fields.items() if not isinstance(field, Field)]:
@@ -49,7 +51,8 @@ class Op:
         self.recipe = Recipe(fields, derive, bool(self.rounding))
         self.outputs, self.bench, self.harmless = tuple(outputs), bench, harmless or {}
         self._const = {*const, *(name for name, f in fields.items() if isinstance(f, Axis))}
-        self._picked, self._nightly = picked, nightly
+        self.on_gpu: list[str] = []  # the ids of the GPU's default tier, once `cases` has run
+        self.picked, self.nightly, self._extension = picked, nightly, extension
 
     @functools.cached_property
     def own_options(self) -> dict[str, Sequence[Any]]:
@@ -81,9 +84,10 @@ class Op:
         add_precommit(sweep, *about)
         quick = list(sweep.cases.values())
         add_nightly(sweep, *about)
+        self.on_gpu = [case.id for case in quick[:GPU_CASES]]
         return tiers(
-            precommit=[*map(self.pick, self._picked), *quick],
-            nightly=[*map(self.pick, self._nightly), *list(sweep.cases.values())[len(quick) :]],
+            precommit=[*map(self.pick, self.picked), *quick],
+            nightly=[*map(self.pick, self.nightly), *list(sweep.cases.values())[len(quick) :]],
         )
 
     def pick(self, pick: Pick) -> Case:
@@ -116,6 +120,7 @@ class Op:
             sample.attrs,
             const,
             choices["shapes"],
+            extension=self._extension,
             only=choices["only"],
             stripped=choices["stripped"],
         )

@@ -71,15 +71,14 @@ class Checker:
         """Whether a real GPU shows the witness of an entry that was recorded under emulation."""
         if (cell, entry.name) not in self._confirmed:
             self._confirmed[cell, entry.name] = False
-            home = self.package.folder.with_name(
-                (entry.witness or {}).get("package", self.target.op)
-            )
-            witnesses = Package.load(home) if entry.witness and home.is_dir() else self.package
-            for case in (c for c in witnesses.cases if witnesses.witnesses.get(c.id) == entry):
-                reference = self.pipeline.record(home, case, 0, timeout)
-                outcome = self.pipeline.run(reference, cell, timeout, ops_folder=home.parent)
-                verdict = _judge_witness(outcome, entry, [])
-                self._confirmed[cell, entry.name] = verdict.status == "known"
+            host = (entry.witness or {}).get("package", self.target.op)
+            home = self.package.folder.with_name(host)
+            for case in Package.load(home).cases if home.is_dir() else ():
+                if case.name == witness.case_name(entry):
+                    reference = self.pipeline.record(home, case, 0, timeout)
+                    outcome = self.pipeline.run(reference, cell, timeout, ops_folder=home.parent)
+                    verdict = _judge_witness(outcome, entry, [])
+                    self._confirmed[cell, entry.name] = verdict.status == "known"
         return self._confirmed[cell, entry.name]
 
     def _require_op(self, case: Case, reference: Reference) -> None:

@@ -90,7 +90,7 @@ class Pipeline:
                 raise StageFailedError(Finding("build", "error", str(error))) from None
             save_arrays(folder / OPERANDS, join_runs(runs))
             del runs
-            fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later")}
+            fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later", "id")}
             request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
             try:
                 if self._tensorflow.call(

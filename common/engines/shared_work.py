@@ -33,7 +33,7 @@ class SharedWork:
     def conversion_key(self, reference: Reference, frontend: str) -> str | None:
         """None for one that is not kept. An extension is code, and may read anything."""
         about = reference.manifest
-        if about.extension or len(reference.graph) > LARGEST:
+        if (about.extension and frontend == "new") or len(reference.graph) > LARGEST:
             return None
         given = (about.id, about.strings, about.input_names, about.input_shapes)
         code = _code("ov_convert.py", "ov_legacy.py", "serve.py")

@@ -45,7 +45,7 @@ class Trial:
     references: References
     cell: Cell
     timeout: float
-    _fresh: dict[str, _Ran] = field(default_factory=dict)
+    _fresh: dict[str, _Ran | None] = field(default_factory=dict)
 
     def fates(self) -> Iterator[tuple[str, Fate, str]]:
         """Each fault's name, what became of it, and the case or the reason behind that."""
@@ -71,8 +71,11 @@ class Trial:
                 return "caught", ran.case.id
         for case in [case for case in others if fault.applies(case)][:FRESH_CASES]:
             if case.id not in self._fresh:
-                self._fresh[case.id] = self._run(case)
-            effects.add(self._effect(fault, self._fresh[case.id]))
+                self._fresh[case.id] = None
+                with contextlib.suppress(BuildError):  # one that is red already tells nothing
+                    self._fresh[case.id] = self._run(case)
+            if fresh := self._fresh[case.id]:
+                effects.add(self._effect(fault, fresh))
             if "red" in effects:
                 return "SURVIVES", f"add a case like {case.id} to `picked`"
         if "excused" in effects:

@@ -5,8 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from common.core.case import Case, tiers, words
+from common.core.case import Case, words
+from common.core.data import distinct
 from common.core.tensors import Array, Arrays, Shape
+from common.core.tolerance import Rounding
+from common.describe import Choice, OneOf, Op, Tensor, require
 
 # From the number of steps to the lengths that the batch cycles through.
 LENGTHS: dict[str, Callable[[int], list[int]]] = {
@@ -99,8 +102,23 @@ def sweep(**form: Any) -> list[Case]:
     ]
 
 
-CASES = tiers(
-    precommit=[
+def derive(logits: Array, values: str, blank: int, padded: bool) -> Arrays:
+    steps, batch, classes = logits.shape
+    require(logits.size and -classes <= blank < classes)
+    require(values != "specials")  # TensorFlow does not say which class wins against a NaN
+    cycle = LENGTHS["unequal" if padded else "full"](steps)
+    return {"lengths": np.resize(np.array(cycle, np.int32), batch)}
+
+
+OP = Op(
+    logits=Tensor(("float32", "float64"), shapes=[(8, 3, 4), (3, 1, 2)], values=distinct),
+    padded=Choice(False, True),
+    merge=OneOf(False, True),
+    blank=OneOf(-1, 0, -2),
+    dense=OneOf(False, True),
+    derive=derive,
+    rounds=Rounding(units=8),  # the log probability only adds
+    picked=[
         *(case(merge=merge, lengths=lengths) for merge in BOTH for lengths in ("full", "unequal")),
         *(case(lengths=lengths) for lengths in ("short", "with_zero")),
         *(case(blank=blank, lengths="full") for blank in (0, 2, 4, -2)),

@@ -1,14 +1,11 @@
 import numpy as np
 
 from common.core.tensors import Array, Arrays, Shape
-from common.core.tolerance import Sum
 
 
-def sums(logits: Array, lengths: Array, **_: object) -> dict[str, Sum]:
-    """The log probability adds up each step's best score."""
-    best = np.abs(logits.astype(np.float64).max(axis=2))
-    counted = np.arange(len(logits))[:, None] < lengths
-    return {"log_probability": Sum(len(logits), np.where(counted, best, 0).sum(axis=0))}
+def predictions(logits: Array, **_: object) -> dict[str, Arrays]:
+    with np.errstate(all="ignore"):
+        return {"every-step": {"log_probability": -logits.max(axis=2).sum(axis=0)}}
 
 
 def sources(output: str, index: Shape, logits: Array, lengths: Array, **_: object) -> Arrays:

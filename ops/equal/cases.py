@@ -4,11 +4,12 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from common.core.case import Case, tiers, words
-from common.core.data import COMPLEX, FLOATS, INTEGERS, NUMBERS, STRINGS, distinct
+from common.core.case import Case, words
+from common.core.data import COMPLEX, FLOATS, INTEGERS, NUMBERS, STRINGS, distinct, ties
 from common.core.data import extremes as type_extremes
 from common.core.data import specials as type_specials
 from common.core.tensors import Array, Arrays, Shape
+from common.describe import Broadcast, OneOf, Op, Tensor
 
 DTYPES = (*NUMBERS, "bool", "string")
 QUANTISED = {"qint8": "i1", "quint8": "u1", "qint16": "i2", "quint16": "u2", "qint32": "i4"}
@@ -128,8 +129,11 @@ BROADCASTS: list[tuple[Shape, Shape]] = [
 POWERS = {"int16": [8, 11], "uint16": [8, 11, 15], "int32": [8, 11, 16, 24, 30]}
 POWERS |= {"uint32": [16, 24, 31], "int64": [16, 24, 31, 32, 53], "uint64": [16, 24, 32, 63]}
 
-CASES = tiers(
-    precommit=[
+OP = Op(
+    x=Tensor(DTYPES, values=ties),
+    y=Broadcast(),
+    shape_error=OneOf(True, False),
+    picked=[
         *(mixed(t, (3, 67), (3, 67)) for t in ("float32", "int32", "uint8", "bool", "complex64")),
         *(mixed(t, (5, 1), (1, 6)) for t in ("float32", "int64", "int8", "string", "bfloat16")),
         mixed("float32", (), (7,)),

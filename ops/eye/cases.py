@@ -3,9 +3,10 @@ from typing import Any
 
 import numpy as np
 
-from common.core.case import Case, tiers, words
+from common.core.case import Case, words
 from common.core.data import NUMBERS
-from common.core.tensors import Shape
+from common.core.tensors import Array, Shape
+from common.describe import Choice, Op, Tensor, require
 
 DTYPES = (*NUMBERS, "bool")
 ROWS, SIZES, BATCH = ("rows",), ("rows", "columns"), ("batch",)
@@ -45,8 +46,33 @@ SHAPES: list[tuple[Any, ...]] = [
     (3, None, (1,)), (3, 5, (2,)), (5, 3, (2, 1, 3)), (2, 2, (2, 1, 2, 2)), (3, 3, (0,)),
 ]  # fmt: skip
 
-CASES = tiers(
-    precommit=[
+
+def derive(
+    like: Array, dtype: str, values: str, fed: tuple[str, ...], square: bool
+) -> dict[str, Any]:
+    """Only the shape and the type of `like` count."""
+    *batch, rows, columns = like.shape
+    require(
+        values == "ordinary" and (batch or "batch" not in fed) and not (square and fed == SIZES)
+    )
+    sizes = {"rows": rows, "columns": None if square else columns, "batch": batch or None}
+    operands = {size: np.array(sizes[size], np.int32) for size in fed}
+    return {
+        "like": None,
+        "dtype": dtype,
+        **sizes,
+        **operands,
+        "offset": np.array([3]).astype(dtype),
+    }
+
+
+OP = Op(
+    like=Tensor(DTYPES, rank=(2, 4)),
+    fed=Choice(nothing=(), rows=ROWS, sizes=SIZES, batch=BATCH),
+    square=Choice(False, True),
+    derive=derive,
+    extension=True,
+    picked=[
         *both(4),
         *both(3, 5),
         *both(3, 5, fed=SIZES, alone=True),

@@ -5,16 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from common.core.case import Case, tiers, words
-from common.core.data import COMPLEX, FLOATS, INTEGERS, extremes, fractions
+from common.core.case import Case, words
+from common.core.data import COMPLEX, FLOATS, INTEGERS, Fill, extremes, fractions
 from common.core.tensors import Array, Arrays, Shape
+from common.describe import Choice, OneOf, Op, Tensor, require
 
 KINDS = ("rank2", "batch_v1", "batch_v2", "batch_v3")
 FLIPS = ("", "a", "b", "ab")
 DTYPES = (*FLOATS, "int32", "int64", *COMPLEX)  # TensorFlow also takes int16 in V2 and V3
 A, B = ("a",), ("b",)
-
-Fill = Callable[[Generator, str, Shape], Array]
 
 
 def whole(rng: Generator, dtype: str, shape: Shape) -> Array:
@@ -56,9 +55,13 @@ def specials(rng: Generator, dtype: str, shape: Shape) -> Array:
 
 def name(kind: str, dtype: str, a: Shape, b: Shape, flip: str, *more: str | bool) -> str:
     inner = a[-2] if "a" in flip else a[-1]
-    empty = "no_terms" if inner == 0 else 0 in a + b and "empty"
-    no_batch = 0 in a[:-2] + b[:-2] and "no_batch"
-    return words(kind, dtype, a, b, flip and f"flip_{flip}", empty, no_batch, *more)
+    marks = {
+        f"flip_{flip}": flip,
+        "no_terms": inner == 0,
+        "empty": inner > 0 and 0 in a + b,
+        "no_batch": 0 in a[:-2] + b[:-2],
+    }
+    return words(kind, dtype, a, b, *(mark for mark, holds in marks.items() if holds), *more)
 
 
 def case(
@@ -116,8 +119,29 @@ MIXED = [(a, b, "int32") for a, b in product(("int8", "uint8"), repeat=2)]
 MIXED += [(a, "bfloat16", "bfloat16") for a in ("int8", "uint8")]
 MIXED += [("bfloat16", b, "bfloat16") for b in ("int8", "uint8")]
 
-CASES = tiers(
-    precommit=[
+
+def derive(
+    draw: Callable[[Shape], Array], a: Array, dtype: str, kind: str, columns: int | str,
+    b_batch: str, flip_a: bool, flip_b: bool,
+) -> Arrays:  # fmt: skip
+    require(kind != "rank2" or a.ndim == 2)
+    require(kind in KINDS[2:] or (b_batch == "same" and dtype != "int16"))
+    require((kind, dtype) != ("batch_v3", "float16"))
+    batch = {"same": a.shape[:-2], "none": (), "ones": (1,) * (a.ndim - 2)}[b_batch]
+    b = draw((*batch, a.shape[-1], a.shape[-2] if columns == "as_rows" else int(columns)))
+    return {"a": a.swapaxes(-1, -2) if flip_a else a, "b": b.swapaxes(-1, -2) if flip_b else b}
+
+
+OP = Op(
+    a=Tensor((*DTYPES, "int16"), shapes=[(2, 3, 5), (17, 31), (2, 2, 3, 5), (1, 1)]),
+    kind=OneOf("batch_v2", "rank2", "batch_v1", "batch_v3"),
+    columns=Choice(4, 1, "as_rows"),
+    b_batch=Choice("same", "none", "ones"),
+    flip_a=OneOf(False, True),
+    flip_b=OneOf(False, True),
+    derive=derive,
+    rounds=True,
+    picked=[
         *(plain("rank2", "float32", flip) for flip in FLIPS),
         *(plain(kind, "float32", flip) for kind in KINDS[1:] for flip in ("a", "b")),
         case("batch_v2", "float32", (2, 4, 4), (2, 4, 4), "ab"),
@@ -175,6 +199,7 @@ CASES = tiers(
             for a, b in [((), (2,)), ((1,), (2,)), ((2,), ()), ((), (0,))]
         ),
         sized(1, 1, 1, dtype="bfloat16", const=B),
+        *(sized(1, 1, 0, dtype="bfloat16", const=c) for c in [(), A, B]),
         *(sized(17, 31, 33, dtype=t) for t in DTYPES),
         *(sized(3, 20_001, 5, flip, fill=signs) for flip in FLIPS),
         *(sized(5, 4, 5, dtype=t, fill=specials) for t in FLOATS),

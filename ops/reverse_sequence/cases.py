@@ -5,9 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from common.core.case import Case, tiers, words
-from common.core.data import FLOATS, INTEGERS, NUMBERS, distinct, extremes, fractions, specials
+from common.core.case import Case, words
+from common.core.data import (
+    FLOATS,
+    INTEGERS,
+    NUMBERS,
+    Fill,
+    distinct,
+    extremes,
+    fractions,
+    indices,
+    specials,
+)
 from common.core.tensors import Array, Arrays, Shape
+from common.describe import Choice, OneOf, Op, Tensor, require
 
 DTYPES = (*NUMBERS, "bool", "string")
 LENGTH_DTYPES = ("int32", "int64")
@@ -20,7 +31,7 @@ LENGTHS: dict[str, Callable[[int], list[int]]] = {
     "ones": lambda _: [1],
     "zeros": lambda _: [0],
 }
-FILLS: dict[str, Callable[[Generator, str, Shape], Array]] = {
+FILLS: dict[str, Fill] = {
     "": distinct,
     "fractions": fractions,
     "extremes": lambda _, dtype, shape: np.resize(extremes(dtype), shape),
@@ -76,8 +87,19 @@ ODD_SHAPES: list[Shape] = [
     (3, 5, 67),
 ]
 
-CASES = tiers(
-    precommit=[
+
+def derive(rng: Generator, data: Array, seq_dim: int, batch_dim: int, index: str) -> Arrays:
+    require(seq_dim != batch_dim and max(seq_dim, batch_dim) < data.ndim)
+    return {"lengths": indices(rng, data.shape[seq_dim] + 1, (data.shape[batch_dim],), index)}
+
+
+OP = Op(
+    data=Tensor(DTYPES, rank=(2, 5)),
+    seq_dim=OneOf(1, 0, 2),
+    batch_dim=OneOf(0, 1, 2),
+    index=Choice(*LENGTH_DTYPES),
+    derive=derive,
+    picked=[
         *(case("float32", lengths=lengths) for lengths in LENGTHS),
         case("float32", (4, 5), 0, 1, index="int64"),
         case("float32", (3, 4, 5), 2, 1),

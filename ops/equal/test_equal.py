@@ -1,7 +1,0 @@
-from collections.abc import Callable
-
-from common.core.case import Case
-
-
-def test_equal(case: Case, check_case: Callable[[Case], None]) -> None:
-    check_case(case)
