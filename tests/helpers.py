@@ -27,6 +27,13 @@ NEGATE = {
         """,
 }
 
+DESCRIBING = """import numpy as np
+from common.core.case import Case
+from common.core.data import *
+from common.core.tolerance import Rounding
+from common.describe import *
+"""
+
 
 def planted(fault):
     return {"PYTHONPATH": str(ROOT / "tests/planted"), "OV_PLANTED_FAULT": fault}
@@ -59,7 +66,7 @@ class Done:
 
 @dataclass
 class Workspace:
-    """With no ops/ of its own, it runs the five real ops."""
+    """With no ops/ of its own, it runs the real ops."""
 
     folder: Path
     cache: Path
@@ -68,6 +75,18 @@ class Workspace:
         test = f"def test_{name}(case, check_case):\n    check_case(case)\n"
         named = {".".join(key.rsplit("_", 1)): text for key, text in files.items()}
         for file, text in {**NEGATE, f"test_{name}.py": test, **named}.items():
+            write(self.folder / "ops" / name / file, text)
+        return self.folder / "ops" / name
+
+    def describe_op(self, name, ops, builder, description, **files):
+        """A package on the present design: `description` is what goes inside Op(...)."""
+        named = {".".join(key.rsplit("_", 1)): text for key, text in files.items()}
+        named |= {
+            "BUILD.toml": f"ops = {json.dumps(ops.split())}",
+            "builder.py": f"import tensorflow as tf\nbuild = {builder}\n",
+            "cases.py": f"{DESCRIBING}OP = Op({description})\n",
+        }
+        for file, text in named.items():
             write(self.folder / "ops" / name / file, text)
         return self.folder / "ops" / name
 

@@ -1,15 +1,29 @@
 """The ops' cases: repeatable, and able to tell a right answer from a constant one."""
 
+import functools
+import re
+
 import numpy as np
 import pytest
 from helpers import OPS, ROOT
 
+from common.core import known
 from common.core.case import Case, tiers
 from common.core.package import Package
 
 
+@functools.cache
+def package(op):
+    return Package.load(ROOT / "ops" / op)
+
+
 def cases(op):
-    return Package.load(ROOT / "ops" / op).cases
+    return package(op).cases
+
+
+def hand_written(op):
+    picks = (*package(op).description.picked, *package(op).description.nightly)
+    return [package(op).adopt(case) for case in picks]
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -33,7 +47,7 @@ def test_a_repeated_case_is_kept_once_and_a_clash_of_names_is_not_hidden():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_equal_mixes_true_and_false(seed):
-    for case in cases("equal"):
+    for case in hand_written("equal"):
         if not {"same", "different", "clash"} & set(case.id.split("-")):
             x, y = case.arrays(seed).values()
             assert np.size(x == y) < 2 or 0 < np.mean(x == y) < 1, case.id
@@ -41,12 +55,26 @@ def test_equal_mixes_true_and_false(seed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_f16_cannot_change_which_class_wins(seed):
-    for case in cases("ctc_greedy_decoder"):
+    for case in hand_written("ctc_greedy_decoder"):
         logits = case.arrays(seed)["logits"]
         assert np.array_equal(logits.argmax(2), logits.astype("float16").argmax(2)), case.id
 
 
+def test_every_shipped_entry_has_a_witness_that_runs_and_few_are_unpredictable():
+    shared = known.load(ROOT / "ops")
+    entries = shared + [entry for op in OPS for entry in known.load(ROOT / "ops" / op)]
+    witnessed = {repr(entry) for op in OPS for entry in package(op).witnesses.values()}
+    assert [entry.name for entry in entries if repr(entry) not in witnessed] == []
+    assert 10 * sum(bool(entry.unpredictable) for entry in entries) <= len(entries)
+
+
+def test_no_op_has_an_entry_named_like_a_shared_one():
+    shared = {entry.name for entry in known.load(ROOT / "ops")}
+    own = [(op, entry.name) for op in OPS for entry in known.load(ROOT / "ops" / op)]
+    assert [(op, name) for op, name in own if name in shared] == []
+
+
 def test_the_harness_names_no_op():
-    imports = [f"ops.{op}" for op in OPS]
+    imports = re.compile(rf"\bops\.({'|'.join(OPS)})\b")
     for path in [ROOT / "noxfile.py", *ROOT.glob("common/**/*.py")]:
-        assert not [name for name in imports if name in path.read_text(encoding="utf-8")], path
+        assert not imports.search(path.read_text(encoding="utf-8")), path

@@ -51,7 +51,8 @@ def test_any_order_of_summing_stays_within_the_bound(size, seed, dtype):
         total += np.outer(a[:, term].astype(dtype), b[term].astype(dtype))
     used = F32 if dtype == "float32" else F16
     found = outcome(a @ b, total.astype("float32"), Rounded(k), used, np.abs(a) @ np.abs(b))
-    assert found.findings == []
+    # In f16 a long sum's bound may come to accept zeros, which is a finding of its own.
+    assert {finding.check for finding in found.findings} <= ({"bound"} if used == F16 else set())
     assert 0 <= found.tolerance_used <= 1
 
 

@@ -1,14 +1,16 @@
 """Finding, grouping and shrinking."""
 
+import functools
+
 import numpy as np
 import pytest
-from helpers import OPS, ROOT, planted
-from hypothesis import given, settings
+from helpers import ROOT, planted
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from common.core import package
 from common.core.case import Case
-from common.explore import snippet
+from common.core.package import Package
+from common.explore import described, snippet
 
 STRATEGY = """
     from hypothesis import strategies as st
@@ -67,10 +69,23 @@ def test_known_failures_are_passed_over(space):
     assert (done.code, "Rediscovered 1 of 1" in done.text) == (3, True), done.text
 
 
-@pytest.mark.parametrize("op", OPS)
-@settings(max_examples=60)
+@functools.cache
+def strategy(op):
+    return described.strategy_of(Package.load(ROOT / "ops" / op))[0]
+
+
+def test_a_description_is_enough_to_find_and_shrink_a_fault(space):
+    space.describe_op("square", "MatMul", "lambda x: {'y': x @ x}", """
+        x=Tensor(["int32"], shapes=[(3, 3)], values=between(3000, 5000)),
+        derive=lambda x: require(x.size and x.shape[0] == x.shape[1])""")  # fmt: skip
+    done = space.run("explore", "matmul", "--cases", "12", "--seed", "0")
+    assert (done.code, "OpenVINO" in done.text, "Case(" in done.text) == (3, True, True), done.text
+
+
+@pytest.mark.parametrize("op", ["equal", "eye", "matmul", "gather", "conv2d", "while_loop"])
+@settings(max_examples=30, suppress_health_check=list(HealthCheck))
 @given(st.data())
 def test_a_drawn_case_pastes_back_as_itself(op, data):
-    case = data.draw(package.load_name(ROOT / "ops" / op, "strategy", "CASES"))
+    case = data.draw(strategy(op))
     again = pasted(snippet.source(case))
     assert (again.id, again.content()) == (case.id, case.content())

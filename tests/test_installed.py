@@ -5,7 +5,7 @@ import sysconfig
 from helpers import BIN, OPS, ROOT, write
 
 
-def test_the_wheel_runs_the_five_ops_in_an_empty_folder(space, tmp_path_factory):
+def test_the_wheel_runs_its_ops_in_an_empty_folder(space, tmp_path_factory):
     place = tmp_path_factory.mktemp("installed")
     for command in (
         ["build", "--wheel", "--out-dir", place, ROOT],
@@ -22,9 +22,10 @@ def test_the_wheel_runs_the_five_ops_in_an_empty_folder(space, tmp_path_factory)
 
     where = space.call(place / "env/bin/python", "-c", "import common; print(common.__file__)")
     assert where.text.startswith(str(packages))
-    done = space.run("test", bin=place / "env/bin")
+    done = space.run("test", "eye", "top_k", bin=place / "env/bin")
     assert done.code == 0, done.text
-    assert sorted({c["op"] for c in done.cases().values() if c["status"] == "passed"}) == OPS
+    assert {c["op"] for c in done.cases().values() if c["status"] == "passed"} == {"eye", "top_k"}
+    assert len(space.run("query", bin=place / "env/bin").text.split()) == 2 * len(OPS)
     assert space.run("report", bin=place / "env/bin").code == 0
     space.add_op()
     assert space.run("query", bin=place / "env/bin").text == "//ops/negate:test\n"

@@ -125,6 +125,8 @@ FAULTS = {
         "later_classes_win_ties": (CTC, later_classes_win_ties),
         "log_probability_off": ("ReduceSum", lambda op, x, axes: o.multiply(
             o.reduce_sum(x, axes, op.get_attributes()["keep_dims"]), like(1 + 2**-19, x))),
+        "log_constant": ("ReduceSum", lambda op, x, axes: o.add(o.multiply(o.reduce_sum(
+            x, axes, op.get_attributes()["keep_dims"]), like(1e-30, x)), like(123456, x))),
     },
 }  # fmt: skip
 
@@ -147,7 +149,8 @@ def plant(fault):
 
     def stricken(model, path, **options):
         """Crashes or hangs on the case whose id holds `name`."""
-        if name in Path(path).with_name("reference.json").read_text():
+        armed = Path(os.environ.get("OV_PLANTED_WHILE", "/")).exists()
+        if armed and name in Path(path).with_name("reference.json").read_text():
             if op == "crash":
                 ctypes.string_at(0)
             Path(os.environ.get("HANG_MARKER", os.devnull)).write_text(str(os.getpid()))

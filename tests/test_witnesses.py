@@ -1,0 +1,156 @@
+"""Entries that match facts, pin a witness, and hold wrong answers to a prediction."""
+
+import msgspec
+import numpy as np
+import pytest
+from helpers import ROOT, write
+
+from common.core import known
+from common.core.cell import Cell
+from common.core.errors import BuildError
+from common.core.facts import Facts
+from common.core.package import Package
+from common.core.traits import traits_of
+from common.engines.checker import Checker
+from common.engines.pipeline import Pipeline
+from common.targets.workspace import load_targets
+
+# A real defect: OpenVINO multiplies integer matrices in float32.
+PRODUCT = ("product", "MatMul", "lambda x: {'y': x @ x}", 'x=Tensor(["int32"], shapes=[(2, 2)])')
+ENTRY = """
+    [[failure]]
+    name = "rounded"
+    kind = "defect"
+    cause = "It goes through float32."
+    cells = ["cpu-*"]
+    when = { op = "MatMul", dtype = "int*", product.values = "beyond_2p24" }
+    stage = "compare"
+    witness = { x = [[4097]], gives = [[16785408]] }
+    """
+
+
+def tensor(values, dtype, const=False):
+    return traits_of(np.array(values, dtype)) | {"dtype": [dtype], "const": [str(const).lower()]}
+
+
+GATHER = Facts(
+    "GatherV2",
+    attrs={"batch_dims": ["1"], "strides": ["1", "2", "1,2"]},
+    inputs={"params": tensor([[np.nan, -0.5]], "float32"), "indices": tensor([], "int64", True)},
+    data=["params"],
+)
+
+
+@pytest.mark.parametrize(
+    ("when", "holds"),
+    [
+        ({"op": "Gather*", "rank": 2, "values": "nan half negative !inf"}, True),
+        ({"op": "Gather"}, False),
+        ({"dtype": "int*"}, False),  # the indices are not its data
+        ({"indices": {"dtype": "int*", "empty": True}, "empty": True}, True),
+        ({"const": "indices", "fed": "params", "constant": {"dtype": "int64"}}, True),
+        ({"batch_dims": ">0", "strides": "1,2"}, True),
+        ({"strides": ">2"}, False),
+        ({"padding": "SAME"}, False),
+        ({"params": {"min": "<0", "shape": "1x2|3x3"}}, True),
+    ],
+)
+def test_conditions_on_facts(when, holds):
+    assert GATHER.satisfy(when) is holds
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("product.values", "product.value_s", "`product.value_s` is not a fact"),
+        ('"int*"', '">two"', "not a number"),
+        ("witness =", "# witness =", "has a `witness`"),
+        ('"compare"', '"convert"', "a refusal needs its `error`"),
+        ("x = [[4097]]", 'case = "product-none"', "there is no case product-none"),
+        ("[[4097]]", "[[1], [2, 3]]", "in the witness of 'rounded'"),
+    ],
+)
+def test_a_bad_entry_is_refused(space, old, new, said):
+    folder = space.describe_op(*PRODUCT, known_failures_toml=ENTRY.replace(old, new))
+    with pytest.raises(BuildError) as refusal:
+        Package.load(folder)
+    assert said in str(refusal.value)
+
+
+def test_a_witness_is_held_to_its_answer(space):
+    changes = {
+        "same": ("", ""),
+        "other": ("16785408", "16785400"),
+        "unpinned": (", gives = [[16785408]]", ""),
+        "mended": ("[[4097]]", "[[8192]]"),
+        "uncovered": ("[[4097]]", "[[2]]"),
+    }
+    entries = [ENTRY.replace(*change).replace("rounded", name) for name, change in changes.items()]
+    space.describe_op(*PRODUCT, known_failures_toml="".join(entries))
+    done = space.run("test", "-k", "witness and not int32")
+    found = {name.rpartition("-")[2]: case for name, case in done.cases().items()}
+    for name, status, said in [
+        ("same", "known", ""),
+        ("other", "failed", "now gives [[16785408]], not [[16785400]]"),
+        ("unpinned", "failed", "gives = [[16785408]]"),
+        ("mended", "fixed", "no longer fails"),
+        ("uncovered", "failed", "does not meet that entry's `when`"),
+    ]:
+        assert (found[name]["status"], said in found[name]["message"]) == (status, True), done.text
+
+    # Its data is in no reference's key, and must not be served from the old one.
+    space.describe_op(*PRODUCT, known_failures_toml=entries[0].replace("[[4097]]", "[[8192]]"))
+    assert space.run("test", "-k", "witness and not int32").statuses() == {
+        "product-witness-same": "fixed"
+    }
+
+
+def test_a_shared_cause_excuses_only_the_answer_that_it_predicts(space):
+    shared = ENTRY.replace(
+        "witness = {", 'predicts = "integers-as-float32"\nwitness = { package = "product",'
+    )
+    write(space.folder / "ops/known_failures.toml", shared)
+    large = 'picked=[Case("large", {"x": np.int32([[4099, 0], [0, 4101]])}, extension=EXTENDED)]'
+    one_more = """
+        import numpy as np, openvino.opset13 as o
+        from openvino.frontend import ConversionExtension as Rule
+        def rule(context):
+            product = o.matmul(context.get_input(0), context.get_input(1), False, False)
+            return [o.add(product, np.int32([[0, 1], [0, 0]])).output(0)]
+        EXTENSIONS = [Rule("MatMul", rule)]
+        """
+    for name, extended in [("product", "False"), ("faulty", "True")]:
+        description = f"{PRODUCT[3]}, {large.replace('EXTENDED', extended)}"
+        space.describe_op(name, *PRODUCT[1:3], description, extension_py=one_more)
+    ids = ["product-large", "product-witness-rounded", "faulty-large-extension"]
+    done = space.run("test", *(f"--case={name}" for name in ids))
+    assert done.statuses() == dict(zip(ids, ["known", "known", "failed"], strict=True)), done.text
+
+
+@pytest.mark.parametrize(("gives", "status"), [("16785408", "known"), ("16785400", "failed")])
+def test_hardware_takes_an_emulated_entry_only_if_its_witness_shows(
+    space, monkeypatch, gives, status
+):
+    """No GPU is at hand, so the CPU stands in for one that is not emulated."""
+    entry = ENTRY.replace("16785408", gives) + "emulated = true"
+    description = f'{PRODUCT[3]}, picked=[Case("large", {{"x": np.int32([[4099]])}})]'
+    folder = space.describe_op(*PRODUCT[:3], description, known_failures_toml=entry)
+    holds_in = known.KnownFailure.holds_in
+    monkeypatch.setattr(
+        known.KnownFailure,
+        "holds_in",
+        lambda self, cell, where: holds_in(
+            msgspec.structs.replace(self, cells=("*",)), Cell("GPU"), where
+        ),
+    )
+    package = Package.load(folder)
+    with Pipeline() as pipeline:
+        checker = Checker(pipeline, load_targets(folder)["test"], package)
+        reference = pipeline.record(folder, package.cases[0], 0, 60)
+        assert checker.check(package.cases[0], reference, Cell(), 60)[1].status == status
+
+
+def test_a_witness_runs_only_in_its_entrys_cells():
+    tanh = Package.load(ROOT / "ops/tanh")
+    new, legacy = ({c.name for c in tanh.cases_in(Cell(frontend=f))} for f in ("new", "legacy"))
+    assert ("witness-legacy-types" in new, "witness-legacy-types" in legacy) == (False, True)
