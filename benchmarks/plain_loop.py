@@ -1,6 +1,6 @@
 """The baseline: one process that imports both engines and takes cases through every stage.
 
-plain_loop.py cases ID...     the ops' cases with these ids
+plain_loop.py cases ID...     the cases with these ids, of the ops in ./ops
 plain_loop.py graphs FOLDER   references that `keep` saved, at both precisions
 plain_loop.py keep FOLDER PATH   saves the references of upstream-style tests; not timed
 """
@@ -47,7 +47,7 @@ def cases(*ids: str) -> None:
     from common.core.package import Package
 
     for op in sorted({case_id.partition("-")[0] for case_id in ids}):
-        loaded = Package.load(Path(__file__).parents[1] / "ops" / op)
+        loaded = Package.load(Path.cwd() / "ops" / op)
         builder = importlib.import_module(f"ops.{op}.builder").build
         for case in (case for case in loaded.cases if case.id in ids):
             rules = case.extension and importlib.import_module(f"ops.{op}.extension").EXTENSIONS

@@ -1,6 +1,6 @@
 """Times the harness itself. Run it in the development environment, on an idle machine.
 
-speed.py cell | cached | scaling | timer | upstream PATH
+speed.py cell | cold OTHER_CHECKOUT | cached | one_op | memory | timer | upstream PATH
 """
 
 import contextlib
@@ -10,24 +10,28 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 ROOT, BIN = Path(__file__).parents[1], Path(sys.executable).parent
 LOOP = [sys.executable, str(ROOT / "benchmarks/plain_loop.py")]
 TEST = [str(BIN / "layercheck"), "test", "--no-cache"]
-COPIES = """
-from dataclasses import replace
-CASES += [replace(c, name=f"{c.name}-copy{n}") for c in CASES if c.tier == "precommit" for n in range(9)]
-"""  # noqa: E501
+HUGE = """
+from common.core.case import Case
+from common.describe import Op, Tensor
+huge = Case("huge", lambda rng: dict(x=rng.random(125_000_000, "float32")))
+OP = Op(x=Tensor(["float32"]), rounds={rounds}, picked=[huge])
+"""
 
 
 def run(command: Sequence[str], cwd: str = ".") -> tuple[float, float]:
-    """Seconds, and the peak of the resident megabytes of all its processes together."""
+    """Seconds, and the peak of the megabytes of all its processes, shared pages counted once."""
     started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
     process = psutil.Popen(command, cwd=cwd, stdout=quiet, stderr=quiet)
     while True:
@@ -36,7 +40,7 @@ def run(command: Sequence[str], cwd: str = ".") -> tuple[float, float]:
             break
         with contextlib.suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, sum(member.memory_full_info().pss for member in family))
     if code and Path(command[0]).name != "pytest":  # some of upstream's tests do fail
         sys.exit(f"{' '.join(command[:3])} exited with {code}")
     return time.perf_counter() - started, peak / 1e6
@@ -54,27 +58,69 @@ def side_by_side(
 
 
 def cell() -> None:
-    """The precommit tier of cpu-fp32-new against the plain loop, without the cases that crash."""
+    """The first release's precommit tier against the plain loop, without the cases that crash."""
+    unpack_released_ops(".")
     run(TEST)
     cases = json.loads(Path("out/cpu-fp32-new/results.json").read_bytes())["cases"]
     ids = [c["id"] for c in cases if all(found["check"] != "crash" for found in c["findings"])]
     print(f"{len(ids)} of {len(cases)} cases")
-    side_by_side([*TEST, *(f"--case={name}" for name in ids)], [*LOOP, "cases", *ids], rounds=5)
+    side_by_side([*TEST, *(f"--case={name}" for name in ids)], [*LOOP, "cases", *ids], rounds=3)
+
+
+def cold(other_checkout: str) -> None:
+    """The four CPU cells from an empty cache, against another checkout, on the same cases."""
+    unpack_released_ops(".")
+    seconds = []
+    for number, checkout in enumerate([str(ROOT), other_checkout]):
+        precommit = [str(BIN / "nox"), "-f", f"{checkout}/noxfile.py", "-s", "precommit"]
+        run([*precommit, "--", "--case=equal-float32-specials"])  # installs, and compiles bytecode
+        os.environ["LAYERCHECK_CACHE_DIR"] = str(Path(f"cache{number}").resolve())
+        seconds.append(run(precommit)[0])
+    cases = len(json.loads(Path("out/cpu-fp32-new/results.json").read_bytes())["cases"])
+    mine, theirs = (1000 * each / cases for each in seconds)
+    print(f"{mine:.0f} ms a case against {theirs:.0f} ms: {mine / theirs:.3f} ×")
 
 
 def cached() -> None:
-    nox = [str(BIN / "nox"), "-f", str(ROOT / "noxfile.py"), "-s", "precommit"]
-    side_by_side(nox, [*nox, "--", "--no-cache"], rounds=1)
+    """A cell of 300 ops with nothing changed, against its first run."""
+    generate("many", 300)
+    os.environ["LAYERCHECK_CACHE_DIR"] = str(Path("cache").resolve())
+    full, megabytes = run(TEST[:-1], "many")
+    again = statistics.median(run(TEST[:-1], "many")[0] for _ in range(3))
+    print(f"{again:.2f} s against {full:.0f} s and {megabytes:.0f} MB: {again / full:.2%}")
 
 
-def scaling() -> None:
-    """Ten copies of each precommit case against one."""
-    for folder in ("once", "tenfold"):
-        shutil.copytree(ROOT / "ops", f"{folder}/ops")
-    for path in Path("tenfold/ops").glob("*/cases.py"):
-        path.write_text(path.read_text() + COPIES)
-    run(TEST, "once")
-    side_by_side(TEST, TEST, rounds=1, folders=["tenfold", "once"])
+def one_op() -> None:
+    """One op among 300, against the same among five."""
+    generate("many", 300)
+    generate("few", 5)
+    side_by_side([*TEST, "op0"], [*TEST, "op0"], rounds=3, folders=["many", "few"])
+
+
+def memory() -> None:
+    """An exact op and one that rounds, each on a tensor of 500 MB, from an empty cache."""
+    os.environ["LAYERCHECK_CACHE_DIR"] = str(Path("cache").resolve())
+    for op, rounds in [("Neg", False), ("Tanh", True)]:
+        generate(op, 1, op, HUGE.format(rounds=rounds))
+        seconds, megabytes = run([*TEST, "--case=op0-huge", "--timeout=600"], op)
+        print(f"{op}: {megabytes:.0f} MB in {seconds:.0f} s: {megabytes / 500:.1f} ×")
+
+
+def unpack_released_ops(folder: str) -> None:
+    """The same five ops, so that figures compare from release to release."""
+    with tarfile.open(ROOT / "tests/released/schema-1.tar.gz") as archive:
+        archive.extractall(folder, filter="data")
+
+
+def generate(folder: str, count: int, op: str = "Tanh", cases: str = "") -> None:
+    """Copies of Tanh's package."""
+    for number in range(count):
+        package = shutil.copytree(ROOT / "ops/tanh", Path(folder, f"ops/op{number}"))
+        for path in (package / "BUILD.toml", package / "builder.py"):
+            path.write_text(path.read_text().replace("Tanh", op))
+        if cases:
+            (package / "cases.py").write_text(cases)
+    shutil.copy(ROOT / "ops/known_failures.toml", Path(folder, "ops"))
 
 
 def upstream(path: str) -> None:
@@ -113,7 +159,8 @@ def timer() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in (["cell"], ["cached"], ["scaling"], ["timer"], ["upstream"]):
+    known = {f.__name__: f for f in (cell, cold, cached, one_op, memory, timer, upstream)}
+    if not sys.argv[1:] or sys.argv[1] not in known:
         sys.exit(__doc__)
     os.environ["CI"] = "true"  # no telemetry
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -121,4 +168,5 @@ if __name__ == "__main__":
     paths = [str(Path(path).resolve()) for path in sys.argv[2:]]
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        globals()[sys.argv[1]](*paths)
+        chosen: Any = known[sys.argv[1]]
+        chosen(*paths)
