@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from common.core.errors import BuildError
 from common.core.tensors import Array, Arrays, as_tensor, join_runs, split_runs
-from common.engines.tf_layout import with_channels_last
+from common.engines.tf_layout import for_cpu_kernels
 
 Builder = Callable[..., Mapping[str, Any]]
 Run = Callable[[Arrays, Sequence[str]], Arrays]  # from inputs, to the tensors with these names
@@ -95,7 +95,7 @@ def session(graph: Any, timeout: float = 0) -> Iterator[Run]:
             raise BuildError(f"TensorFlow refuses the case: {first.message}") from None
         return {name: as_tensor(np.asarray(x)) for name, x in zip(outputs, values, strict=True)}
 
-    with tf.compat.v1.Session(graph=with_channels_last(graph), config=config) as opened:
+    with tf.compat.v1.Session(graph=for_cpu_kernels(graph), config=config) as opened:
         yield run
 
 

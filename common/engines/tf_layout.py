@@ -1,7 +1,8 @@
-"""Without oneDNN, TensorFlow's CPU kernels take channels last only. This gives them that."""
+"""Without oneDNN, TensorFlow's CPU kernels take channels last only, and few of them dilate.
 
-import itertools
-from collections.abc import Iterator
+This rewrites what they refuse into what they take, for the reference alone.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -17,20 +18,51 @@ _INPUTS: dict[str, tuple[int, tuple[int, ...]]] = {
     "MaxPoolV2": (0, (1, 2)),
 }
 _CHANNELS_LAST = {b"NCHW": b"NHWC", b"NCDHW": b"NDHWC"}
+_CANNOT_DILATE = ("Conv3D", "DepthwiseConv2dNative", "Conv2DBackpropInput")  # filters come second
+_INT32 = tf.int32.as_datatype_enum
 
 
-def with_channels_last(graph: Any) -> Any:
-    """The graph itself, or a copy with each channels-first op between two transposes."""
+def for_cpu_kernels(graph: Any) -> Any:
+    """The graph itself, or a copy in which no op has channels first or a dilation that it lacks."""
     graph_def = graph.as_graph_def()
     bodies = [(graph_def.node, False), *((f.node_def, True) for f in graph_def.library.function)]
-    found = [(nodes, n, inner) for nodes, inner in bodies for n in nodes if _channels_first(n)]
-    if not found:
+    changed = False
+    for nodes, in_function in bodies:
+        for applies, rewrite in ((_channels_first, _transpose), (_dilated, _spread_filters)):
+            for node in [node for node in nodes if applies(node)]:
+                rewrite(node, _Body(nodes, node.name, in_function))
+                changed = True
+    if not changed:
         return graph
-    for nodes, node, in_function in found:
-        nodes.extend(list(_rewrite(node, in_function)))
     with tf.Graph().as_default() as rewritten:
         tf.import_graph_def(graph_def, name="")
     return rewritten
+
+
+class _Body:
+    """Adds nodes to a graph or a function. Each method returns the name of the new tensor."""
+
+    def __init__(self, nodes: Any, scope: str, in_function: bool) -> None:
+        self._nodes, self._scope, self._in_function = nodes, scope, in_function
+
+    def append(self, node: Any, output: str = "output") -> str:
+        node.name = f"{self._scope}/for_cpu_{len(self._nodes)}"
+        self._nodes.append(node)
+        return f"{node.name}:{output}:0" if self._in_function else str(node.name)
+
+    def add(self, op: str, *inputs: Any, **types: int) -> str:
+        """An input is a tensor's name, or the integers of a constant."""
+        names = [x if isinstance(x, str) else self._constant(x) for x in inputs]
+        node = tf.compat.v1.NodeDef(op=op, input=names)
+        for name, enum in types.items():
+            node.attr[name].type = enum
+        return self.append(node, "y" if op == "Transpose" else "output")
+
+    def _constant(self, values: Any) -> str:
+        node = tf.compat.v1.NodeDef(op="Const")
+        node.attr["dtype"].type = _INT32
+        node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(np.int32(values)))
+        return self.append(node)
 
 
 def _channels_first(node: Any) -> bool:
@@ -38,49 +70,46 @@ def _channels_first(node: Any) -> bool:
     return given and node.attr["data_format"].s in _CHANNELS_LAST
 
 
-def _rewrite(node: Any, in_function: bool) -> Iterator[Any]:
-    """Yields the new nodes. The old one becomes an Identity, so that its consumers find it."""
-    inner, made, numbers = tf.compat.v1.NodeDef(), [], itertools.count()
+def _transpose(node: Any, body: _Body) -> None:
+    """Puts the op between two transposes. The old node becomes an Identity, for its consumers."""
+    inner = tf.compat.v1.NodeDef()
     inner.CopyFrom(node)
-    inner.name = f"{node.name}/channels_last"
     inner.attr.pop("_output_shapes", None)
-    layout, dtype, int32 = (
-        node.attr["data_format"].s,
-        node.attr["T"].type,
-        tf.int32.as_datatype_enum,
-    )
+    layout, dtype = node.attr["data_format"].s, node.attr["T"].type
     order = [0, *range(2, len(layout)), 1]
-
-    def port(source: Any, output: str = "output") -> str:
-        return f"{source.name}:{output}:0" if in_function else str(source.name)
-
-    def add(op: str, inputs: list[str], **types: int) -> Any:
-        new = tf.compat.v1.NodeDef(name=f"{inner.name}/{next(numbers)}", op=op, input=inputs)
-        for name, enum in types.items():
-            new.attr[name].type = enum
-        made.append(new)
-        return new
-
-    def constant(values: Any) -> str:
-        new = add("Const", [], dtype=int32)
-        new.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(np.int32(values)))
-        return port(new)
-
-    def transposed(tensor: str, axes: Any) -> str:
-        return port(add("Transpose", [tensor, constant(axes)], T=dtype, Tperm=int32), "y")
 
     inner.attr["data_format"].s = _CHANNELS_LAST[layout]
     for name in {"strides", "dilations", "ksize", "explicit_paddings"} & set(inner.attr):
         if values := inner.attr[name].list.i:
             values[:] = np.reshape(values, (len(order), -1))[order].ravel().tolist()
     image, vectors = _INPUTS[node.op]
-    inner.input[image] = transposed(inner.input[image], order)
+    inner.input[image] = body.add("Transpose", inner.input[image], order, T=dtype, Tperm=_INT32)
     for place in vectors:
-        kind = node.attr["Tshape"].type if "Tshape" in node.attr else int32
-        picked = add("Gather", [inner.input[place], constant(order)], Tparams=kind, Tindices=int32)
-        inner.input[place] = port(picked)
+        kind = node.attr["Tshape"].type if "Tshape" in node.attr else _INT32
+        vector = inner.input[place]
+        inner.input[place] = body.add("Gather", vector, order, Tparams=kind, Tindices=_INT32)
 
-    node.op, node.input[:] = "Identity", [transposed(port(inner), np.argsort(order))]
+    back = body.add("Transpose", body.append(inner), np.argsort(order), T=dtype, Tperm=_INT32)
+    node.op, node.input[:] = "Identity", [back]
     node.ClearField("attr")
     node.attr["T"].type = dtype
-    yield from (inner, *made)
+
+
+def _dilated(node: Any) -> bool:
+    given = node.op in _CANNOT_DILATE and "dilations" in node.attr
+    return given and any(step > 1 for step in node.attr["dilations"].list.i[1:-1])
+
+
+def _spread_filters(node: Any, body: _Body) -> None:
+    """Puts zeros between the taps, which is the same as dilating while the image is finite."""
+    dilations, dtype = node.attr["dilations"].list.i, node.attr["T"].type
+    steps = dilations[1:-1]
+    zeros = [(0, int(np.prod(steps)) - 1), *[(0, 0)] * len(dilations)]
+    crops = [(0, step - 1) for step in steps]
+    filters = body.add("ExpandDims", node.input[1], 0, T=dtype, Tdim=_INT32)
+    filters = body.add("Pad", filters, zeros, T=dtype, Tpaddings=_INT32)
+    filters = body.add(
+        "BatchToSpaceND", filters, steps, crops, T=dtype, Tblock_shape=_INT32, Tcrops=_INT32
+    )
+    node.input[1] = body.add("Gather", filters, 0, Tparams=dtype, Tindices=_INT32)
+    dilations[1:-1] = [1] * len(steps)
