@@ -12,7 +12,7 @@ import msgspec
 Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
 
 TENSOR_TRAITS = ("dtype", "rank", "shape", "size", "values", "min", "max", "value", "const",
-                 "empty", "dynamic", "unranked", "used")  # fmt: skip
+                 "empty", "dynamic", "open", "unranked", "used")  # fmt: skip
 GRAPH_TRAITS = ("ops", "placeholders", "runs", "stripped", "extension")
 
 _COMPARISON = re.compile(r"(<=|>=|<|>)(.+)")

@@ -66,6 +66,8 @@ class _Reader:
         )
         data = next(filter(None, typed), list(inputs or outputs)[:1])
         attrs = _attrs(op.node_def) | dict(_function_attrs(op))
+        if op.type == "Conv2D":
+            attrs["groups"] = _groups(inputs, channels_first="NCHW" in attrs.get("data_format", ()))
         return Facts(op.type, op.name, attrs, inputs, outputs, data)
 
     def _by_argument(self, op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[str, Traits]]:
@@ -82,6 +84,7 @@ class _Reader:
             "dtype": [tensor.dtype.base_dtype.name],
             "const": [spell(tensor.op.name not in self._fed)],
             "dynamic": [spell(not shape.is_fully_defined())],
+            "open": [str(axis) for axis, size in enumerate(shape.dims or ()) if size.value is None],
             "unranked": [spell(shape.rank is None)],
             "used": [spell(bool(tensor.consumers()))],
             "rank": [] if shape.rank is None else [str(shape.rank)],
@@ -90,6 +93,14 @@ class _Reader:
             if id(array) not in self._read:
                 self._read[id(array)] = traits_of(array)
             yield self._read[id(array)]
+
+
+def _groups(inputs: Mapping[str, Traits], channels_first: bool) -> list[str]:
+    """No attribute says how many groups a convolution has. It follows from the shapes."""
+    images, filters = (inputs[name].get("shape", ()) for name in ("input", "filter"))
+    channels = {int(shape.split("x")[1 if channels_first else -1]) for shape in images}
+    per_group = {int(shape.split("x")[-2]) for shape in filters} - {0}
+    return sorted({str(total // each) for total in channels for each in per_group})
 
 
 def _fed_nodes(operations: Sequence[Any]) -> set[str]:
