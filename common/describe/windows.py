@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from common.core.tensors import Array
+from common.core.data import distinct
+from common.core.tensors import Array, Shape
 from common.describe.fields import require
 
-# Before and after, for each spatial axis. All differ, so that a swap of any two shows.
-EXPLICIT_PADDING = ((1, 0), (0, 2), (2, 1))
+# Above and below, then left and right. All differ and none is 0, so that any mix-up shows.
+EXPLICIT_PADDING = ((2, 1), (3, 4))
 
 
 def laid_out(image: Array, data_format: str) -> Array:
@@ -31,16 +33,45 @@ def window_attrs(
     padding: str,
     data_format: str,
     dilations: Sequence[int] | None = None,
+    explicit: Sequence[tuple[int, int]] = EXPLICIT_PADDING,
 ) -> dict[str, Any]:
     """The strides, dilations and explicit paddings of a window that must fit the padded image."""
-    pads = EXPLICIT_PADDING[: len(window)] if padding == "EXPLICIT" else [(0, 0)] * len(window)
-    for size, taps, step, pad in zip(
-        image.shape[1:-1], window, dilations or [1] * len(window), pads, strict=True
+    pads = explicit if padding == "EXPLICIT" else [(0, 0)] * len(window)
+    for size, taps, stride, step, pad in zip(
+        image.shape[1:-1], window, strides, dilations or [1] * len(window), pads, strict=True
     ):
-        require(size and (padding == "SAME" or size + sum(pad) > (taps - 1) * step))
+        span = (taps - 1) * step + 1
+        require(size and (padding == "SAME" or size + sum(pad) >= span))
+        # Where SAME leaves two pixels over, TensorFlow's 3-D kernels crop, against its own rule.
+        require(len(window) < 3 or padding != "SAME" or (size - 1) % stride - span < 1)
     attrs = {"strides": per_axis(strides, data_format)}
     if dilations:
         attrs["dilations"] = per_axis(dilations, data_format)
     if padding == "EXPLICIT":
         attrs["explicit_paddings"] = np.ravel(per_axis(pads, data_format, (0, 0))).tolist()
     return attrs
+
+
+def pooling(
+    image: Array, window: Shape, stride: Shape, padding: str, data_format: str
+) -> dict[str, Any]:
+    """The `derive` of a pooling. TensorFlow wants its padding narrower than the window."""
+    narrow = [
+        (min(before, taps - 1), min(after, taps - 1))
+        for (before, after), taps in zip(EXPLICIT_PADDING, window, strict=False)
+    ]
+    return {
+        "image": laid_out(image, data_format),
+        "ksize": per_axis(window, data_format),
+        **window_attrs(image, window, stride, padding, data_format, explicit=narrow),
+    }
+
+
+def require_finite_if_dilated(values: str, dilation: Shape) -> None:
+    """Where TensorFlow cannot dilate, its filters get zeros, and those would spread a NaN."""
+    require(max(dilation) == 1 or values not in ("specials", "infinities"))
+
+
+def below_zero(rng: Generator, dtype: str, shape: Shape) -> Array:
+    """A fill that loses to padding, if a maximum takes that for zeros."""
+    return np.asarray(-1 - np.abs(distinct(rng, dtype, shape)), dtype)
