@@ -27,5 +27,10 @@ OP = Op(
     op=OneOf("GatherV2", "Gather"),
     derive=derive,
     picked=[dict(take=(0,))],
+    nightly=[
+        # A batch of one, with slices and indices on either side of a vector's length.
+        *(dict(shape=(1, 4, size), batch_dims=1) for size in (1, 5, 17)),
+        dict(shape=(1, 4), batch_dims=1, take=(67,)),
+    ],
     bench=[dict(shape=(30522, 128), axis=0, take=(8, 384), const="first")],  # an embedding
 )
