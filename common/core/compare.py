@@ -13,6 +13,7 @@ from common.core.tolerance import Exact, same_answer
 from common.core.verdict import Arithmetic, Check, Finding
 
 SHOWN = 4  # differing elements for each output
+NEARLY = 100  # times its bound, for the prediction "nearly-right"
 
 # Given an output's name and an index into it, the input data behind that element, by label.
 Explain = Callable[[str, Shape], Arrays]
@@ -106,7 +107,8 @@ class _Output:
                 f"first {first}, not {show(expectation.values[places[0]])}",
                 "\n".join(self._line(place, flat, expected, expectation) for place in places),
                 _digest(flat[wrong], rounded=not isinstance(expectation.rule, Exact)),
-                self._predicted(actual, wrong if actual.size == wrong.size else None),
+                self._predicted(actual, wrong if actual.size == wrong.size else None)
+                + (("nearly-right",) if _nearly_right(flat, expectation, share) else ()),
             )
         elif expectation.accepts_zeros(self.used):
             fix = "Give the case data whose terms cancel less, or make it exact."
@@ -157,6 +159,13 @@ def _align(actual: Array, expected: Array) -> Array | None:
     if actual.ndim == expected.ndim and np.all(np.greater_equal(actual.shape, expected.shape)):
         return actual[tuple(map(slice, expected.shape))]
     return None
+
+
+def _nearly_right(actual: Array, expectation: Expectation, share: float | None) -> bool:
+    """Whether it has only lost digits: finite where it should be, and not far past its bound."""
+    if share is None or share > NEARLY:
+        return False
+    return bool(np.array_equal(np.isfinite(actual), np.isfinite(expectation.values)))
 
 
 def _first_places(wrong: Array) -> list[int]:
