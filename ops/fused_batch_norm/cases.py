@@ -76,5 +76,5 @@ OP = Op(
         dict(shape=(2, 3, 2, 4, 3)),
         dict(shape=(2, 3, 2, 4, 3), channels="first"),
     ],
-    bench=[dict(shape=(8, 56, 56, 64)), dict(shape=(8, 56, 56, 64), is_training=True)],
+    bench=[dict(shape=(8, 56, 56, 64)), dict(shape=(8, 7, 7, 2048), is_training=True)],
 )
