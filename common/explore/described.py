@@ -8,6 +8,7 @@ import hypothesis
 from hypothesis import strategies as st
 
 from common.core.case import Case
+from common.core.data import FLOATS
 from common.core.loading import load_name
 from common.core.package import Package
 from common.describe import Op, Tensor
@@ -34,10 +35,11 @@ def cases(draw: st.DrawFn, op: Op) -> Case:
 
     choices = {name: draw(st.sampled_from(options)) for name, options in op.own_options.items()}
     dtype = mostly(*tensor.dtypes)
+    everyday = op.everyday_values if dtype in FLOATS else ["ordinary", "ties"]
     choices |= {
         "dtype": dtype,
         "shape": draw(_shapes(tensor)),
-        "values": mostly(*op.everyday_values, *AWKWARD.get(dtype, ()), *tensor.families),
+        "values": mostly(*everyday, *AWKWARD.get(dtype, ()), *tensor.families),
         "const": mostly("usual", "rest", "none"),
         "shapes": mostly("static", "resized", "dynamic"),
         "only": mostly(None, *op.outputs),
