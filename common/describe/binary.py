@@ -1,0 +1,67 @@
+"""Data and cases for the ops that work element by element on two operands, `x` and `y`."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from common.core.case import Case, words
+from common.core.data import INTEGERS, moderate
+from common.core.tensors import Array, Arrays, Shape, is_float
+from common.describe.fields import WIDE
+
+
+def neighbours(rng: Generator, dtype: str, shape: Shape) -> Array:
+    """Three values with none between them, which any tolerance in a comparison would merge."""
+    if dtype not in ("float32", "float16", "float64"):
+        return moderate(rng, dtype, shape)
+    around = np.nextafter(np.ones(3, dtype), np.array([0, 1, 2], dtype))
+    return np.asarray(rng.choice(around, shape))
+
+
+def divisors(rng: Generator, dtype: str, shape: Shape) -> Array:
+    """Small numbers of either sign, other than 0, that f16 holds exactly."""
+    if dtype in INTEGERS:
+        return moderate(rng, dtype, shape)
+    return np.asarray(rng.integers(1, 40, shape) / 4 * rng.choice([-1, 1], shape)).astype(dtype)
+
+
+def no_integer_zero(y: Array) -> Arrays:
+    """A `derive`: TensorFlow refuses to divide an integer by 0."""
+    return {"y": np.where(y == 0, 2, y).astype(y.dtype)} if y.dtype.kind in "iu" else {}
+
+
+def with_constant(value: float, dtype: str = "float32", name: str = "y", shape: Shape = ()) -> Case:
+    """One constant against a ramp through 0. OpenVINO rewrites such an op, or removes it."""
+    ramp = (np.arange(WIDE) - WIDE // 2) / (1 if dtype in INTEGERS else 4)
+    operands = {
+        "x": ramp.astype(dtype),
+        "y": ramp.astype(dtype),
+        name: np.full(shape, value, dtype),
+    }
+    spelt = f"{value:g}".replace("e-", "em").replace("-", "minus").replace("+", "")
+    return Case(words(dtype, f"{name}_{spelt}", bool(shape) and shape), operands, const=(name,))
+
+
+def every_pair(
+    name: str, x: ArrayLike, y: ArrayLike, dtype: str = "float32", const: tuple[str, ...] = ()
+) -> Case:
+    """Each of `x` against each of `y`."""
+    left, right = np.meshgrid(np.array(x, dtype), np.array(y, dtype))
+    return Case(words(dtype, name), {"x": left, "y": right}, const=const)
+
+
+def multiples(dtype: str = "float32", const: tuple[str, ...] = ()) -> Case:
+    """Whole quotients of either sign, where the least error moves a floor by one."""
+    y = np.arange(1, WIDE + 1) * np.array([[1], [-1], [1], [-1]])
+    x = y * np.array([[1], [3], [-7], [-2]])
+    return Case(
+        words(dtype, "multiples"), {"x": x.astype(dtype), "y": y.astype(dtype)}, const=const
+    )
+
+
+def either_zero(outputs: Arrays, **operands: Array) -> Arrays:
+    """A `promised`: of 0 and -0, TensorFlow's kernels take one or the other, by shape."""
+    if not all(map(is_float, outputs.values())):
+        return {}
+    tied = sum(operand == 0 for operand in operands.values()) > 1
+    return {name: np.where(tied, np.abs(value), value) for name, value in outputs.items()}
