@@ -1,5 +1,6 @@
 from common.core.data import NUMBERS
 from common.describe import Broadcast, OneOf, Op, Tensor, require
+from common.describe.binary import with_constant
 
 
 def derive(op: str, dtype: str) -> None:
@@ -13,4 +14,10 @@ OP = Op(
     op=OneOf("AddV2", "Add"),
     derive=derive,
     rounds=True,
+    picked=[with_constant(1.5), dict(dtype="complex64", y="row")],
+    nightly=[
+        with_constant(0, shape=(2, 1)),  # it changes no value, but it does change the shape
+        with_constant(1e-12),
+        with_constant(-3, "int32", name="x"),
+    ],
 )

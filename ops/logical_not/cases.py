@@ -1,0 +1,3 @@
+from common.describe import Op, Tensor
+
+OP = Op(x=Tensor(["bool"]))
