@@ -15,6 +15,6 @@ OP = Op(
     x_again=OneOf(False, True),  # the same tensor is then two of the terms
     derive=derive,
     rounds=True,
-    picked=[dict(count=1), dict(dtype="complex64")],
+    picked=[dict(count=1), dict(count=9, x_again=True), dict(dtype="complex64")],
     nightly=[dict(count=16), dict(count=33), dict(dtype="complex64", count=1)],
 )
