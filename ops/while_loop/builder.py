@@ -3,12 +3,15 @@ from typing import Any
 
 import tensorflow as tf
 
-# Each takes the two carried tensors. All of them only move data, so every type can go through.
+# Each takes the two carried tensors. The first four only move data, so any type can go through.
 BODIES: dict[str, Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]] = {
     "shift": lambda a, b: (tf.concat([a[1:], b[:1]], 0), tf.concat([b[1:], a[:1]], 0)),
     "swap": lambda a, b: (b, a),
     "copy": lambda a, b: (b, b),
     "grow": lambda a, b: (tf.concat([a, b[:1]], 0), b),
+    "fibonacci": lambda a, b: (b, a + b),
+    "mirrored": lambda a, b: (a + b, a),
+    "butterfly": lambda a, b: (a + b, a - b),
 }
 
 

@@ -2,11 +2,15 @@ from typing import Any
 
 import numpy as np
 
-from common.core.data import EVERY_TYPE
-from common.describe import Broadcast, Choice, OneOf, Op, Tensor
+from common.core.data import EVERY_TYPE, INDEX_TYPES
+from common.describe import Broadcast, Choice, OneOf, Op, Tensor, require
+
+SUMS = ("fibonacci", "mirrored", "butterfly")
 
 
-def derive(trips: int) -> dict[str, Any]:
+def derive(trips: int, body: str, dtype: str, values: str) -> dict[str, Any]:
+    if body in SUMS:  # their sums must be exact, since the loop is on trial
+        require(dtype in ("float32", "float64", *INDEX_TYPES) and values in ("ordinary", "ties"))
     return {"start": np.int32(5), "limit": np.int32(5 + trips)}
 
 
@@ -14,10 +18,11 @@ OP = Op(
     a=Tensor(EVERY_TYPE, rank=(1, 4)),
     b=Broadcast(options=["same"]),
     trips=Choice(3, 0, 1, 2),
-    body=OneOf("shift", "swap", "copy", "grow"),
+    body=OneOf("shift", "swap", "copy", "grow", *SUMS),
     op=OneOf("While", "StatelessWhile"),
     derive=derive,
     outputs=["count", "last_a", "last_b"],
-    picked=[dict(body="swap"), dict(body="grow")],
+    picked=[dict(body=body) for body in ("swap", "grow", *SUMS)],
+    nightly=[dict(body="fibonacci", dtype="int32", shape=(), trips=10)],
     bench=[dict(shape=(32, 512), trips=100)],
 )
