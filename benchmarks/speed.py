@@ -14,6 +14,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +72,19 @@ def cold(other_checkout: str) -> None:
     """The four CPU cells from an empty cache, against another checkout, on the same cases."""
     unpack_released_ops(".")
     seconds = []
+    pythons = {"legacy": str(ROOT / ".nox/cpu-fp32-legacy/bin/python"), "new": sys.executable}
     for number, checkout in enumerate([str(ROOT), other_checkout]):
-        precommit = [str(BIN / "nox"), "-f", f"{checkout}/noxfile.py", "-s", "precommit"]
-        run([*precommit, "--", "--case=equal-float32-specials"])  # installs, and compiles bytecode
         os.environ["LAYERCHECK_CACHE_DIR"] = str(Path(f"cache{number}").resolve())
-        seconds.append(run(precommit)[0])
+        test = [f"{checkout}/layercheck.py", "test", "-n", "0"]
+        cells = [
+            [python, *test, f"--precision={precision}", f"--frontend={frontend}"]
+            for precision in ("FP32", "FP16")
+            for frontend, python in pythons.items()
+        ]
+        started = time.perf_counter()
+        with ThreadPoolExecutor(2) as cores:  # in the order that `nox -s precommit` takes them
+            list(cores.map(run, cells))
+        seconds.append(time.perf_counter() - started)
     cases = len(json.loads(Path("out/cpu-fp32-new/results.json").read_bytes())["cases"])
     mine, theirs = (1000 * each / cases for each in seconds)
     print(f"{mine:.0f} ms a case against {theirs:.0f} ms: {mine / theirs:.3f} ×")
