@@ -106,7 +106,11 @@ def measure(request: pytest.FixtureRequest, benchmark: Any) -> Callable[[Any, st
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.getoption(OPTION):
-        items[:] = selection.choose(items, Settings.of(config))
+        settings = Settings.of(config)
+        items[:] = selection.choose(items, settings)
+        # Side by side, the two precisions then meet in the middle, and each finds the other's work.
+        if settings.build_key and settings.cells[0].precision == "FP16":
+            items.reverse()
 
 
 @pytest.hookimpl(tryfirst=True)

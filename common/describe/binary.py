@@ -5,9 +5,10 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from common.core.case import Case, words
-from common.core.data import INTEGERS, moderate
+from common.core.data import INTEGERS, REALS, moderate
 from common.core.tensors import Array, Arrays, Shape, is_float
-from common.describe.fields import WIDE
+from common.describe.fields import WIDE, Broadcast, Tensor
+from common.describe.op import Op
 
 
 def neighbours(rng: Generator, dtype: str, shape: Shape) -> Array:
@@ -65,3 +66,24 @@ def either_zero(outputs: Arrays, **operands: Array) -> Arrays:
         return {}
     tied = sum(operand == 0 for operand in operands.values()) > 1
     return {name: np.where(tied, np.abs(value), value) for name, value in outputs.items()}
+
+
+def ordering() -> Op:
+    """The description of Greater, Less and their kin, which differ in their builders alone."""
+    return Op(
+        x=Tensor(REALS, families={"neighbours": neighbours}),
+        y=Broadcast(),
+        picked=[
+            dict(shape=(3, 67), values="ties"),
+            dict(dtype="int32", values="ties"),
+            dict(values="infinities"),
+            with_constant(0.5),
+        ],
+        nightly=[
+            with_constant(0, name="x"),
+            with_constant(-3, "int32"),
+            dict(values="specials", const="rest"),
+            *(dict(dtype=dtype, values="neighbours") for dtype in ("float16", "float64")),
+            every_pair("denormals", [0, 1e-40, -1e-40], [0, 2e-40]),
+        ],
+    )
