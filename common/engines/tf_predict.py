@@ -44,7 +44,7 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
     found = {
         f"{name} {number} {output}": array
         for number, ((name, output, *_), array) in enumerate(distinct.items())
-        if output in expected and not np.array_equal(array, expected[output])
+        if output in expected and array.tobytes() != expected[output].tobytes()
     }
     if question.case.rounding and integers:
         found |= _slack(question, expected)
