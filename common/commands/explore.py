@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> Exit:
 def _explore(
     pipeline: Pipeline, target: Target, cell: Cell, seed: int, args: argparse.Namespace
 ) -> int:
-    package = Package.load(target.folder)
+    package = Package.load(target.folder, drawing=True)
     strategy, source = described.strategy_of(package)
     environment = pipeline.machine(cell).environment
     entries = [e for e in known.load(target.folder) if e.holds_in(cell, environment)]

@@ -36,7 +36,10 @@ class Package:
     witnesses: dict[str, KnownFailure]  # by case id
 
     @classmethod
-    def load(cls, folder: Path, seconds: float = IMPORT_SECONDS) -> "Package":
+    def load(
+        cls, folder: Path, seconds: float = IMPORT_SECONDS, drawing: bool = False
+    ) -> "Package":
+        """When `drawing` more cases, a glob for ids may match only those."""
         names, path = load_name(folder, "cases", "__dict__", seconds), folder / "cases.py"
         description = names.get("OP") if isinstance(names.get("OP"), Description) else None
         with blaming(path, seconds):
@@ -50,7 +53,7 @@ class Package:
 
         package = cls(folder, description, [], [], {})
         package.cases.extend(map(package.adopt, listed))
-        own = known.load(folder, [case.id for case in package.cases])
+        own = known.load(folder, None if drawing else [case.id for case in package.cases])
         shared = known.load_shared(folder.parent)
         package.known_failures.extend([*own, *shared])
         package._add_witnesses(own, folder)
