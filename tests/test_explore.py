@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pytest
 from helpers import ROOT, planted
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from common.core.case import Case
@@ -83,7 +83,7 @@ def test_a_description_is_enough_to_find_and_shrink_a_fault(space):
 
 
 @pytest.mark.parametrize("op", ["equal", "eye", "matmul", "gather", "conv2d", "while_loop"])
-@settings(max_examples=30, suppress_health_check=list(HealthCheck))
+@settings(max_examples=30, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
 @given(st.data())
 def test_a_drawn_case_pastes_back_as_itself(op, data):
     case = data.draw(strategy(op))

@@ -24,7 +24,7 @@ def _operands(arrays: Arrays) -> str:
 
 
 def _array(array: Array) -> str:
-    dtype = "S" if array.dtype.kind == "S" else dtype_name(array)
+    dtype = f"S{array.itemsize}" if array.dtype.kind == "S" else dtype_name(array)
     if not array.size:
         return f"np.zeros({array.shape}, {dtype!r})"
     return f"np.array({_value(array.tolist())}, {dtype!r})"
