@@ -220,4 +220,4 @@ def _in_range(versions: str, build: str) -> bool:
 
 
 def _causes(entries: Sequence[KnownFailure]) -> tuple[Cause, ...]:
-    return tuple(Cause(entry.name, entry.kind, entry.cause, entry.link) for entry in entries)
+    return tuple(Cause(e.name, e.kind, e.cause, e.link, e.workaround, e.openvino) for e in entries)

@@ -52,6 +52,26 @@ class Cause(msgspec.Struct, frozen=True):
     kind: str
     cause: str
     link: str | None = None
+    workaround: str | None = None
+    openvino: str | None = None  # the range of releases; older results have none
+
+
+class Shown(msgspec.Struct, frozen=True, array_like=True):
+    """A tensor, cut short for a reader."""
+
+    name: str
+    type: str  # as dtype[shape]
+    values: str
+
+
+class Example(msgspec.Struct, frozen=True):
+    """What a witness asks, and what each engine answered."""
+
+    entry: str  # the known failure's name
+    inputs: tuple[Shown, ...]
+    settings: str = ""
+    tensorflow: tuple[Shown, ...] = ()
+    openvino: tuple[Shown, ...] = ()
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -71,6 +91,7 @@ class Verdict(msgspec.Struct, frozen=True):
     rerun: str | None = None
     folder: str | None = None  # the saved failure, relative to results.json
     unsupported: bool = False  # skipped for what the installed engines lack, and not by its test
+    example: Example | None = None  # for a witness
 
     @property
     def green(self) -> bool:
@@ -123,6 +144,13 @@ class Origin(msgspec.Struct, frozen=True):
     files: dict[str, str] = {}  # upstream-style test files, by path
 
 
+class Subject(msgspec.Struct, frozen=True):
+    """What a package tests."""
+
+    label: str
+    ops: tuple[str, ...] = ()  # TensorFlow's names
+
+
 class Results(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     cell: str
@@ -133,6 +161,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     selection: str | None = None  # what made it less than the whole tier of every op
     origin: Origin | None = None  # older results have none
     families: dict[str, str] = {}  # by op
+    subjects: dict[str, Subject] = {}  # likewise
     interrupted: bool = False
     seconds: float = 0.0
     stale: tuple[str, ...] = ()  # what has changed since; this and the next are found on reading

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from common.core import checks, known, witness
+from common.core import checks, example, known, witness
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.errors import BuildError
@@ -34,6 +34,10 @@ class Checker:
         if any("crash" in entry.checks for entry in entries):
             self.pipeline.replace_openvino(cell)
         verdict = self.judge(outcome, entries)
+        if own := self.package.witnesses.get(case.id):
+            asked = example.asked(own.name, case)
+            shown = example.answered(asked, reference.expected, outcome.actual, verdict.findings)
+            verdict = msgspec.structs.replace(verdict, example=shown)
         if verdict.green:
             self.pipeline.share_work()
         return outcome, verdict

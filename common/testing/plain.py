@@ -11,7 +11,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Results
+from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject
 from common.testing.selection import op_folder
 from common.testing.settings import Settings
 
@@ -73,6 +73,7 @@ class PlainReports:
                     ),
                     origin=origins.now(ops_folder, self._sources, self._files),
                     families={target.op: target.family for target in self._sources},
+                    subjects={t.op: Subject(t.label, t.ops) for t in self._sources},
                     interrupted=not finished,
                     cases=list(self._recorder.verdicts[cell].values()),
                 )

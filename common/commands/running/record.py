@@ -13,7 +13,7 @@ from common.commands import pytest_plan
 from common.commands.running.choice import Choice
 from common.core.cell import Cell
 from common.core.handover import RUN_FOLDER
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Verdict, unbuilt
+from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject, Verdict, unbuilt
 from common.reports import origins, results
 from common.targets import keys
 
@@ -41,6 +41,7 @@ class Record:
             selection=", ".join(self.choice.limits) or None,
             origin=self._origin,
             families={target.op: target.family for target in self.choice.targets},
+            subjects={t.op: Subject(t.label, t.ops) for t in self.choice.targets},
             interrupted=not finished,
             seconds=round(time.monotonic() - self._started, 2),
             cases=[self._with_rerun(case) for case in cases],
