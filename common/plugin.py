@@ -156,11 +156,13 @@ def pytest_exception_interact(
 ) -> None:
     """Puts a file that cannot be collected into one line."""
     if isinstance(node, pytest.Collector) and call.excinfo and node.config.getoption(OPTION):
+        from common.core.layout import label
         from common.core.verdict import unbuilt
         from common.testing.judging import explain
         from common.testing.recorder import Message
 
         op, path = selection.op_of(node.path), node.path
-        name = f"//ops/{op}:test" if selection.in_op_package(path) else node.nodeid
+        folder = selection.op_folder(path)
+        name = f"{label(folder)}:test" if folder else node.nodeid
         verdict = unbuilt(name, op, explain(call.excinfo.value, path))
         report.layercheck = msgspec.to_builtins(Message(Settings.of(node.config).cells[0], verdict))

@@ -23,7 +23,7 @@ def show(ops_folder: Path) -> None:
     except StageFailedError as failure:
         raise MachineError(f"Cannot list TensorFlow's ops: {failure}. Install it.") from None
     covered = translated & covered_ops(ops_folder).keys()
-    refusals = [entry for entry in known.load_all(ops_folder) if entry.names_cell(Cell())]
+    refusals = [entry for entry in known.load_under(ops_folder) if entry.names_cell(Cell())]
     refused = {op for op in covered if any(_always_refuses(entry, op) for entry in refusals)}
     say(
         f"OpenVINO translates {len(translated)} TensorFlow ops. Packages cover {len(covered)}: "

@@ -106,5 +106,5 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
         say(f"\n{describe_failure(find.verdict, cell.name)}")
     else:
         say(f"\nINTERMITTENT {find.case.id} in {cell.name}: it failed, then passed when run again")
-    say(f"  saved: {saved}\n  for ops/{find.case.op}/cases.py:")
+    say(f"  saved: {saved}\n  for the cases.py of {find.case.op}:")
     say(textwrap.indent(code.rstrip(), "    ") if len(code) < 2000 else f"    see {saved}/case.txt")

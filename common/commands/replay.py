@@ -8,6 +8,7 @@ from common.commands import options
 from common.core.cell import Cell
 from common.core.errors import Exit, MachineError, UsageError
 from common.core.files import read_json
+from common.core.layout import package_folder
 from common.core.reference import Reference
 from common.engines.pipeline import Pipeline
 from common.reports.failure_folder import FILE_NAME, Failure
@@ -36,7 +37,7 @@ def run(args: argparse.Namespace) -> Exit:
     )
     ops_folder, about = find_ops_folder(), reference.manifest
     for op, file in [(about.extension, "extension.py"), (about.promised_by, "checks.py")]:
-        if op and not (ops_folder / op / file).is_file():
+        if op and not (package_folder(ops_folder, op) / file).is_file():
             raise UsageError(
                 f"The case needs ops/{op}/{file}, which is not here, and replay "
                 "runs no code from the folder. Replay it where that op is."

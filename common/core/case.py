@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from common.core.rewrite import Rewrite
 from common.core.tensors import Array, Arrays, as_tensor
 from common.core.tolerance import Rounding
 
@@ -34,6 +35,7 @@ class Case:
     later: Sequence[Mapping[str, Array]] | DrawLater = ()  # more runs of the same compiled model
     rounding: Rounding | None = None  # filled in from the op's description
     origin: str = ""  # a digest of data that comes from outside the op's code, as a witness's does
+    rewrites: tuple[Rewrite, ...] = ()  # those that this graph is meant to set off
 
     @functools.cached_property
     def id(self) -> str:

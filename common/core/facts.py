@@ -3,7 +3,7 @@
 import functools
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -15,6 +15,7 @@ TENSOR_TRAITS = ("dtype", "rank", "shape", "size", "values", "min", "max", "valu
                  "empty", "dynamic", "open", "unranked", "used")  # fmt: skip
 GRAPH_TRAITS = ("ops", "placeholders", "runs", "stripped", "extension")
 
+_LINK = re.compile(r"(\w+\.(?:from|into))\.(.+)")
 _COMPARISON = re.compile(r"(<=|>=|<|>)(.+)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -27,9 +28,10 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     outputs: dict[str, Traits] = {}
     data: list[str] = []  # the tensors of the op's main type, unlike its axes or indices
     graph: Traits = {}
+    links: dict[str, list[str]] = {}  # the neighbours' names, under `x.from` and `y.into`
 
     def lookup(self, key: str) -> list[str]:
-        """docs/adding-an-op.md lists the keys."""
+        """docs/recording-a-failure.md lists the keys."""
         if key == "op":
             return [self.op]
         tensors = {**self.outputs, **self.inputs}
@@ -57,8 +59,21 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
             return _gather(data, key)
         return self.attrs[key]
 
-    def satisfy(self, conditions: Mapping[str, Any]) -> bool:
-        return all(holds(wanted, self.lookup(key)) for key, wanted in flatten(conditions))
+    def satisfy(self, conditions: Mapping[str, Any], graph: Sequence["Facts"] = ()) -> bool:
+        """`graph` holds the nodes among which this one's neighbours are."""
+        if not holds(conditions.get("op", "*"), [self.op]):  # as for nearly every entry
+            return False
+        own, linked = _split_links(conditions)
+        return all(holds(wanted, self.lookup(key)) for key, wanted in own.items()) and all(
+            any(node.satisfy(theirs, graph) for node in graph if node.name in self._linked(link))
+            for link, theirs in linked.items()
+        )
+
+    def _linked(self, link: str) -> list[str]:
+        owner, _, way = link.partition(".")
+        if owner not in ("any", "any_input", "any_output"):
+            return self.links.get(link, [])
+        return [name for key, names in self.links.items() if key.endswith(way) for name in names]
 
 
 def holds(condition: object, values: list[str]) -> bool:
@@ -92,7 +107,10 @@ def flatten(conditions: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 
 
 def check_conditions(conditions: Mapping[str, Any]) -> None:
-    for key, wanted in flatten(conditions):
+    own, linked = _split_links(conditions)
+    for theirs in linked.values():
+        check_conditions(theirs)
+    for key, wanted in own.items():
         owner, _, trait = key.rpartition(".")
         allowed = GRAPH_TRAITS if owner == "graph" else TENSOR_TRAITS
         if owner and trait not in allowed:
@@ -102,6 +120,18 @@ def check_conditions(conditions: Mapping[str, Any]) -> None:
         for choice in re.split(r"[\s|!]+", spell(wanted)):
             if (found := _COMPARISON.fullmatch(choice)) and _number(found[2]) is None:
                 raise ValueError(f"`{key}` compares with {found[2]!r}, which is not a number")
+
+
+def _split_links(conditions: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """The conditions on the node itself, and those on each of its neighbours."""
+    own: dict[str, Any] = {}
+    linked: dict[str, dict[str, Any]] = {}
+    for key, wanted in flatten(conditions):
+        if link := _LINK.fullmatch(key):
+            linked.setdefault(link[1], {})[link[2]] = wanted
+        else:
+            own[key] = wanted
+    return own, linked
 
 
 def _gather(tensors: list[Traits], trait: str) -> list[str]:

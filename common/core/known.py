@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from common.core import layout
 from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import BuildError
 from common.core.facts import Facts, check_conditions, holds
@@ -97,7 +98,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
 
     def covers(self, case_id: str, facts: Sequence[Facts] = ()) -> bool:
         """Whether one node meets all the conditions of one `when`, or the id fits a glob."""
-        by_facts = any(node.satisfy(each) for each in self.conditions for node in facts)
+        by_facts = any(node.satisfy(each, facts) for each in self.conditions for node in facts)
         return by_facts or any(matches(pattern, case_id) for pattern in self.cases)
 
     def names_cell(self, cell: Cell) -> bool:
@@ -165,9 +166,15 @@ def load_shared(ops_folder: Path) -> list[KnownFailure]:
 
 
 def load_all(ops_folder: Path) -> list[KnownFailure]:
-    """Every entry that can be told from a graph alone: the ops' own, then the shared ones."""
-    folders = sorted(path.parent for path in ops_folder.glob(f"*/{FILE_NAME}"))
-    entries = [entry for folder in folders for entry in load(folder)] + load_shared(ops_folder)
+    """Every entry that can be told from a graph alone: the patterns', and then the ops'."""
+    return [entry for root in layout.roots(ops_folder)[::-1] for entry in load_under(root)]
+
+
+@functools.cache
+def load_under(root: Path) -> list[KnownFailure]:
+    """Those with a `when` in ops/ or in patterns/: the packages' own, then the shared ones."""
+    folders = sorted(path.parent for path in root.glob(f"*/{FILE_NAME}"))
+    entries = [entry for folder in folders for entry in load(folder)] + load_shared(root)
     return [entry for entry in entries if entry.when]
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from common.core import layout
 from common.core.errors import BuildError
 
 IMPORT_SECONDS = 300
@@ -18,11 +19,12 @@ IMPORT_SECONDS = 300
 
 def bind_ops(ops_folder: Path) -> None:
     """Makes `import ops.x` look in this folder, and not at the ops installed with layercheck."""
-    if getattr(sys.modules.get("ops"), "__path__", None) != [str(ops_folder)]:
-        for name in [name for name in sys.modules if name.startswith("ops.")]:
-            del sys.modules[name]
-        sys.modules["ops"] = types.ModuleType("ops")
-        sys.modules["ops"].__path__ = [str(ops_folder)]
+    for top, root in zip(layout.ROOTS, layout.roots(ops_folder), strict=True):
+        if getattr(sys.modules.get(top), "__path__", None) != [str(root)]:
+            for name in [name for name in sys.modules if name.startswith(f"{top}.")]:
+                del sys.modules[name]
+            sys.modules[top] = types.ModuleType(top)
+            sys.modules[top].__path__ = [str(root)]
 
 
 def load_name(folder: Path, module: str, name: str, seconds: float = IMPORT_SECONDS) -> Any:
@@ -30,12 +32,13 @@ def load_name(folder: Path, module: str, name: str, seconds: float = IMPORT_SECO
     path = folder / f"{module}.py"
     if not path.is_file():
         raise BuildError(f"{path} is missing. docs/adding-an-op.md says what it holds.")
-    bind_ops(folder.parent)
+    bind_ops(layout.ops_folder_of(folder))
+    top = layout.PATTERNS if layout.is_pattern(folder) else layout.OPS
     # Python misses an edit that keeps a file's size and second, and would run the old bytecode.
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         with blaming(path, seconds):
-            return getattr(importlib.import_module(f"ops.{folder.name}.{module}"), name)
+            return getattr(importlib.import_module(f"{top}.{folder.name}.{module}"), name)
     finally:
         sys.dont_write_bytecode = before
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
-from common.core import known, witness
+from common.core import known, layout, witness
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.errors import BuildError
@@ -56,6 +56,9 @@ class Package:
         own = known.load(folder, None if drawing else [case.id for case in package.cases])
         shared = known.load_shared(folder.parent)
         package.known_failures.extend([*own, *shared])
+        if layout.is_pattern(folder):  # its graphs hold other packages' ops
+            everyone = known.load_all(layout.ops_folder_of(folder))
+            package.known_failures.extend([e for e in everyone if e not in own + shared])
         package._add_witnesses(own, folder)
         if description:
             hosted = [e for e in shared if (e.witness or {}).get("package") == folder.name]

@@ -92,6 +92,7 @@ class Verdict(msgspec.Struct, frozen=True):
     folder: str | None = None  # the saved failure, relative to results.json
     unsupported: bool = False  # skipped for what the installed engines lack, and not by its test
     example: Example | None = None  # for a witness
+    warnings: tuple[str, ...] = ()  # rewrites that did not fire; they leave the status as it is
 
     @property
     def green(self) -> bool:

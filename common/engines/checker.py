@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from common.core import checks, example, known, witness
+from common.core import checks, example, known, layout, witness
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.errors import BuildError
@@ -30,7 +30,11 @@ class Checker:
         """Raises StageFailedError for a fault in the op's own package."""
         self._require_op(case, reference)
         entries = self.entries(reference, cell, timeout)
-        outcome = self.run(reference, cell, timeout)
+        rewrites = [rewrite for rewrite in case.rewrites if rewrite.is_due_in(cell)]
+        outcome = self.run(reference, cell, timeout, inspect=bool(rewrites))
+        if outcome.arithmetic:
+            warnings = (rewrite.warning(outcome.layers) for rewrite in rewrites)
+            outcome = outcome.amended(warnings=tuple(filter(None, warnings)))
         if any("crash" in entry.checks for entry in entries):
             self.pipeline.replace_openvino(cell)
         verdict = self.judge(outcome, entries)
@@ -49,12 +53,14 @@ class Checker:
             return _judge_witness(outcome, own, entries)
         return known.judge(outcome.verdict, entries, about.facts)
 
-    def run(self, reference: Reference, cell: Cell, timeout: float) -> Outcome:
+    def run(
+        self, reference: Reference, cell: Cell, timeout: float, inspect: bool = False
+    ) -> Outcome:
         folder = self.package.folder
         explain = checks.explainer(folder, reference)
         try:
             return self.pipeline.run(
-                reference, cell, timeout, ops_folder=folder.parent, explain=explain
+                reference, cell, timeout, ops_folder=folder.parent, explain=explain, inspect=inspect
             )
         except BuildError as error:  # in checks.py
             raise StageFailedError(Finding("build", "error", str(error))) from None
@@ -76,7 +82,7 @@ class Checker:
         if (cell, entry.name) not in self._confirmed:
             self._confirmed[cell, entry.name] = False
             host = (entry.witness or {}).get("package", self.target.op)
-            home = self.package.folder.with_name(host)
+            home = layout.package_folder(layout.ops_folder_of(self.package.folder), host)
             for case in Package.load(home).cases if home.is_dir() else ():
                 if case.name == witness.case_name(entry):
                     reference = self.pipeline.record(home, case, 0, timeout)

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from common.core import checks
+from common.core import checks, layout
 from common.core.cell import Cell
 from common.core.compare import Explain, compare
 from common.core.reference import Reference
@@ -27,6 +27,7 @@ class Outcome:
     arithmetic: Arithmetic | None
     folder: Path  # holds the graph and the IR, until the pipeline's next run
     extension: Path | None  # the file that it was converted with
+    layers: Sequence[str] = ()  # of the compiled model, if they were asked for
 
     def answered(
         self, actual: Arrays, ops_folder: Path | None, explain: Explain | None = None
@@ -35,7 +36,7 @@ class Outcome:
         assert self.arithmetic is not None
         package, used = self.reference.manifest.promised_by, self.arithmetic
         promised = (
-            checks.promised(ops_folder / package, self.reference)
+            checks.promised(layout.package_folder(ops_folder, package), self.reference)
             if ops_folder and package
             else None
         )

@@ -22,7 +22,8 @@ from common.core.tensors import (
     split_runs,
 )
 from common.core.verdict import Arithmetic
-from common.engines.protocol import ACTUAL, IR, USED, Infer, announce
+from common.engines.ov_layers import layers
+from common.engines.protocol import ACTUAL, IR, LAYERS, USED, Infer, announce
 
 
 @functools.cache
@@ -46,6 +47,8 @@ def infer(request: Infer) -> None:
         answers.append(read_outputs(compiled, infer_request, request.outputs, copy=bool(waiting)))
     save_arrays(folder / ACTUAL, join_runs(answers))
     (folder / USED).write_bytes(msgspec.json.encode(_as_for_fp16(model, compiled, cell)))
+    if request.inspect:
+        (folder / LAYERS).write_bytes(msgspec.json.encode(layers(model, compiled)))
 
 
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:

@@ -16,12 +16,13 @@ from common.core.case import Case
 from common.core.cell import PRECISIONS, Cell
 from common.core.compare import Explain
 from common.core.errors import BuildError, MachineError
+from common.core.layout import package_folder
 from common.core.loading import blaming
 from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
 from common.core.tensors import join_runs, load_arrays, save_arrays, split_runs
 from common.core.verdict import Arithmetic, Finding, Machine, Verdict
 from common.engines.outcome import Outcome
-from common.engines.protocol import ACTUAL, IR, OPERANDS, USED, Convert, Infer, Record
+from common.engines.protocol import ACTUAL, IR, LAYERS, OPERANDS, USED, Convert, Infer, Record
 from common.engines.shared_work import Product, SharedWork
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
 
@@ -126,25 +127,27 @@ class Pipeline:
         ops_folder: Path | None = None,
         explain: Explain | None = None,
         foreign: bool = False,
+        inspect: bool = False,
     ) -> Outcome:
         environment, manifest = self.machine(cell).environment, reference.manifest
         started, folder = time.monotonic(), self._fresh("run")
         self._unshared.clear()
         extension = None
         if ops_folder and manifest.extension:
-            extension = ops_folder / manifest.extension / "extension.py"
+            extension = package_folder(ops_folder, manifest.extension) / "extension.py"
         verdict = Verdict(manifest.id, manifest.op, "skipped", dtype=manifest.dtype)
         outcome = Outcome(verdict, reference, cell, environment, {}, None, folder, extension)
         if manifest.strings and cell.frontend == "new" and environment.tokenizers is None:
             return outcome.amended(message=NO_TOKENIZERS)
         try:
             self._convert(folder, reference, cell, timeout, extension, foreign)
-            used = self._infer(folder, reference, cell, timeout)
+            used = self._infer(folder, reference, cell, timeout, inspect)
         except StageFailedError as failure:
             self._require_space()
             outcome = outcome.with_findings([failure.finding])
         else:
-            outcome = replace(outcome, arithmetic=used)
+            layers = json.loads((folder / LAYERS).read_bytes()) if inspect else ()
+            outcome = replace(outcome, arithmetic=used, layers=layers)
             outcome = outcome.answered(load_arrays(folder / ACTUAL), ops_folder, explain)
         return outcome.amended(seconds=round(time.monotonic() - started, 3))
 
@@ -173,12 +176,15 @@ class Pipeline:
         for path in (folder / IR, (folder / IR).with_suffix(".bin")):
             path.with_stem(cell.precision).rename(path)
 
-    def _infer(self, folder: Path, reference: Reference, cell: Cell, timeout: float) -> Arithmetic:
+    def _infer(
+        self, folder: Path, reference: Reference, cell: Cell, timeout: float, inspect: bool
+    ) -> Arithmetic:
         """Leaves OpenVINO's outputs in the folder, or raises StageFailedError."""
         save_arrays(folder / INPUTS, reference.inputs)
         where = self.machine(cell).environment
-        key = self._shared.inference_key(folder, reference, where) if self._shared else None
-        request = Infer(str(folder), cell, list(split_runs(reference.expected)[0]))
+        shared = None if inspect else self._shared
+        key = shared.inference_key(folder, reference, where) if shared else None
+        request = Infer(str(folder), cell, list(split_runs(reference.expected)[0]), inspect)
         runner = self._runner(cell, reference.manifest.strings)
         self._once(
             key,

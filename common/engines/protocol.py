@@ -10,6 +10,7 @@ from common.core.verdict import Stage
 OPERANDS = "operands.npz"
 ACTUAL = "actual.npz"
 USED = "used.json"  # the Arithmetic that the model got
+LAYERS = "layers.json"  # what the compiled model is made of
 IR = "model.xml"
 
 FORK = b"fork\n"  # asks a worker for a new process to take the calls
@@ -39,6 +40,7 @@ class Infer(msgspec.Struct):
     folder: str
     cell: Cell
     outputs: list[str]
+    inspect: bool = False  # save LAYERS too
 
 
 class Call(msgspec.Struct):

@@ -33,10 +33,6 @@ def graph_facts(graph: Any, values: Mapping[str, Array], **about: object) -> lis
     return [msgspec.structs.replace(facts, graph=whole) for facts in found]
 
 
-def node_facts(operation: Any, values: Mapping[str, Array]) -> Facts:
-    return _Reader([values], _fed_nodes(operation.graph.get_operations())).facts(operation)
-
-
 def readable_tensors(graph: Any) -> list[str]:
     """The tensors that a session can hand back: no handle, and none of a branch not taken."""
     operations = graph.get_operations()
@@ -57,8 +53,12 @@ class _Reader:
 
     def facts(self, op: Any) -> Facts:
         definition = op.op_def
-        inputs = dict(self._by_argument(op, definition.input_arg, op.inputs))
-        outputs = dict(self._by_argument(op, definition.output_arg, op.outputs))
+        taken = dict(_by_argument(op, definition.input_arg, op.inputs))
+        made = dict(_by_argument(op, definition.output_arg, op.outputs))
+        inputs = {name: self._of_all(tensors) for name, tensors in taken.items()}
+        outputs = {name: self._of_all(tensors) for name, tensors in made.items()}
+        links = {f"{name}.from": list(map(_source, own)) for name, own in taken.items()}
+        links |= {f"{name}.into": list(_readers(own)) for name, own in made.items()}
         typed = (
             [a.name for a in arguments if a.type_attr == attr or a.type_list_attr == attr]
             for arguments in (definition.input_arg, definition.output_arg)
@@ -68,15 +68,10 @@ class _Reader:
         attrs = _attrs(op.node_def) | dict(_function_attrs(op))
         if op.type == "Conv2D":
             attrs["groups"] = _groups(inputs, channels_first="NCHW" in attrs.get("data_format", ()))
-        return Facts(op.type, op.name, attrs, inputs, outputs, data)
+        return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
-    def _by_argument(self, op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[str, Traits]]:
-        left = list(tensors)
-        for argument in arguments:
-            count = op.get_attr(argument.number_attr) if argument.number_attr else 1
-            count = len(op.get_attr(argument.type_list_attr)) if argument.type_list_attr else count
-            own, left = left[:count], left[count:]
-            yield argument.name, _joined(found for t in own for found in self._traits(t))
+    def _of_all(self, tensors: Sequence[Any]) -> Traits:
+        return _joined(found for tensor in tensors for found in self._traits(tensor))
 
     def _traits(self, tensor: Any) -> Iterator[Traits]:
         shape = tensor.shape
@@ -93,6 +88,28 @@ class _Reader:
             if id(array) not in self._read:
                 self._read[id(array)] = traits_of(array)
             yield self._read[id(array)]
+
+
+def _by_argument(op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[str, list[Any]]]:
+    left = list(tensors)
+    for argument in arguments:
+        count = op.get_attr(argument.number_attr) if argument.number_attr else 1
+        count = len(op.get_attr(argument.type_list_attr)) if argument.type_list_attr else count
+        yield argument.name, left[:count]
+        left = left[count:]
+
+
+def _source(tensor: Any) -> str:
+    while tensor.op.type == "Identity":
+        tensor = tensor.op.inputs[0]
+    return str(tensor.op.name)
+
+
+def _readers(tensors: Iterable[Any]) -> Iterator[str]:
+    """Through any Identity, but for one that is an output of the graph."""
+    for reader in (reader for tensor in tensors for reader in tensor.consumers()):
+        passes_on = reader.type == "Identity" and reader.outputs[0].consumers()
+        yield from _readers(reader.outputs) if passes_on else [reader.name]
 
 
 def _groups(inputs: Mapping[str, Traits], channels_first: bool) -> list[str]:

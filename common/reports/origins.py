@@ -6,6 +6,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from common.core.errors import BuildError
+from common.core.layout import package_folder
 from common.core.verdict import Origin, Results
 from common.targets import keys
 from common.targets.workspace import Target, find_ops_folder, load_targets, op_names
@@ -39,11 +40,12 @@ class Present:
         ops = [
             op
             for op, digest in origin.ops.items()
-            if op not in present or self._digest(ops_folder / op) != digest
+            if op not in present or self._digest(package_folder(ops_folder, op)) != digest
         ]
         if run.selection is None:  # it stands for every op, so one added since counts
             known = {*origin.ops, *(case.op for case in run.cases)}
-            ops += [op for op in present if op not in known and not _manual(ops_folder / op)]
+            added = (op for op in present if op not in known)
+            ops += [op for op in added if not _manual(package_folder(ops_folder, op))]
         files = [
             Path(file).name
             for file, digest in origin.files.items()

@@ -47,8 +47,10 @@ def describe_failure(verdict: Verdict, cell: str) -> str:
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
-    counts = Counter(verdict.status for verdict in verdicts)
-    return ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
+    cases = list(verdicts)
+    counts, warned = Counter(case.status for case in cases), sum(len(c.warnings) for c in cases)
+    parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
+    return ", ".join([*parts, f"{warned} warning{'s' * (warned > 1)}"] if warned else parts)
 
 
 def caveats(results: Results) -> list[str]:
@@ -119,7 +121,7 @@ def matrix(runs: Sequence[Results]) -> list[list[str]]:
 
 def _needs_a_look(cases: Sequence[Verdict]) -> bool:
     unchecked = bool(cases) and not any(case.checked for case in cases)
-    return unchecked or not all(case.green for case in cases)
+    return unchecked or any(case.warnings or not case.green for case in cases)
 
 
 def _row(title: str, ops: list[str], by_op: Mapping[str, list[list[Verdict]]]) -> list[str]:
@@ -148,6 +150,7 @@ def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
         texts = [Text(printable(text)) for text in row]
         for text in texts:
             text.highlight_regex(r"\d+ (failed|fixed)|REGRESSION", "bold red")
+            text.highlight_regex(r"\d+ warnings?", "yellow")
             text.highlight_regex(r"\d+ passed", "green")
         table.add_row(*texts)
     say(f"\n{title}" if title else "")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from common.core.errors import MachineError, UsageError
 from common.targets import inputs
-from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
+from common.targets.workspace import HARNESS, Target
 
 # These choose the installed builds, or how every target is run.
 SHARED = (
@@ -16,7 +16,6 @@ SHARED = (
     "noxfile.py",
     "layercheck.py",
     "common",
-    f"ops/{KNOWN_FAILURES}",
 )
 
 
@@ -38,6 +37,7 @@ def changed_since(ref: str, root: Path) -> list[Path]:
 
 def affects(paths: Iterable[Path], target: Target) -> bool:
     shared = [*HARNESS, *(target.folder.parents[1] / name for name in SHARED)]
+    shared += inputs.others_failures(target)
     own = inputs.of(target)
     return any(
         any(inputs.covers(root, path) for root in shared) or own.include(path) for path in paths

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from common.core import layout
 from common.core.errors import BuildError
-from common.targets.workspace import INSTALL_ROOT, Target, load_targets
+from common.targets.workspace import INSTALL_ROOT, KNOWN_FAILURES, Target, load_targets
 
 # What tools leave behind. Any other name that starts with a dot may be data.
 _LITTER = re.compile(
@@ -50,7 +51,7 @@ class Inputs:
 
 
 def of(target: Target) -> Inputs:
-    inputs, ops_folder = Inputs(), target.folder.parent
+    inputs, ops_folder = Inputs(), layout.ops_folder_of(target.folder)
     pending = [(target.folder, False), *((dep, True) for dep in target.deps)]
     while pending:
         root, docs = pending.pop()
@@ -65,6 +66,20 @@ def of(target: Target) -> Inputs:
             if file.suffix == ".py" and file.is_file():
                 pending += [(found, False) for found in _follow(file, ops_folder, inputs)]
     return inputs
+
+
+def others_failures(target: Target) -> list[Path]:
+    """The files of known failures outside the package that its cases are judged by."""
+    if not layout.is_pattern(target.folder):
+        return [target.folder.parent / KNOWN_FAILURES]
+    return _all_failures(layout.ops_folder_of(target.folder))
+
+
+@functools.cache
+def _all_failures(ops_folder: Path) -> list[Path]:
+    roots = layout.roots(ops_folder)
+    folders = [folder for root in roots for folder in (root, *sorted(root.glob("*/")))]
+    return [folder / KNOWN_FAILURES for folder in folders]
 
 
 def harness_files(modules: set[str]) -> set[Path]:

@@ -46,7 +46,7 @@ def digest(*parts: object) -> str:
 def verdict_sources(target: Target) -> Sources:
     """The harness is left out, so that a run over many targets need look at it only once."""
     found = inputs.of(target)
-    shared = content(str(target.folder.parent / KNOWN_FAILURES))
+    shared = [content(str(file)) for file in inputs.others_failures(target)]
     return Sources(digest(_own(found), shared), _surroundings(found))
 
 

@@ -6,8 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from common.core import layout
 from common.core.errors import BuildError, UsageError, suggest
-from common.targets.workspace import KINDS, Kind, Target, covered_ops, load_targets, op_names
+from common.targets.workspace import (
+    KINDS,
+    Kind,
+    Target,
+    covered_ops,
+    load_targets,
+    names_in,
+    op_names,
+)
 
 LISTING = "`layercheck query --long` lists the targets."
 
@@ -23,12 +32,12 @@ def is_test_path(pattern: str, ops_folder: Path) -> bool:
     if pattern.startswith(("-", "//", ":")) or pattern.rstrip("/").endswith("..."):
         return False
     path = Path(os.path.expanduser(pattern.partition("::")[0]))
-    if path.resolve().is_relative_to(ops_folder.resolve()) or path.resolve() == ops_folder.parent:
+    if _place_of(path.resolve(), ops_folder) is not None:
         return False
     first = path.parts[0].partition(":")[0] if path.parts else ""
     if path.exists():
         return not (len(path.parts) == 1 and _named(first.lower(), ops_folder))
-    return first.lower() != "ops" and (len(path.parts) > 1 or path.suffix == ".py")
+    return first.lower() not in layout.ROOTS and (len(path.parts) > 1 or path.suffix == ".py")
 
 
 def select(
@@ -50,13 +59,15 @@ def select(
 
     selection = Selection()
     for (op, each), (wildcard, explicit) in sorted(named.items()):
+        folder = layout.package_folder(ops_folder, op)
         try:
-            target = load_targets(ops_folder / op).get(each)
+            target = load_targets(folder).get(each)
         except BuildError as error:
             selection.broken[op] = str(error)
             continue
         if target is None and explicit and not wildcard:
-            raise UsageError(f"ops/{op}/BUILD.toml declares no {each} target. Add [{each}] to it.")
+            path = f"{layout.label(folder)[2:]}/BUILD.toml"
+            raise UsageError(f"{path} declares no {each} target. Add [{each}] to it.")
         if target and _has_tags(target, tags) and not (wildcard and "manual" in target.tags):
             selection.targets.append(target)
     return selection
@@ -66,26 +77,36 @@ def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool
     """The ops that a pattern names, the kind if it names one, and whether it is a wildcard."""
     place, _, name = pattern.strip().partition(":")
     if not place.startswith("//") and (path := Path(place).resolve()).exists():
-        if path.is_relative_to(ops_folder.resolve()):
-            place = "/".join(path.relative_to(ops_folder.resolve()).parts[:1])
-        elif path == ops_folder.parent:
-            place = ""
+        found = _place_of(path, ops_folder)
+        place = place if found is None else found
     parts = [part for part in place.lower().split("/") if part not in ("", ".")]
-    parts = parts[1:] if parts[:1] == ["ops"] else parts
+    root = dict(zip(layout.ROOTS, layout.roots(ops_folder), strict=True)).get("".join(parts[:1]))
+    parts = parts[1:] if root else parts
     recursive = parts[-1:] == ["..."]
     parts = parts[:-1] if recursive else parts
 
     matching = _named("/".join(parts), ops_folder) if parts else op_names(ops_folder)
+    if root:
+        matching = sorted(set(matching) & set(names_in(root)))
     kind = next((kind for kind in KINDS if kind == name.lower()), None)
     if not matching or not (kind or name.lower() in ("", "all", "*", *matching)):
         names = [*op_names(ops_folder), *covered_ops(ops_folder)]
         if pattern.startswith("//") or ":" in pattern:
-            labels = [f"//ops/{op}{end}" for op in names for end in ("", ":test", ":bench")]
-            hint = suggest(pattern, ["//ops/...", *labels], LISTING)
+            homes = [layout.label(layout.package_folder(ops_folder, op)) for op in names]
+            labels = [home + end for home in homes for end in ("", ":test", ":bench")]
+            hint = suggest(pattern, ["//ops/...", "//patterns/...", *labels], LISTING)
             raise UsageError(f"No such target: {pattern}. {hint}")
         hint = suggest("/".join(parts), names, LISTING)
         raise UsageError(f"No such op or path: {pattern}. {hint}")
     return matching, kind, recursive or not parts or name.lower() in ("all", "*")
+
+
+def _place_of(path: Path, ops_folder: Path) -> str | None:
+    """A path as a label would write it, if it is the workspace or lies among its packages."""
+    for top, root in zip(layout.ROOTS, layout.roots(ops_folder), strict=True):
+        if path.is_relative_to(root.resolve()):
+            return "/".join([top, *path.relative_to(root.resolve()).parts[:1]])
+    return "" if path == ops_folder.parent else None
 
 
 def _named(name: str, ops_folder: Path) -> list[str]:

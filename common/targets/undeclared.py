@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from common.core.errors import BuildError
+from common.core.layout import package_folder
 from common.targets import inputs
 from common.targets.workspace import HARNESS, load_targets, op_names
 
@@ -79,9 +80,10 @@ def _judge(reader: Path, path: Path, ops_folder: Path) -> None:
 def _users(reader: Path, ops_folder: Path) -> dict[str, inputs.Inputs]:
     """A shared module runs once in a process, so it reads for every op that imports it."""
     names, users = op_names(ops_folder), {}
-    for op in [op for op in names if reader.is_relative_to(ops_folder / op)] or names:
+    folders = {op: package_folder(ops_folder, op) for op in names}
+    for op in [op for op in names if reader.is_relative_to(folders[op])] or names:
         try:
-            found = inputs.of(load_targets(ops_folder / op)["test"])
+            found = inputs.of(load_targets(folders[op])["test"])
         except BuildError:  # that op runs no case
             continue
         if reader in found.files and reader.name != f"bench_{op}.py":  # no timing is cached

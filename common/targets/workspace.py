@@ -1,4 +1,4 @@
-"""The ops folder, and the targets that each BUILD.toml declares."""
+"""The packages in ops/ and patterns/, and the targets that each BUILD.toml declares."""
 
 import contextlib
 import os
@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from common.core import layout
 from common.core.errors import BuildError, suggest
 from common.core.files import SCHEMA, read_toml
 
@@ -58,7 +59,7 @@ class Target:
 
     @property
     def label(self) -> str:
-        return f"//ops/{self.op}:{self.kind}"
+        return f"{layout.label(self.folder)}:{self.kind}"
 
     @property
     def source(self) -> Path:
@@ -73,19 +74,20 @@ class Target:
 def find_ops_folder() -> Path:
     """The nearest ops/ at or above the current folder, or else the installed one."""
     for folder in (Path.cwd(), *Path.cwd().parents):
-        if any(_packages(folder / "ops")):
+        if op_names(folder / "ops"):
             return folder / "ops"
     return INSTALL_ROOT / "ops"
 
 
 def op_names(ops_folder: Path) -> list[str]:
-    return sorted(_packages(ops_folder))
+    """Of every package, the patterns among them."""
+    return sorted({name for root in layout.roots(ops_folder) for name in names_in(root)})
 
 
 def covered_ops(ops_folder: Path) -> dict[str, list[str]]:
-    """Each TensorFlow op that a BUILD.toml lists, with the packages that list it."""
+    """Each TensorFlow op that a package in ops/ lists, with the packages that list it."""
     packages: dict[str, list[str]] = {}
-    for name in op_names(ops_folder):
+    for name in sorted(names_in(ops_folder)):
         with contextlib.suppress(BuildError):  # said when that package is selected
             for op in _read(ops_folder / name).ops or ():
                 packages.setdefault(op, []).append(name)
@@ -95,6 +97,9 @@ def covered_ops(ops_folder: Path) -> dict[str, list[str]]:
 def load_targets(folder: Path) -> dict[Kind, Target]:
     if not re.fullmatch(r"[A-Za-z]\w*", folder.name, re.ASCII):
         raise BuildError(f"Rename {folder}: an op's name has only letters, digits and underscores.")
+    twins = [root / folder.name for root in layout.roots(layout.ops_folder_of(folder))]
+    if all((twin / "BUILD.toml").is_file() for twin in twins):
+        raise BuildError(f"Rename {twins[1]}: a pattern cannot have the name of an op's package.")
     build, targets = _read(folder), {}
     for kind, rule in _rules(build).items():
         deps = tuple(sorted(set(_follow(folder, rule, seen={(folder, kind)}))))
@@ -108,10 +113,10 @@ def load_targets(folder: Path) -> dict[Kind, Target]:
     return targets
 
 
-def _packages(ops_folder: Path) -> Iterator[str]:
+def names_in(root: Path) -> Iterator[str]:
     """A folder that lacks its BUILD.toml still counts, so that it is reported and not ignored."""
-    for name in next(os.walk(ops_folder), ("", [], []))[1]:
-        markers = (f"{ops_folder}/{name}/{file}" for file in ("BUILD.toml", "cases.py"))
+    for name in next(os.walk(root), ("", [], []))[1]:
+        markers = (f"{root}/{name}/{file}" for file in ("BUILD.toml", "cases.py"))
         if not name.startswith(".") and any(map(os.path.lexists, markers)):
             yield name
 
@@ -159,7 +164,7 @@ def _follow(folder: Path, rule: _Rule, seen: set[tuple[Path, str]]) -> Iterator[
 
 
 def _unknown_dep(folder: Path, dep: str) -> BuildError:
-    labels = [f"//ops/{op}:test" for op in op_names(folder.parent)]
+    labels = [f"{layout.label(folder.with_name(op))}:test" for op in names_in(folder.parent)]
     return BuildError(
         f"{folder / 'BUILD.toml'}: unknown dep {dep!r}. A dep is a target's label, or a file or "
         f"folder such as //data/words.txt. {suggest(dep, ['//common', *labels])}"

@@ -57,10 +57,12 @@ class PlainReports:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if "_recorder" not in vars(self):
             return
+        from common.core.layout import ops_folder_of
         from common.reports import origins, results
         from common.targets.workspace import find_ops_folder
 
-        ops_folder = next((target.folder.parent for target in self._sources), find_ops_folder())
+        homes = (ops_folder_of(target.folder) for target in self._sources)
+        ops_folder = next(homes, find_ops_folder())
         ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         finished = ended and self._whole and not (session.shouldfail or session.shouldstop)
         with self._held:

@@ -11,6 +11,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
+from common.core.layout import ROOTS
 from common.core.verdict import Environment, Verdict, unbuilt
 from common.reports import failure_folder
 from common.testing.harness import OUTCOME, VERDICT, Harness
@@ -117,7 +118,7 @@ class Recorder:
 def _lost(report: pytest.TestReport) -> Verdict:
     """The verdict on a test whose xdist worker died. All that is left of it is its node id."""
     op = _op(report)
-    if Path(report.fspath).parts[:1] != ("ops",):  # TensorFlow runs in that worker, and can crash
+    if not _in_package(report):  # TensorFlow runs in that worker, and can crash
         return unbuilt(report.nodeid, op, report.longreprtext, "reference")
     case = re.search(rf"(?:toml::|\[)({op}-[\w.-]+)]?$", report.nodeid)
     message = "the pytest worker died during this case. If memory is short, try -n 0."
@@ -126,4 +127,9 @@ def _lost(report: pytest.TestReport) -> Verdict:
 
 def _op(report: pytest.CollectReport | pytest.TestReport) -> str:
     path = Path(report.fspath)
-    return path.parts[1] if path.parts[:1] == ("ops",) and len(path.parts) > 1 else op_of(path)
+    return path.parts[1] if _in_package(report) else op_of(path)
+
+
+def _in_package(report: pytest.CollectReport | pytest.TestReport) -> bool:
+    parts = Path(report.fspath).parts
+    return len(parts) > 1 and parts[0] in ROOTS

@@ -8,6 +8,7 @@ from typing import Any
 
 import pytest
 
+from common.core.layout import ROOTS
 from common.testing.collect import ANCHOR, CaseItem
 from common.testing.settings import Settings
 
@@ -25,7 +26,7 @@ def op_folder(path: Path) -> Path | None:
     """Other tools have a BUILD.toml too, and their folders are none of our business."""
     for folder in path.parents:
         beside = folder == path.parent and (folder / "cases.py").is_file()
-        if (beside or folder.parent.name == "ops") and (folder / ANCHOR).is_file():
+        if (beside or folder.parent.name in ROOTS) and (folder / ANCHOR).is_file():
             return folder
     return None
 

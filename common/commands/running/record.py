@@ -13,6 +13,7 @@ from common.commands import pytest_plan
 from common.commands.running.choice import Choice
 from common.core.cell import Cell
 from common.core.handover import RUN_FOLDER
+from common.core.layout import label, package_folder
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject, Verdict, unbuilt
 from common.reports import origins, results
 from common.targets import keys
@@ -23,7 +24,10 @@ class Record:
         self.args, self.cell, self.choice = args, cell, choice
         self.folder: Path = args.out / cell.name
         self.environment = UNKNOWN_ENVIRONMENT
-        self.verdicts = [unbuilt(f"//ops/{op}:test", op, why) for op, why in choice.broken.items()]
+        self.verdicts = [
+            unbuilt(f"{label(package_folder(choice.ops_folder, op))}:test", op, why)
+            for op, why in choice.broken.items()
+        ]
         self.paths: dict[str, str] = {}  # upstream-style: id → what reruns it
         self._started = time.monotonic()
         # Read before any case runs, so that an edit meanwhile makes the results stale.

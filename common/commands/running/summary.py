@@ -22,6 +22,9 @@ def show(run: Results, folder: Path) -> None:
     if RUN_FOLDER not in os.environ:  # Nox prints one table for all its cells
         terminal.show_table(terminal.matrix([run]))
         terminal.say()
+    for case in run.cases:
+        for warning in case.warnings:
+            terminal.say(f"warning: {case.id}: {warning}")
     for reason in sorted({case.message for case in run.cases if case.status == "skipped"}):
         terminal.say(f"skipped: {reason}")
     marks = "".join(f" ({mark})" for mark in terminal.caveats(run))
