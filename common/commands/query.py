@@ -1,11 +1,12 @@
 """`layercheck query`: targets, their cases, and what depends on a file. Loads neither engine."""
 
 import argparse
+from pathlib import Path
 
 from common.commands import options
-from common.core import known
 from common.core.errors import BuildError, Exit, UsageError
-from common.reports import known_failures
+from common.reports import known_failures, op_answer, recorded, results, timings
+from common.reports.defects import Defects
 from common.reports.terminal import note, say
 from common.targets import changes
 from common.targets.workspace import KINDS, Target, find_ops_folder
@@ -17,9 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cases", action="store_true", help="list the ids of the test targets' cases")
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
     add("--rdeps", action="append", default=[], metavar="FILE", help="only what depends on it")
-    add("--known-failures", action="store_true", help="list them, as Markdown")
+    add("--known-failures", action="store_true", help="those of an op; with none, all in Markdown")
     add("--coverage", action="store_true", help="ask OpenVINO which ops no package covers")
     add("--long", action="store_true", help="add size, timeout, tags and deps")
+    options.add_out(parser)
 
 
 def run(args: argparse.Namespace) -> Exit:
@@ -38,16 +40,43 @@ def run(args: argparse.Namespace) -> Exit:
     if not targets and not broken:
         note("No target is affected.")
     if args.known_failures:
-        by_op = {target.op: known.load(target.folder) for target in targets}
-        shared = {known_failures.SHARED: known.load_shared(find_ops_folder())}
-        say(known_failures.page(shared | by_op).rstrip())
-    for target in [] if args.known_failures else targets:
+        intact = _known_failures(args, targets)
+        return Exit.PASSED if intact and not broken else Exit.BUILD
+    for target in targets:
         try:
             say("\n".join(_cases(target, args.tier)) if args.cases else _line(target, args.long))
         except BuildError as error:
             note(f"error: {error}")
             broken = True
     return Exit.BUILD if broken else Exit.PASSED
+
+
+def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
+    """Returns whether every file could be read."""
+    errors: list[BuildError] = []
+    entries = recorded.load(find_ops_folder(), errors.append)
+    wanted = [pattern for pattern in args.patterns if not pattern.startswith("-")]
+    if wanted and not any("..." in pattern for pattern in wanted):
+        _answer(targets, entries, [args.out] if args.out.exists() else [])
+    else:
+        say(known_failures.page(targets, entries).rstrip())
+    for error in errors:
+        note(f"error: {error}")
+    return not errors
+
+
+def _answer(targets: list[Target], entries: list[recorded.Recorded], places: list[Path]) -> None:
+    try:
+        runs = results.read(results.find(places))
+        timed = {target.op: timings.find(places, target.op) for target in targets}
+    except UsageError as error:
+        note(f"warning: the saved results are left out. {error}")
+        runs, timed = [], {}
+    defects = Defects(entries, runs)
+    for number, target in enumerate(targets):
+        if number:
+            say()
+        op_answer.show(target, runs, defects, timed.get(target.op, []))
 
 
 def _cases(target: Target, tier: str | None) -> list[str]:

@@ -1,41 +1,102 @@
-"""The page of known failures, in Markdown."""
+"""The page of known failures, in Markdown: an index, and then each package's, the worst first."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from common.core.known import KnownFailure
-from common.reports.markdown import table
+from common.core import layout
+from common.reports.markdown import escaped
+from common.reports.recorded import Recorded, releases, symptom
+from common.reports.support import HARMS, worst_first
+from common.targets.workspace import Target
 
-SHARED = "Causes that cross ops"
+SHARED = {layout.OPS: "Causes that cross ops", layout.PATTERNS: "Causes that cross patterns"}
+PATTERNS = "Ops in company"
+MAX_WITNESS = 140  # letters; a longer one is left to `query --known-failures OP`
+
+INTRODUCTION = """\
+# Known failures
+
+What OpenVINO is known to get wrong. For one op, with its witnesses and the shared causes that bear
+on it, run `layercheck query --known-failures OP`, or open it in the [report](report.md).
+
+A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is meant to
+take it. A *limitation* is something that OpenVINO does not set out to do. A cell is a device,
+precision and frontend, so `cpu-*-new` is the CPU with the new frontend.
+
+This page is generated from the `known_failures.toml` files by
+`layercheck query --known-failures > docs/known-failures.md`."""
 
 
-def page(by_op: Mapping[str, Sequence[KnownFailure]]) -> str:
+def page(targets: Sequence[Target], entries: Sequence[Recorded]) -> str:
+    homes = defaultdict(list)
+    for each in sorted(entries, key=_harm):
+        homes[each.package or SHARED[each.root]].append(each)
+    groups: dict[str, list[str]] = defaultdict(list)
+    for target in sorted(targets, key=lambda t: (layout.is_pattern(t.folder), _group(t), t.op)):
+        if target.op in homes:
+            groups[_group(target)].append(target.op)
+    shared = [title for title in SHARED.values() if title in homes]
+    covers = {target.op: ", ".join(target.ops) for target in targets}
+
+    def links(names: list[str]) -> str:
+        return ", ".join(_link(name, homes[name]) for name in names)
+
+    listed = [*shared, *(name for names in groups.values() for name in names)]
+    index = {"Shared": shared, **groups}
     parts = [
-        "# Known failures",
-        "Generated from the `known_failures.toml` files by\n"
-        "`layercheck query --known-failures > docs/known-failures.md`.\n"
-        "A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is\n"
-        "meant to take it. A *limitation* is something that OpenVINO does not set out to do.",
+        INTRODUCTION,
+        _totals([each for name in listed for each in homes[name]]),
+        "\n".join(f"- {escaped(title)}: {links(names)}" for title, names in index.items() if names),
     ]
-    for op, entries in by_op.items():
-        if entries:
-            heading = ["name", "kind", "symptom", "cause", "cells", "OpenVINO"]
-            parts += [f"## {op}", table([heading, *map(_row, entries)])]
-    return "\n\n".join(parts) + "\n"
+    for title in shared:
+        parts += [f"## {title}", _list(homes[title])]
+    for title, names in groups.items():
+        parts.append(f"## {escaped(title)}")
+        for name in names:
+            parts += [f"### {escaped(name)}", escaped(covers[name]), _list(homes[name])]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _row(entry: KnownFailure) -> list[str]:
-    marks = {
-        "GPU only when emulated": entry.emulated,
-        f"when computed in {entry.computed_in}": entry.computed_in,
-        f"with {entry.kernels} kernels": entry.kernels != "*",
-        "intermittent": entry.intermittent,
-    }
-    cells = ", ".join([*entry.cells, *(mark for mark, holds in marks.items() if holds)])
-    workaround = entry.workaround and f"To avoid it: {entry.workaround}"
-    cause = " ".join(filter(None, [entry.cause, workaround, entry.link]))
-    return [entry.name, entry.kind, _symptom(entry), cause, cells, entry.openvino]
+def _group(target: Target) -> str:
+    """Not the family's bare name, whose anchor an op may need."""
+    family = target.family.replace("_", " ").capitalize()
+    return PATTERNS if layout.is_pattern(target.folder) else f"{family} ops"
 
 
-def _symptom(entry: KnownFailure) -> str:
-    words = {"error": "refused", "crash": "crash", "timeout": "hang", "missing": "output missing"}
-    return ", ".join(words.get(check, f"wrong {check}") for check in entry.excused_checks)
+def _harm(each: Recorded) -> int:
+    return list(HARMS).index(worst_first(each.entry.excused_checks)[0])
+
+
+def _outcome(each: Recorded) -> str:
+    return HARMS[worst_first(each.entry.excused_checks)[0]][0]
+
+
+def _totals(entries: Sequence[Recorded]) -> str:
+    counts = Counter(map(_outcome, entries))
+    return (
+        f"Of {len(entries)} causes, {counts['wrong']} give a **silently wrong** answer, "
+        f"{counts['crash']} a crash and {counts['refused']} a refusal.\n"
+        "A name in bold has one of the first kind."
+    )
+
+
+def _link(name: str, entries: Sequence[Recorded]) -> str:
+    bold = "**" * any(_outcome(each) == "wrong" for each in entries)
+    return f"{bold}[{escaped(name)}](#{name.lower().replace(' ', '-')}){bold}"
+
+
+def _list(entries: Sequence[Recorded]) -> str:
+    return "\n".join("- " + "\n  ".join(_lines(each)) for each in entries)
+
+
+def _lines(each: Recorded) -> Iterator[str]:
+    entry = each.entry
+    yield f"**{symptom(entry.excused_checks).capitalize()}.** {escaped(entry.cause)}"
+    shown = f"{each.asks} gives {each.gives}"
+    if each.gives and len(shown) <= MAX_WITNESS and "`" not in shown and shown.isprintable():
+        on = "" if each.package else f"on {escaped(each.host)}, "
+        yield f"For example, {on}`{each.asks}` gives `{each.gives}`."
+    if entry.workaround:
+        yield f"To avoid it: {escaped(entry.workaround)}"
+    facts = [entry.name, entry.kind, each.where, releases(entry.openvino), entry.link]
+    yield f"<br><sub>{' · '.join(escaped(fact) for fact in facts if fact)} </sub>"

@@ -1,4 +1,4 @@
-"""Markdown: the summary for a CI job's page, and the page of known failures."""
+"""Markdown: the summary for a CI job's page, tables and escaping."""
 
 import re
 from collections import Counter
@@ -12,8 +12,8 @@ MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
 
 def summary(runs: Sequence[Results]) -> str:
     red = [(run.cell, case) for run in runs for case in run.cases if not case.green]
-    parts = [f"## layercheck: {_text(state(runs))}", table(matrix(runs))]
-    parts.append("\n".join(f"- {_text(f'{run.cell}: {about(run)}')}" for run in runs))
+    parts = [f"## layercheck: {escaped(state(runs))}", table(matrix(runs))]
+    parts.append("\n".join(f"- {escaped(f'{run.cell}: {about(run)}')}" for run in runs))
     if red:
         rows = [
             [case.id, cell, case.stage or "", case.message[:300], case.rerun or ""]
@@ -34,11 +34,11 @@ def summary(runs: Sequence[Results]) -> str:
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    lines = [f"| {' | '.join(map(_text, row))} |" for row in rows]
+    lines = [f"| {' | '.join(map(escaped, row))} |" for row in rows]
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """On one line, with nothing left that Markdown or HTML would act on."""
     special = r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])"
     escaped = re.sub(special, r"\\\g<0>", " ".join(printable(text).split()))

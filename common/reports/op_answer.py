@@ -1,0 +1,129 @@
+"""Can I use this op? The answer of the op's view in report.html, for a terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from common.core.verdict import Results, Shown, Subject, Verdict
+from common.reports import bench, support, timings
+from common.reports.defects import Defect, Defects
+from common.reports.recorded import releases, symptom
+from common.reports.support import OUTCOMES, Outcome, Support
+from common.reports.terminal import caveats, say, show_table
+from common.targets.workspace import Target
+
+WIDTH = 100
+
+
+def show(
+    target: Target, runs: Sequence[Results], defects: Defects, timed: Sequence[timings.Timed]
+) -> None:
+    say(f"{target.op} ({target.family})" + f": {', '.join(target.ops)}" * bool(target.ops))
+    _show_support(target.op, runs)
+    own, also = defects.bearing_on(target.op, Subject(target.label, target.ops))
+    say(f"\nKnown failures, the worst first: {len(own) or 'none of its own'}")
+    for defect in own:
+        say("\n".join(["", *_described(defect, target.op, runs)]))
+    if also:
+        say(f"\nThese may also bear on it, in any graph that fits them: {len(also)}")
+    for defect in also:
+        say("\n".join(["", *_described(defect, target.op, runs, briefly=True)]))
+    for each in timed:
+        if each.run:
+            title = f"Speed in {each.cell}, on {timings.about(each.run)}"
+            show_table(bench.steady_state(each.run, {}), title)
+    unanswered = {d.recorded.host for d in own if d.recorded and not d.cases} - {""}
+    if not any(case.op == target.op for run in runs for case in run.cases):
+        hosts = " ".join(sorted({target.op, *unanswered}))
+        say("\nThere are no results for it. To add TensorFlow's answers and its types, first run:")
+        say(f"  nox -s precommit -- {hosts}")
+
+
+def _show_support(op: str, runs: Sequence[Results]) -> None:
+    own = [(run, [case for case in run.cases if case.op == op]) for run in runs]
+    columns = [(run, support.of(cases)) for run, cases in own if cases]
+    if not columns:
+        return
+    supports = [found for _, found in columns]
+    heads = ["\n".join([run.cell, *(f"({m})" for m in caveats(run))]) for run, _ in columns]
+    for extension, title in enumerate(["", "With our extension"]):
+        if any(len(found.rows) > extension for found in supports):
+            show_table([["type", *heads], *_rows(supports, bool(extension))], title)
+    if needing := [run.cell for run, found in columns if found.needs_extension]:
+        say(f"\nIt needs our extension, ops/{op}/extension.py, in {', '.join(needing)}.")
+    for run, cases in own:
+        for case in cases:
+            if not case.green:
+                say(_wrapped(f"Red in {run.cell}: {case.id}: {case.message}", ""))
+            for warning in case.warnings:
+                say(_wrapped(f"Warning in {run.cell}: {case.id}: {warning}", ""))
+
+
+def _rows(supports: Sequence[Support], extension: bool) -> Iterator[list[str]]:
+    rows = [
+        next((row for row in found.rows if row.extension == extension), support.Row(extension))
+        for found in supports
+    ]
+    for dtype in support.dtypes([Support(rows, needs_extension=False)]):
+        yield [dtype, *(_square(row.squares.get(dtype, Counter())) for row in rows)]
+    used = [row.bound_used for row in rows]
+    if any(share is not None for share in used):
+        yield ["bound used", *("-" if share is None else f"{share:.1%}" for share in used)]
+
+
+def _square(counts: Counter[Outcome]) -> str:
+    ran = counts.total() - counts["untested"]
+    bad = [each for each in OUTCOMES if counts[each] and each not in ("right", "untested")]
+    parts = [f"{counts['right']}/{ran} right", *(f"{counts[o]} {OUTCOMES[o]}" for o in bad)]
+    return ", ".join(parts) if ran else "untested"
+
+
+def _described(
+    defect: Defect, op: str, runs: Sequence[Results], briefly: bool = False
+) -> Iterator[str]:
+    cause, recorded = defect.cause, defect.recorded
+    home = f", recorded for {recorded.package}" if recorded and recorded.package else ""
+    home = "" if recorded and recorded.package == op else home or ", shared" * bool(recorded)
+    yield f"{cause.name}: {symptom(defect.checks) or 'fails'} ({cause.kind}{home})"
+    advice = f" To avoid it: {cause.workaround}" if cause.workaround and not briefly else ""
+    yield _wrapped(cause.cause + advice)
+    where = [recorded and f"In {recorded.where}.", cause.openvino and _releases(cause.openvino)]
+    if line := " ".join(filter(None, [*where, not briefly and cause.link])):
+        yield _wrapped(line)
+    if defect.witnesses:
+        number, case = min(defect.witnesses.items())
+        yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}", briefly)
+    elif recorded and recorded.asks:
+        yield _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
+        if recorded.gives:
+            yield _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
+
+
+def _releases(versions: str) -> str:
+    return f"Releases: {releases(versions)}."
+
+
+def _witness(case: Verdict, title: str, briefly: bool) -> Iterator[str]:
+    assert case.example is not None
+    example = case.example
+    yield _wrapped(f"{title}: {'; '.join(filter(None, [_some(example.inputs), example.settings]))}")
+    yield _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
+    answer = _some(example.openvino) or textwrap.shorten(case.message, 300, placeholder=" ...")
+    yield _wrapped(f"OpenVINO:   {answer}", "    ")
+    if case.rerun and not briefly:
+        yield f"    {case.rerun}"
+
+
+def _some(tensors: Sequence[Shown]) -> str:
+    return "; ".join(f"{each.name} = {each.type} {each.values}" for each in tensors)
+
+
+def _wrapped(text: str, indent: str = "  ") -> str:
+    return textwrap.fill(
+        text,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + "    " * (indent != "  "),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
