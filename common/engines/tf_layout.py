@@ -18,7 +18,8 @@ _INPUTS: dict[str, tuple[int, tuple[int, ...]]] = {
     "MaxPoolV2": (0, (1, 2)),
 }
 _CHANNELS_LAST = {b"NCHW": b"NHWC", b"NCDHW": b"NDHWC"}
-_CANNOT_DILATE = ("Conv3D", "DepthwiseConv2dNative", "Conv2DBackpropInput")  # filters come second
+# Each has its filters as its second input.
+_CANNOT_DILATE = ("Conv3D", "DepthwiseConv2dNative", "Conv2DBackpropInput", "Conv3DBackpropInputV2")
 _INT32 = tf.int32.as_datatype_enum
 
 
