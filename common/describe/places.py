@@ -1,4 +1,4 @@
-"""Indices for GatherNd and the scatters, in which each row gives a place on the leading axes."""
+"""Indices for GatherNd, scatters and sparse tensors: each row is a place on the leading axes."""
 
 import math
 
@@ -37,3 +37,8 @@ def places(
         if policy == "IGNORE":
             rows[-1, 0] = -1
     return rows.reshape(*batch, len(grid))
+
+
+def in_order(rows: Array) -> Array:
+    """A list of places in row-major order, as a sparse tensor usually has them."""
+    return np.asarray(rows[np.lexsort(rows.T[::-1])])
