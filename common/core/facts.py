@@ -52,12 +52,27 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
             return [name for name, traits in self.inputs.items() if wanted in traits["const"]]
         if key in ("empty", "dynamic", "unranked"):
             return [spell("true" in _gather(everything, key))]
+        if key in ("widened", "vector_fits"):
+            return [spell(self._is_widened())] if key == "widened" else self._axes_that_fit()
         data = [tensors[name] for name in self.data]
         if key == "broadcast":
             return [spell(len({tuple(traits.get("shape", ())) for traits in data}) > 1)]
         if key in ("dtype", "rank", "values") or key not in self.attrs:
             return _gather(data, key)
         return self.attrs[key]
+
+    def _shapes(self, key: str) -> set[str]:
+        """Of the `const` inputs, or of the `fed` ones."""
+        return set(_gather([self.inputs[name] for name in self.lookup(key)], "shape"))
+
+    def _is_widened(self) -> bool:
+        fed, made = self._shapes("fed"), self.lookup("any_output.shape")
+        return bool(fed and self._shapes("const")) and not fed.issuperset(made)
+
+    def _axes_that_fit(self) -> list[str]:
+        vectors = self._shapes("const") - {"1", "scalar"}
+        made = (shape.split("x") for shape in self.lookup("any_output.shape"))
+        return [str(axis) for sizes in made for axis, size in enumerate(sizes) if size in vectors]
 
     def satisfy(self, conditions: Mapping[str, Any], graph: Sequence["Facts"] = ()) -> bool:
         """`graph` holds the nodes among which this one's neighbours are."""
