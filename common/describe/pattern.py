@@ -18,12 +18,8 @@ from common.describe.recipe import Choices
 from common.describe.sweep import Sweep
 
 QUICK_MODES: list[Choices] = [{"shapes": "resized"}]
-MODES: list[Choices] = [
-    {"shapes": "dynamic"},
-    {"shapes": "unranked"},
-    {"const": "none"},
-    {"values": "ties"},
-]
+MODES: list[Choices] = [{"shapes": "dynamic"}, {"const": "none"}]  # of every rewrite's graph
+RARE_MODES: list[Choices] = [{"shapes": "unranked"}, {"values": "ties"}]  # of the first one's
 
 
 class Pattern(Op):
@@ -41,7 +37,7 @@ class Pattern(Op):
         pairs = [a | b for a, b in itertools.combinations(changes, 2) if a.keys() != b.keys()]
         families = [{"values": family} for family in tensor.families]
         others = [{"dtype": dtype} for dtype in tensor.dtypes[1:]]
-        others += [{"only": output} for output in self.outputs]
+        others += [{"only": output} for output in self.outputs] + RARE_MODES
         quick = [*self._each_option(bases), *self._valid(bases[:1], QUICK_MODES + families)]
         wider = [*self._valid(bases, changes + MODES), *self._valid(bases[:1], pairs + others)]
         return tiers(
