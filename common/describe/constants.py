@@ -1,0 +1,25 @@
+"""The constants inside a pattern, in the shapes that a matcher may overlook."""
+
+import numpy as np
+
+from common.core.tensors import Array, Shape
+from common.describe.fields import require
+
+
+def spread(x: Shape, way: str) -> Shape:
+    """The shape of a constant beside a tensor of shape `x`. The last two make the result larger."""
+    require(len(x) >= {"row": 1, "column": 2}.get(way, 0))
+    return {
+        "scalar": (),
+        "single": (1,),
+        "row": x[-1:],
+        "column": (*x[-2:-1], 1),
+        "whole": x,
+        "higher": (1,) * (len(x) + 1),
+        "doubling": (2,) + (1,) * len(x),
+    }[way]
+
+
+def filled(x: Array, value: float, way: str = "scalar") -> Array:
+    """One value throughout, of the type of `x`."""
+    return np.full(spread(x.shape, way), value).astype(x.dtype)
