@@ -54,7 +54,7 @@ class OpenVino:
         on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
         with self._timed("convert"):
             ov_convert.convert(
-                Convert(str(folder), cell.frontend, {cell.precision: IR}, str(ops_folder))
+                Convert(str(folder), cell.frontend, {cell.weights: IR}, str(ops_folder))
             )
             self._model = ov_run.core().read_model(str(folder / IR))
         with self._timed("compile"):

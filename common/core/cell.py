@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from common.core.errors import UsageError
 
 DEVICES = ("CPU", "GPU")
-PRECISIONS = ("FP32", "FP16")
+PRECISIONS = ("FP32", "FP16")  # those that run unless one is named; BF16 runs only when it is
 FRONTENDS = ("new", "legacy")
 # oneDNN's names. It ignores one that it does not know, and would then use every kernel.
 ISAS = (
@@ -50,11 +50,13 @@ class Cell:
         )
         if not re.fullmatch(r"CPU|GPU(\.\d+)?", cell.device):
             raise UsageError(f"Unknown device {device!r}. Use CPU, GPU, or GPU.1 for one of many.")
-        if cell.precision not in PRECISIONS:
-            raise UsageError(f"Unknown precision {precision!r}. Use FP32 or FP16.")
+        if cell.precision not in (*PRECISIONS, "BF16"):
+            raise UsageError(f"Unknown precision {precision!r}. Use FP32, FP16 or BF16.")
         if cell.frontend not in FRONTENDS:
             raise UsageError(f"Unknown frontend {frontend!r}. Use new or legacy.")
         if cell.device != "CPU":
+            if cell.precision == "BF16":
+                raise UsageError(f"BF16 is for the CPU. Use FP32 or FP16 for {cell.device}.")
             if isa is not None:
                 raise UsageError(f"--isa chooses the CPU's kernels. Drop it for {cell.device}.")
             return cell
@@ -69,6 +71,11 @@ class Cell:
     @property
     def device_kind(self) -> str:
         return self.device.partition(".")[0]
+
+    @property
+    def weights(self) -> str:
+        """The precision that the IR is saved in. A device rounds to bf16 as it compiles."""
+        return "FP16" if self.precision == "FP16" else "FP32"
 
     @property
     def name(self) -> str:
@@ -89,4 +96,7 @@ def _isa(typed: str, source: str) -> str | None:
     return ISA_ALIASES.get(name, name)
 
 
-ALL_CELLS = tuple(Cell(d, p, f) for d in DEVICES for p in PRECISIONS for f in FRONTENDS)
+ALL_CELLS = (
+    *(Cell(d, p, f) for d in DEVICES for p in PRECISIONS for f in FRONTENDS),
+    *(Cell("CPU", "BF16", f) for f in FRONTENDS),
+)

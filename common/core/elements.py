@@ -12,6 +12,7 @@ from common.core.tolerance import (
     Measured,
     Rounded,
     Tolerance,
+    as_held,
     close_bound,
     rounding_bound,
 )
@@ -82,9 +83,9 @@ class Expectation:
         want, got, bound = _wide(expected), _wide(actual), self.bound(piece, actual, used)
         if bound is None:
             right = _identical(want, got)
-            if used.compressed or used.computed == "f16":
-                rounded = _wide(want.real.astype(np.float16))
-                right |= _identical(rounded, got) & (np.isfinite(got) | (used.computed == "f16"))
+            if used.narrowest != "f32":
+                rounded = as_held(want.real, used)
+                right |= _identical(rounded, got) & (np.isfinite(got) | (used.computed != "f32"))
             return ~right, None
 
         error = np.abs(got - want)

@@ -15,7 +15,7 @@ from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import BuildError
 from common.core.facts import Facts, check_conditions, holds
 from common.core.files import SCHEMA, read_toml
-from common.core.verdict import Cause, Check, Environment, Finding, Verdict
+from common.core.verdict import Cause, Check, Computed, Environment, Finding, Verdict
 
 FILE_NAME = "known_failures.toml"
 STAGES = ("convert", "compile", "infer", "compare")
@@ -38,7 +38,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
     cells: Patterns
     openvino: Text = ">=2024.6"
     emulated: bool = False  # of GPUs, only the emulated one showed it
-    computed_in: Literal["f32", "f16"] | None = None
+    computed_in: Computed | None = None
     kernels: Text = "*"
     # Which graphs it covers: by their facts, or by globs for their ids
     when: Conditions | list[Conditions] = []

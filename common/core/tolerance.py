@@ -7,17 +7,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from common.core.tensors import Array, dtype_name
+from common.core.tensors import BFLOAT16, Array, dtype_name
 from common.core.verdict import Arithmetic
 
 UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
-SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14}
+SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14, "bf16": 2.0**-126}
 SMALLEST_F16 = 2.0**-24
 COARSEST = Arithmetic("FP16", "f16", 2)
 
 # An element's unit is its magnitude times the unit roundoff. These many units are allowed for:
 F32_UNITS = 32  # computing in f32
 F16_UNITS = 8  # computing in f16
+BF16_UNITS = 4  # computing in bf16, where the CPU still adds in f32
 STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
 
 
@@ -35,7 +36,7 @@ class Rounding(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class Exact(msgspec.Struct, frozen=True, tag="exact"):
-    """The same value, or that value rounded to f16 where the model held it in f16."""
+    """The same value, or that value rounded to the 16-bit type that the model held it in."""
 
 
 class Measured(msgspec.Struct, frozen=True, tag="measured"):
@@ -84,7 +85,9 @@ def rounding_bound(
     elif used.compressed or rule.narrowest == "f16":
         relative += STORAGE_UNITS * UNIT_ROUNDOFF["f16"]
         underflow = SMALLEST_F16
-    if rule.narrowest == "bf16":
+    if used.computed == "bf16":
+        relative += BF16_UNITS * widened * UNIT_ROUNDOFF["bf16"]
+    elif rule.narrowest == "bf16":
         relative += STORAGE_UNITS * UNIT_ROUNDOFF["bf16"]
     # The floor is stated for f32. As a magnitude, it grows with the rest at a coarser precision.
     least_magnitude = rule.floor / (rule.units * UNIT_ROUNDOFF["f32"])
@@ -92,10 +95,12 @@ def rounding_bound(
 
 
 def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:
-    unit = UNIT_ROUNDOFF[used.computed]
+    unit = UNIT_ROUNDOFF["f16" if used.computed == "f16" else "f32"]
     roundings = min(terms, 8 * math.sqrt(terms))
     rounded_operands = 2 if used.computed == "f16" else min(used.compressed, 2)
     operand_rounding = (1 + UNIT_ROUNDOFF["f16"]) ** rounded_operands
+    if used.computed == "bf16":  # both operands, and the result
+        operand_rounding *= (1 + UNIT_ROUNDOFF["bf16"]) ** 3
     openvino = (1 + unit) ** roundings * operand_rounding - 1
     tensorflow = (1 + UNIT_ROUNDOFF["f32"]) ** roundings - 1
     underflow = np.where(magnitude > 0, terms * SMALLEST_NORMAL[used.computed], 0)
@@ -116,7 +121,13 @@ def close_bound(rule: Close, expected: Array, actual: Array, used: Arithmetic) -
 
 def same_answer(used: Arithmetic | None) -> float:
     """How far apart, relatively, two floats may be and still be the same wrong answer."""
-    return 2e-3 if used and (used.compressed or used.computed == "f16") else 1e-5
+    return {"f32": 1e-5, "f16": 2e-3, "bf16": 2e-2}[used.narrowest if used else "f32"]
+
+
+def as_held(values: Array, used: Arithmetic) -> Array:
+    """Floats after they were held in the model's narrowest type."""
+    held = {"f32": values.dtype, "f16": np.float16, "bf16": BFLOAT16}[used.narrowest]
+    return values.astype(held).astype(values.dtype)
 
 
 def _size(values: Array) -> Array:

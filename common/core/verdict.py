@@ -11,6 +11,7 @@ from common.core.files import SCHEMA
 Status = Literal["passed", "failed", "known", "fixed", "skipped"]
 Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
 Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values", "bound"]
+Computed = Literal["f32", "f16", "bf16"]
 
 STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
 
@@ -19,8 +20,17 @@ class Arithmetic(msgspec.Struct, frozen=True):
     """The precision that a model was asked for, and what it got."""
 
     asked: str = "FP32"
-    computed: Literal["f32", "f16"] = "f32"
+    computed: Computed = "f32"
     compressed: int = 0  # how many constants the IR holds in f16
+
+    @property
+    def narrowest(self) -> Computed:
+        """The coarsest type that a float32 of the model was held in."""
+        return "f16" if self.compressed and self.computed == "f32" else self.computed
+
+    def in_cell(self, precision: str) -> "Arithmetic":
+        """What a cell records of a run that it may share with the FP16 one."""
+        return self if precision == "FP16" else Arithmetic(precision, self.computed)
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -123,6 +133,7 @@ class Environment(msgspec.Struct, frozen=True):
     platform: str = ""
     isa: str | None = None  # the instruction set that --isa held OpenVINO to
     kernels: str | None = None  # the widest set that OpenVINO's CPU kernels could then use
+    default_precision: str | None = None  # what the device computes in when it is given no hint
 
 
 class Machine(msgspec.Struct, frozen=True):

@@ -21,8 +21,15 @@ def describe(cell: Cell) -> Machine:
     if cell.device not in aliases:
         raise MachineError(f"OpenVINO lists no {cell.device}, only {', '.join(listed)}")
     computed = _check_known_answer(cell)
+    if cell.precision == "BF16" and computed != "bf16":
+        held = f" held to {cell.isa}" if cell.isa else ""
+        raise MachineError(
+            f"this processor{held} ignores a request for bf16, and computes in {computed}. "
+            "Run the BF16 cell on one with AVX-512"
+        )
     name = ov_run.core().get_property(cell.device, "FULL_DEVICE_NAME").strip()
     driver, is_processor = opencl.identify(name) if cell.device_kind == "GPU" else (None, False)
+    unhinted = ov_run.core().get_property(cell.device, "INFERENCE_PRECISION_HINT")
     environment = Environment(
         openvino=ov.get_version(),
         tensorflow=_tensorflow_version(),
@@ -36,6 +43,7 @@ def describe(cell: Cell) -> Machine:
         platform=f"{platform.system()} {platform.machine()}",
         isa=cell.isa,
         kernels=_kernels() if cell.device == "CPU" else None,
+        default_precision=ov_run.type_name(unhinted),
     )
     return Machine(environment, _loaded_libraries())
 

@@ -66,20 +66,24 @@ def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
 def _hint(cell: Cell) -> str:
     """A device without f16 ignores a request for it, and takes bf16 if it has that. bf16 is eight
     times coarser and is not what the cell is about, so such a device is held to f32."""
+    if cell.precision == "BF16":
+        return "bf16"
     offered = core().get_property(cell.device, "OPTIMIZATION_CAPABILITIES")
     would_take_bf16 = "BF16" in offered and "FP16" not in offered
     return "f16" if cell.precision == "FP16" and not would_take_bf16 else "f32"
 
 
 def arithmetic(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
-    used = _as_for_fp16(model, compiled, cell)
-    return used if cell.precision == "FP16" else Arithmetic()
+    return _as_for_fp16(model, compiled, cell).in_cell(cell.precision)
+
+
+def type_name(hint: Any) -> Any:
+    return hint if isinstance(hint, str) else hint.get_type_name()  # a str on 2024's GPU
 
 
 def _as_for_fp16(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
     """What the FP16 cell records of this run, which it may share with the FP32 one."""
-    hint = compiled.get_property("INFERENCE_PRECISION_HINT")
-    computed: Any = hint if isinstance(hint, str) else hint.get_type_name()  # a str on 2024's GPU
+    computed = type_name(compiled.get_property("INFERENCE_PRECISION_HINT"))
     if computed not in ("f32", _hint(cell)):
         raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
     marks = (key for op in model.get_ops() for key in op.get_rt_info())

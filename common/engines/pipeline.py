@@ -69,6 +69,8 @@ class Pipeline:
                 )
             except StageFailedError as failure:
                 fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Check the install."
+                if cell.precision == "BF16":
+                    fix = "See docs/comparison.md."
                 raise MachineError(f"Cannot use {cell.device}: {failure}. {fix}") from None
             finally:
                 describer.close()
@@ -164,7 +166,7 @@ class Pipeline:
         (folder / GRAPH).write_bytes(reference.graph)
         (folder / MANIFEST).write_bytes(msgspec.json.encode(reference.manifest))
         key = self._shared.conversion_key(reference, cell.frontend) if self._shared else None
-        irs = {each: f"{each}.xml" for each in PRECISIONS if key or each == cell.precision}
+        irs = {each: f"{each}.xml" for each in PRECISIONS if key or each == cell.weights}
         ops_folder = str(extension.parents[1]) if extension else None
         request = Convert(str(folder), cell.frontend, irs, ops_folder, foreign)
         converter = self._converter(cell, reference.manifest.strings)
@@ -174,7 +176,7 @@ class Pipeline:
             lambda: converter.call(CONVERT, request, type(None), "convert", timeout),
         )
         for path in (folder / IR, (folder / IR).with_suffix(".bin")):
-            path.with_stem(cell.precision).rename(path)
+            path.with_stem(cell.weights).rename(path)
 
     def _infer(
         self, folder: Path, reference: Reference, cell: Cell, timeout: float, inspect: bool
@@ -193,7 +195,7 @@ class Pipeline:
             lambda: runner.call(INFER, request, type(None), "convert", timeout),
         )
         used = msgspec.json.decode((folder / USED).read_bytes(), type=Arithmetic)
-        return used if cell.precision == "FP16" else Arithmetic()
+        return used.in_cell(cell.precision)
 
     def _once(self, key: str | None, files: list[Path], step: Callable[[], None]) -> None:
         """Takes a step that writes these files, unless its product is in the cache."""

@@ -9,6 +9,7 @@ import msgspec
 from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.tensors import Shape
+from common.core.verdict import Environment
 from common.engines.worker import StageFailedError
 from common.model import blame, bound, hazards, whole
 from common.model.engines import Engines
@@ -48,7 +49,7 @@ def check(engines: Engines, request: Request) -> Result:
         inputs=list(map(str, model.fed)),
         samples=list(map(str, request.data)),
         seed=request.seed,
-        notes=_about(model, request, engines.onednn),
+        notes=_about(model, request, engines.onednn) + _about_default(environment),
     )
     with Progress(cell.name, "OpenVINO converts and runs the model"):
         question = whole.Question(model, cell, request.ir, bool(request.shapes), request.given)
@@ -69,7 +70,7 @@ def check(engines: Engines, request: Request) -> Result:
     elif wrong.findings:
         result.status, result.findings = "failed", answer.findings or wrong.findings
         if not answer.findings:
-            result.notes.append("The error of FP16 hides a fault, which f32 weights show.")
+            result.notes.append(f"The error of {cell.precision} hides a fault, which f32 shows.")
         with Progress(f"{cell.name}, pieces tried", "looking for the cause") as progress:
             _explain(engines, wrong, request, result, progress)
     else:
@@ -121,15 +122,26 @@ def _about(model: Model, request: Request, onednn: bool) -> list[str]:
         notes.append(
             "The model's state could not be turned into constants, so it cannot be measured or "
             "cut. Without --rtol or --atol, it is held to 1e-4 of each output's largest value, "
-            "or 5e-2 with f16."
+            "5e-2 with f16, or 1e-1 with bf16."
         )
     return notes
 
 
+def _about_default(environment: Environment) -> list[str]:
+    default, checked = environment.default_precision, environment.precision_used
+    if default in (None, checked):
+        return []
+    cell = {"f32": "FP32", "f16": "FP16", "bf16": "BF16"}[str(default)]
+    return [
+        f"This was checked in {checked}, but with no hint this device computes in {default}. "
+        f"Check that with --precision {cell}, or deploy with INFERENCE_PRECISION_HINT={checked}."
+    ]
+
+
 def _at_fp32(engines: Engines, answer: whole.Answer) -> whole.Answer | None:
-    """Where only the weights are f16, the same kernels on f32 ones tell a cost from a fault."""
-    question = answer.question
-    if question.ir or question.given or not answer.used.compressed or answer.used.computed != "f32":
+    """Where only the weights are f16, or the CPU took bf16, f32 tells a cost from a fault."""
+    question, used = answer.question, answer.used
+    if question.ir or question.given or used.narrowest == "f32" or used.computed == "f16":
         return None
     return whole.ask(engines, replace(question, cell=replace(question.cell, precision="FP32")))
 

@@ -18,7 +18,7 @@ from common.model.protocol import Infer, Inferred, Shake, Subject, variant
 INFER = "common.model.ov_model:infer"
 TENSORFLOW_SECONDS = 1800
 ALL_RUNS = 16  # each flips a near-tie about every other time
-SUSPICIOUS = {False: 1e-4, True: 5e-2}  # an error, of the largest value, without and with f16
+SUSPICIOUS = {"f32": 1e-4, "f16": 5e-2, "bf16": 1e-1}  # an error, as a share of the largest value
 
 _IMPORTS = ["common.model.tf_model", "common.model.tf_pieces"]
 
@@ -72,7 +72,6 @@ class Engines:
     ) -> Judgements:
         """Takes the first number of disturbed runs, and the second if they leave any doubt."""
         expected, actual = answers
-        halved = bool(used.compressed) or used.computed == "f16"
         for count in runs:
             others = self._disturbed(subject, used, count)
             judgements = {
@@ -80,7 +79,7 @@ class Engines:
                 for name, value in expected.items()
                 if name in actual
             }
-            if not _doubtful(judgements, SUSPICIOUS[halved]):
+            if not _doubtful(judgements, SUSPICIOUS[used.narrowest]):
                 break
         return judgements
 

@@ -25,7 +25,7 @@ class Output(msgspec.Struct, frozen=True):
     bound_used: float | None  # the worst error, as a share of its bound
     flipped: int  # elements that differ at a near-tie
     near_ties: int  # elements that rounding may flip
-    fp32_relative_error: float | None = None  # at FP16, what is left with f32 weights
+    fp32_relative_error: float | None = None  # at FP16 or BF16, what is left in f32
 
 
 class Culprit(msgspec.Struct, kw_only=True):

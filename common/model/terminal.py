@@ -43,7 +43,10 @@ def _outputs(result: Result) -> Iterator[str]:
         yield from (f"    {found.message}" for found in own)
         if output.fp32_relative_error is not None and output.right and not own:
             cost, rest = output.relative_error, output.fp32_relative_error
-            yield f"    FP16 costs {cost:.1e} of that value; f32 weights leave {rest:.1e}"
+            if result.environment.precision_used == "bf16":
+                yield f"    BF16 costs {cost:.1e} of that value; f32 leaves {rest:.1e}"
+            else:
+                yield f"    FP16 costs {cost:.1e} of that value; f32 weights leave {rest:.1e}"
         if output.flipped:
             yield f"    {_count(output.flipped, 'value')} flipped at a near-tie, as rounding may"
         elif output.near_ties:

@@ -22,9 +22,10 @@ NOISE = {"float32": 2.0**-20, "float64": 2.0**-20, "float16": 2.0**-9, "bfloat16
 
 # `sum` spares a tensor of whole numbers, halves and quarters, whose sums are exact.
 # `half` is for a value that OpenVINO holds in f16, and spares those that f16 holds exactly.
+# `brain` is the same for bf16.
 # `coarse` is for functions whose fast forms are right to a rounding of 1, and not of the result.
 # `resize` is for images, where the error lies in the coordinates and grows with them.
-Kind = Literal["any", "sum", "half", "coarse", "resize"]
+Kind = Literal["any", "sum", "half", "brain", "coarse", "resize"]
 
 _MOVES_OR_PICKS = re.compile(
     r"Const|Placeholder.*|Identity.*|Snapshot|StopGradient|PreventGradient|EnsureShape|Bitcast"
@@ -45,6 +46,7 @@ _FUNCTIONS = re.compile(
 _COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax")
 _RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
 _EXACT_UP_TO = {"float16": 2.0**7, "bfloat16": 2.0**4}  # beyond, rounding alone makes quarters
+_HELD_IN = {"half": ("float16", 2.0**-14), "brain": ("bfloat16", 0.0)}
 _KEY = "layercheck_key"
 
 
@@ -112,9 +114,9 @@ def _disturb(
 def _of_result(node: Any, fixed: bool, used: Arithmetic) -> Kind | None:
     narrows = node.op == "Cast" and tf.as_dtype(node.attr["DstT"].type).size < 4
     rounds = narrows or not _MOVES_OR_PICKS.fullmatch(node.op)
-    halved = used.computed == "f16" or (fixed and used.compressed)
+    halved = used.computed != "f32" or (fixed and used.compressed)
     if halved and (rounds or node.op in ("Const", "Placeholder")):
-        return "half"
+        return "brain" if used.computed == "bf16" else "half"
     if not rounds:
         return None
     if _RESIZES.fullmatch(node.op):
@@ -147,10 +149,11 @@ def _jitter(dtype: str, kind: Kind) -> Any:
         x = tf.cast(value, tf.float32)
         key = tf.raw_ops.ReadVariableOp(resource=_key(), dtype=tf.int32)
         noise = tf.cast(tf.bitcast(x, tf.int32) * key, tf.float32)  # even over ±2^31
-        if kind == "half":
-            size = max(NOISE["float16"], NOISE[dtype]) * tf.maximum(tf.abs(x), 2.0**-14)
+        if kind in _HELD_IN:
+            held, smallest = _HELD_IN[kind]
+            size = max(NOISE[held], NOISE[dtype]) * tf.maximum(tf.abs(x), smallest)
             moved = x + noise * 2.0**-31 * tf.minimum(size, tf.abs(x) / 2)
-            spared = tf.equal(tf.cast(tf.cast(x, tf.float16), tf.float32), x)
+            spared = tf.equal(tf.cast(tf.cast(x, held), tf.float32), x)
             moved = tf.where(spared | (tf.abs(x) > 1e30), x, moved)
         elif kind == "coarse":
             size = NOISE[dtype] * tf.maximum(tf.abs(x), 2 * tf.minimum(_largest(x), 1.0))

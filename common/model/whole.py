@@ -50,7 +50,7 @@ def ask(engines: Engines, question: Question) -> Answer:
         expected = load_arrays(Path(sample, EXPECTED))
         actual = load_arrays(variant(folder, "actual", number))
         for name in model.random:
-            if name in actual and not bound.within(actual[name], expected[name], SUSPICIOUS[False]):
+            if name in actual and not bound.within(actual[name], expected[name], SUSPICIOUS["f32"]):
                 answer.drawn.add(name)
                 del expected[name]
         judgements = weigh(engines, answer, sample, expected, actual)
@@ -73,7 +73,7 @@ def weigh(
         steady = {name: value for name, value in expected.items() if name not in model.random}
         subject, runs = Subject(outline.folder, sample), (first_runs(len(outline.nodes)), ALL_RUNS)
         judgements = engines.weigh(subject, (steady, actual), answer.used, runs, given)
-    share = SUSPICIOUS[bool(answer.used.compressed) or answer.used.computed == "f16"]
+    share = SUSPICIOUS[answer.used.narrowest]
     return {
         name: judgements.get(name)
         or bound.judge(x, actual[name], [], given or bound.Given(0, share * bound.largest(x)))

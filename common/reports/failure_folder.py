@@ -12,7 +12,7 @@ from common.core.cell import Cell
 from common.core.elements import Expectation
 from common.core.files import SCHEMA, write_json
 from common.core.tensors import Arrays, dtype_name, is_float, save_arrays
-from common.core.tolerance import COARSEST
+from common.core.tolerance import COARSEST, as_held
 from common.core.verdict import Arithmetic, Environment, Verdict
 from common.engines.outcome import Outcome
 from common.engines.protocol import ACTUAL
@@ -61,8 +61,9 @@ def write(cell_folder: Path, case_id: str, files: dict[str, bytes], under: str =
 
 def _bounds(outcome: Outcome) -> Arrays:
     """Each float output's tolerance as plain numbers, which is all that repro.py needs of it."""
-    reference, half = outcome.reference, outcome.cell.precision == "FP16"
-    used = outcome.arithmetic or (COARSEST if half else Arithmetic())
+    reference = outcome.reference
+    if_it_ran = {"FP32": Arithmetic(), "FP16": COARSEST, "BF16": Arithmetic("BF16", "bf16")}
+    used = outcome.arithmetic or if_it_ran[outcome.cell.precision]
     bounds = {}
     for name, expected in reference.expected.items():
         if not is_float(expected):
@@ -75,8 +76,8 @@ def _bounds(outcome: Outcome) -> Arrays:
             bound = expectation.bound(slice(None), wide, used)
             if bound is not None and expectation.truths is not None:
                 bound = bound + np.nan_to_num(np.abs(expectation.truths - wide), posinf=0)
-            if bound is None and (used.compressed or used.computed == "f16"):
-                bound = np.abs(wide.astype(np.float16) - wide)
+            if bound is None and used.narrowest != "f32":
+                bound = np.abs(as_held(wide, used) - wide)
         if bound is not None:
             bounds[name] = np.nan_to_num(bound, posinf=0).reshape(expected.shape)
     return bounds

@@ -66,6 +66,6 @@ def read(paths: Iterable[Path]) -> list[Results]:
         else:
             nowhere, cell = UNKNOWN_ENVIRONMENT, path.parent.name
             runs.append(Results(cell=cell, environment=nowhere, interrupted=True, cases=[]))
-    order = ["fp32-new", "fp16-new", "fp32-legacy", "fp16-legacy"]
+    order = ["fp32-new", "fp16-new", "bf16-new", "fp32-legacy", "fp16-legacy", "bf16-legacy"]
     rank = {name: place for place, name in enumerate(order)}
     return sorted(join_shards(runs), key=lambda run: (run.cell[:3], rank.get(run.cell[4:], 0)))
