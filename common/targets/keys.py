@@ -18,9 +18,15 @@ import xxhash
 
 from common.targets import inputs
 from common.targets.cache import Cache
-from common.targets.workspace import HARNESS, INSTALL_ROOT, KNOWN_FAILURES, Target
+from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
 
-REFERENCE_HARNESS = ("core", "describe", "engines")  # the folders of common that make references
+# With what they import, these modules make every reference.
+REFERENCE_HARNESS = {
+    "common.core.package",
+    "common.engines.pipeline",
+    "common.engines.serve",
+    "common.engines.tf_record",
+}
 
 # Prefixes of the environment variables that the engines and the libraries under them read.
 TENSORFLOW_VARIABLES = (
@@ -53,13 +59,11 @@ def verdict_sources(target: Target) -> Sources:
 def reference_sources(target: Target) -> str:
     """The op's files, what they declare or import, and the harness as far as it builds graphs."""
     found = inputs.of(target)
-    folders = tuple(f"common.{name}." for name in REFERENCE_HARNESS)
-    others = inputs.harness_files({m for m in found.harness_modules if not m.startswith(folders)})
+    harness = inputs.harness_files(REFERENCE_HARNESS | found.harness_modules)
     return digest(
         _own(found, without=KNOWN_FAILURES),
         _surroundings(found),
-        [_tree(INSTALL_ROOT / "common" / name) for name in REFERENCE_HARNESS],
-        [content(str(file)) for file in sorted(others)],
+        [content(str(file)) for file in sorted(harness)],
     )
 
 
