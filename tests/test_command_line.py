@@ -82,7 +82,7 @@ def test_plain_pytest_runs_an_op(space):
         (["test", "negat"], 2, "Did you mean negate?"),
         (["test", "//ops/negate:tset"], 2, "Did you mean //ops/negate:test?"),
         (["test", "--device", "TPU"], 2, "Use CPU, GPU"),
-        (["test", "--precision", "FP8"], 2, "Use FP32 or FP16"),
+        (["test", "--precision", "FP8"], 2, "Use FP32, FP16 or BF16"),
         (["test", "--frontend", "old"], 2, "Use new or legacy"),
         (["test", "--frontend", "legacy"], 36, "has no legacy frontend"),
         (["test", "--device", "GPU.7"], 36, "lists no GPU.7"),

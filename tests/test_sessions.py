@@ -42,6 +42,7 @@ def emulator():
     [
         ("matmul -k x", "fp32-legacy fp32-new fp16-legacy fp16-new"),
         ("--precision=fp16", "fp16-legacy fp16-new"),
+        ("--precision bf16", "bf16-legacy bf16-new"),
         ("--frontend LEGACY --precision FP32", "fp32-legacy"),
         ("--openvino 2026.5.1", "fp32-new fp16-new"),
     ],
@@ -113,7 +114,7 @@ def test_a_python_too_new_for_a_stack(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("precommit -- --precision FP8", "Use FP32 or FP16"),
+        ("precommit -- --precision FP8", "Use FP32, FP16 or BF16"),
         ("precommit -- --device GPU", "use -s gpu"),
         ("bench -- --openvino 1999.1.0", "Cannot install openvino==1999.1.0"),
         ("bench -- --device GPU --emulate", "Drop --emulate"),

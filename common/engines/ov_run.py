@@ -86,8 +86,20 @@ def _as_for_fp16(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
     computed = type_name(compiled.get_property("INFERENCE_PRECISION_HINT"))
     if computed not in ("f32", _hint(cell)):
         raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
+    if computed == "bf16" and not _has_bf16_layer(compiled):
+        computed = "f32"
     marks = (key for op in model.get_ops() for key in op.get_rt_info())
     return Arithmetic("FP16", computed, sum(key.startswith("decompression") for key in marks))
+
+
+def _has_bf16_layer(compiled: Any) -> bool:
+    """The CPU keeps many ops in f32 whatever the hint. The layers of a body cannot be seen."""
+    words = {
+        layer.get_rt_info()[key].astype(str)
+        for layer in compiled.get_runtime_model().get_ops()
+        for key in ("runtimePrecision", "outputPrecisions", "layerType")
+    }
+    return any("bf16" in word or word in ("TensorIterator", "If") for word in words)
 
 
 def bind(compiled: Any, inputs: Arrays, request: Any = None) -> Any:
