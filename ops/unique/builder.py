@@ -1,6 +1,5 @@
 import tensorflow as tf
 
 
-def build(x: tf.Tensor, out_idx: str = "int32") -> dict[str, tf.Tensor]:
-    y, idx = tf.raw_ops.Unique(x=x, out_idx=out_idx)
-    return {"y": y, "idx": idx}
+def build(x: tf.Tensor, op: str = "Unique", out_idx: str = "int32") -> dict[str, tf.Tensor]:
+    return dict(getattr(tf.raw_ops, op)(x=x, out_idx=out_idx)._asdict())
