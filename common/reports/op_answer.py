@@ -87,8 +87,12 @@ def _described(
     yield f"{cause.name}: {symptom(defect.checks) or 'fails'} ({cause.kind}{home})"
     advice = f" To avoid it: {cause.workaround}" if cause.workaround and not briefly else ""
     yield _wrapped(cause.cause + advice)
-    where = [recorded and f"In {recorded.where}.", cause.openvino and _releases(cause.openvino)]
-    if line := " ".join(filter(None, [*where, not briefly and cause.link])):
+    facts = [
+        f"In {recorded.where}." if recorded else None,
+        f"Releases: {releases(cause.openvino)}." if cause.openvino else None,
+        None if briefly else cause.link,
+    ]
+    if line := " ".join(filter(None, facts)):
         yield _wrapped(line)
     if defect.witnesses:
         number, case = min(defect.witnesses.items())
@@ -97,10 +101,6 @@ def _described(
         yield _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
         if recorded.gives:
             yield _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
-
-
-def _releases(versions: str) -> str:
-    return f"Releases: {releases(versions)}."
 
 
 def _witness(case: Verdict, title: str, briefly: bool) -> Iterator[str]:
