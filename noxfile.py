@@ -97,7 +97,7 @@ def upstream(session: nox.Session) -> None:
 
 @nox.session
 def explore(session: nox.Session) -> None:
-    """Search for new disagreements: nox -s explore -- OP --minutes 2."""
+    """Search for new disagreements: nox -s explore -- OP --minutes 2, or -- --graphs."""
     with launch.requested(session) as request:
         launch.in_one_cell(session, request, "explore")
 

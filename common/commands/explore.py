@@ -9,7 +9,7 @@ import time
 import hypothesis.configuration
 from hypothesis.errors import HypothesisException
 
-from common.commands import options
+from common.commands import explore_graphs, options
 from common.core import known
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit
@@ -31,7 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_cell(parser)
     options.add_out(parser)
     add = parser.add_argument
-    add("--minutes", type=options.positive, default=2, help="for each op (default: 2)")
+    add("--graphs", action="store_true", help="try random graphs of the ops, and not each alone")
+    add(
+        "--minutes", type=options.positive, default=2, help="for each op or all graphs (default: 2)"
+    )
     add("--cases", type=options.positive, metavar="N", help="stop after N cases, not by the clock")
     add("--seed", type=int, help="repeats a run (default: a new one)")
     add("--ignore-known", action="store_true", help="set the known failures aside")
@@ -41,6 +44,9 @@ def run(args: argparse.Namespace) -> Exit:
     cell = options.cell(args)
     targets, broken = options.healthy_targets(args, ["test"])
     seed = random.randrange(1_000_000) if args.seed is None else args.seed
+    if args.graphs:
+        code = explore_graphs.explore(targets, cell, seed, args)
+        return Exit.BUILD if broken else code
     found = 0
     undeclared.refuse()
     with Pipeline() as pipeline:

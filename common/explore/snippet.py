@@ -6,7 +6,8 @@ from common.core.case import Case
 from common.core.tensors import Array, Arrays, dtype_name
 
 
-def source(case: Case) -> str:
+def source(case: Case, rounds: bool = False) -> str:
+    """`rounds` is for a package with no description to say so."""
     operands, *later = map(_operands, case.runs(0))
     plain = Case(case.name, {})
     options = [
@@ -14,6 +15,7 @@ def source(case: Case) -> str:
         for option in ("attrs", "const", "shapes", "extension", "exact", "only", "stripped")
         if getattr(case, option) != getattr(plain, option)
     ]
+    options += ["rounding=Rounding()"] * rounds
     options += [f"later=[{', '.join(later)}]"] * bool(later)
     arguments = [repr(case.name), operands, *options]
     return "Case(\n" + "".join(f"    {argument},\n" for argument in arguments) + "),\n"
@@ -27,7 +29,13 @@ def _array(array: Array) -> str:
     dtype = f"S{array.itemsize}" if array.dtype.kind == "S" else dtype_name(array)
     if not array.size:
         return f"np.zeros({array.shape}, {dtype!r})"
-    return f"np.array({_value(array.tolist())}, {dtype!r})"
+    return f"np.array({literal(array)}, {dtype!r})"
+
+
+def literal(array: Array) -> str:
+    """The values as nested lists. A float32 gets no more digits than it needs."""
+    short = array.astype(str).astype(float) if array.dtype == "float32" else array
+    return _value(short.tolist())
 
 
 def _value(value: object) -> str:

@@ -1,0 +1,148 @@
+"""`layercheck explore --graphs`: search random graphs of several ops."""
+
+import argparse
+import contextlib
+import math
+import os
+import textwrap
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import psutil
+
+from common.core import known, layout
+from common.core.cell import Cell
+from common.core.errors import BuildError, Exit, NothingSelectedError
+from common.core.known import KnownFailure
+from common.engines.pipeline import Pipeline
+from common.engines.worker import StageFailedError, Worker, tensorflow_worker
+from common.explore.graphs.protocol import Member, Setting
+from common.explore.graphs.search import CALLS, Find, Search
+from common.reports import failure_folder
+from common.reports.terminal import Progress, describe_failure, note, say
+from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
+from common.testing.settings import Settings
+
+LONGEST_PRINTED = 6000  # characters of one file
+MOST_LISTED = 40  # ops
+FATES = {
+    "passed": "passed",
+    "known": "failed as is known",
+    "repeated": "repeated a find",
+    "cleared": "passed on a second look",
+    "open": "differed where TensorFlow promises nothing",
+    "unsteady": "failed only once",
+    "invalid": "were invalid",
+}
+
+
+def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Namespace) -> Exit:
+    timeout = Settings(cells=(cell,)).seconds(cell, TIMEOUTS["medium"])
+    with Pipeline() as pipeline, contextlib.ExitStack() as stack:
+        tensorflow = tensorflow_worker(pipeline.scratch / "graphs.log", [CALLS])
+        stack.callback(tensorflow.close)
+        tensorflow.start()
+        environment = pipeline.machine(cell).environment
+        of_ops, of_patterns = (
+            [entry for entry in known.load_under(root) if entry.holds_in(cell, environment)]
+            for root in layout.roots(find_ops_folder())
+        )
+        passed_over, aside = (
+            (of_ops, of_patterns) if args.ignore_known else (of_patterns + of_ops, [])
+        )
+        members, broken = _members(targets, tensorflow, timeout)
+        say(f"Exploring graphs of {len(members)} ops in {cell.name} with --seed {seed}")
+        started, cpu_before = time.monotonic(), _cpu_seconds()
+        progress = stack.enter_context(Progress("graphs", "starting the engines"))
+        setting = Setting(members, cell)
+        search = Search(
+            pipeline, tensorflow, setting, timeout, passed_over, aside, progress.advance
+        )
+        try:
+            for find in search.finds(seed, args.minutes * 60, args.cases and math.ceil(args.cases)):
+                progress.clear()
+                _report(find, cell, args)
+        except StageFailedError as failure:
+            raise BuildError(f"An op's package failed while a graph was grown: {failure}") from None
+        progress.clear()
+        _summarise(search, time.monotonic() - started, _cpu_seconds() - cpu_before)
+    if args.ignore_known:
+        _say_rediscovered(aside, search.rediscovered)
+    return Exit.BUILD if broken else Exit.FAILED if search.counts["found"] else Exit.PASSED
+
+
+def _members(
+    targets: Sequence[Target], tensorflow: Worker, timeout: float
+) -> tuple[tuple[Member, ...], bool]:
+    """The packages that can be part of a graph, and whether a broken one was reported."""
+    by_obstacle, broken = defaultdict(list), False
+    for target in (target for target in targets if not layout.is_pattern(target.folder)):
+        member = Member(str(target.folder), target.ops, target.tags)
+        try:
+            obstacle = tensorflow.call(f"{CALLS}:obstacle", member, str, "build", timeout)
+            by_obstacle[obstacle].append(member)
+        except StageFailedError as failure:
+            note(f"error: {failure}")
+            broken = True
+    members = tuple(by_obstacle.pop("", ()))
+    for obstacle, left_out in sorted(by_obstacle.items()):
+        say(
+            f"Left out for {obstacle}: {', '.join(Path(member.folder).name for member in left_out)}"
+        )
+    if not members:
+        raise NothingSelectedError(
+            "No selected op can be part of a graph. Name packages from ops/, or none for all."
+        )
+    return members, broken
+
+
+def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
+    outcome, folder = find.failure.outcome, args.out / cell.name
+    files = failure_folder.pack(outcome, outcome.verdict)
+    files |= {name: text.encode() for name, text in find.files.items()}
+    place = failure_folder.write(folder, outcome.verdict.id, files, "explore")
+    saved = os.path.relpath(folder / place)
+    say(f"\n{describe_failure(outcome.verdict, cell.name)}")
+    if find.recorded:
+        say(f"  recorded as: {', '.join(entry.name for entry in find.recorded)}")
+    (op, *others) = find.failure.ops.elements()
+    home = "a new folder in patterns/" if others else f"the cases.py that covers {op}"
+    say(f"  saved: {saved}\n  for {home}:")
+    for name, text in find.files.items():
+        shown = text.rstrip() if len(text) < LONGEST_PRINTED else f"# see {saved}/{name}"
+        say(textwrap.indent(f"# {name}\n{shown}" if others else shown, "    "))
+
+
+def _summarise(search: Search, seconds: float, cpu_seconds: float) -> None:
+    counts, tried = search.counts, search.counts.total()
+    say(
+        f"\ngraphs: {counts['found']} found in {tried} graphs and {seconds:.0f} s, "
+        f"{tried / seconds:.1f} graphs a second, with {cpu_seconds:.0f} s of CPU time."
+    )
+    others = (f"{counts[fate]} {words}" for fate, words in FATES.items() if counts[fate])
+    say(f"{1 - counts['invalid'] / max(tried, 1):.1%} were valid. {', '.join(others)}.")
+    if search.avoided:
+        say(f"{search.avoided} more were not run, since they held a known refusal.")
+    ops = {member.name for member in search.setting.members}
+    unused = sorted(ops - search.used)
+    listed = f" Not drawn: {', '.join(unused)}." if 0 < len(unused) <= MOST_LISTED else ""
+    say(f"They held {len(ops) - len(unused)} of the {len(ops)} ops.{listed}")
+
+
+def _say_rediscovered(aside: Sequence[KnownFailure], found: Sequence[KnownFailure]) -> None:
+    wrong = [entry for entry in aside if "compare" in entry.stages]
+    missed = sorted(entry.name for entry in wrong if entry not in found)
+    count = f"{len(wrong) - len(missed)} of {len(wrong)}"
+    listed = f" Missed: {', '.join(missed)}." if missed else ""
+    say(f"Rediscovered {count} recorded wrong answers of ops in company.{listed}")
+
+
+def _cpu_seconds() -> float:
+    """Of this process and its workers, with those that have ended."""
+    seconds = 0.0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds

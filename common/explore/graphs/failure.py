@@ -1,0 +1,74 @@
+"""A graph that went wrong: what explains it, and which simpler ones to try."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from common.core.facts import flatten
+from common.core.known import KnownFailure
+from common.core.verdict import Finding
+from common.engines.outcome import Outcome
+from common.explore.graphs.protocol import Outline, Piece
+
+
+@dataclass(frozen=True)
+class Failure:
+    piece: Piece
+    outline: Outline
+    outcome: Outcome
+
+    @property
+    def finding(self) -> Finding:
+        return self.outcome.verdict.findings[0]
+
+    @property
+    def ops(self) -> Counter[str]:
+        return Counter(self.outline.ops.values())
+
+    @property
+    def speaks_for_itself(self) -> bool:
+        """Whether its message tells its cause. A wrong answer or a crash goes by its ops."""
+        return self.finding.check in ("error", "missing")
+
+    def shares_cause_with(self, later: "Failure") -> bool:
+        if self.speaks_for_itself:
+            return _gist(self.finding) == _gist(later.finding)
+        same_ops = self.ops <= later.ops if self.ops.total() > 1 else self.ops == later.ops
+        return same_ops and self.finding.stage == later.finding.stage
+
+    def fits(self, entry: KnownFailure) -> bool:
+        """An entry's outputs and predictions are written for its own package's cases.
+
+        Without its prediction, an entry for one op would take any fault near that op.
+        """
+        specific = self.ops.total() == 1 or names_neighbours(entry)
+        general = replace(entry, outputs=(), predicts=None if specific else entry.predicts)
+        findings, facts = self.outcome.verdict.findings, self.outcome.reference.manifest.facts
+        return any(map(general.excuses, findings)) and entry.covers("", facts)
+
+    def simplifications(self) -> Iterator[Piece]:
+        """Those that the reducer, which only leaves steps out, cannot make."""
+        piece, outline = self.piece, self.outline
+        if piece.shapes != "static":
+            yield replace(piece, shapes="static")
+        yield from (replace(piece, hidden=(*piece.hidden, tap)) for tap in outline.taps)
+        for step, sources in outline.sources.items():
+            if step not in piece.transposed and any(step in s for s in outline.sources.values()):
+                if len(outline.ops) > 2:
+                    yield replace(piece, bypassed=(*piece.bypassed, step))
+                if not sources:
+                    yield replace(piece, transposed=(*piece.transposed, step))
+
+
+def names_neighbours(entry: KnownFailure) -> bool:
+    keys = (key for conditions in entry.conditions for key, _ in flatten(conditions))
+    return any(".from." in key or ".into." in key for key in keys)
+
+
+def _gist(finding: Finding) -> tuple[str, str]:
+    """An error without the nodes that it names, which differ from graph to graph."""
+    stage, _, _, text = finding.signature
+    return stage, re.sub(r"\S*[/_]\S*|\(.*", "", text)[:120]

@@ -1,0 +1,80 @@
+"""What the search asks of TensorFlow's worker. A graph travels as the seed that grows it."""
+
+from pathlib import Path
+
+import msgspec
+
+from common.core.cell import Cell
+from common.core.known import KnownFailure
+
+TRANSPOSE = "Transpose"  # a step is called after the first TensorFlow op that its package lists
+
+
+class Member(msgspec.Struct, frozen=True):
+    """An op's package that graphs may draw on."""
+
+    folder: str
+    ops: tuple[str, ...]  # TensorFlow's names
+    tags: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.ops[0] if self.ops else Path(self.folder).name
+
+
+class Setting(msgspec.Struct, frozen=True):
+    """With a seed, all that decides a graph."""
+
+    members: tuple[Member, ...]
+    cell: Cell
+
+
+class Batch(msgspec.Struct):
+    """Save these graphs in `folder`, side by side in one reference."""
+
+    setting: Setting
+    seeds: list[int]
+    shapes: str
+    folder: str
+    avoid: list[KnownFailure]  # refusals and crashes, which would take the whole batch down
+
+
+class Packed(msgspec.Struct):
+    """What became of a batch's seeds."""
+
+    included: list[int] = []
+    avoided: int = 0
+    invalid: int = 0
+    ops: set[str] = set()  # of the included graphs
+
+
+class Piece(msgspec.Struct, frozen=True):
+    """A graph, or some of its steps with TensorFlow's values in place of the others."""
+
+    seed: int
+    shapes: str
+    steps: tuple[str, ...] | None = None  # None is all of them
+    hidden: tuple[str, ...] = ()  # inner results that are no longer outputs too
+    bypassed: tuple[str, ...] = ()  # steps whose readers get their input
+    transposed: tuple[str, ...] = ()  # steps that a Transpose stands in for
+
+
+class Alone(msgspec.Struct):
+    """Save this piece in `folder`, as a reference with a measured bound."""
+
+    setting: Setting
+    piece: Piece
+    folder: str
+
+
+class Outline(msgspec.Struct):
+    """What a piece is made of."""
+
+    ops: dict[str, str]  # by step
+    sources: dict[str, list[str]]  # the steps that each step reads
+    taps: list[str]  # inner results that are outputs too
+
+
+def prefix(seed: int) -> str:
+    """Of the names in a graph that shares its model with others."""
+    return f"g{seed}_"

@@ -1,0 +1,187 @@
+"""Tries graphs in batches, and shrinks each failure that no known cause explains."""
+
+import functools
+import math
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from common.core import checks
+from common.core.known import KnownFailure
+from common.core.reference import Reference
+from common.engines.outcome import Outcome
+from common.engines.pipeline import Pipeline
+from common.engines.worker import StageFailedError, Worker
+from common.explore.graphs.failure import Failure
+from common.explore.graphs.protocol import Alone, Batch, Outline, Packed, Piece, Setting, prefix
+from common.model import reducer
+
+T = TypeVar("T")
+Attempt = Callable[[Piece], Failure | None]
+
+CALLS = "common.explore.graphs.tf_calls"
+BATCH = 16  # graphs in one model
+DYNAMIC_SHARE = 0.1  # of the batches
+
+
+@dataclass(frozen=True)
+class Find:
+    failure: Failure
+    files: dict[str, str]  # source code to paste, by the file's name
+    recorded: list[KnownFailure]  # of those that were set aside
+
+
+@dataclass
+class Search:
+    pipeline: Pipeline
+    tensorflow: Worker
+    setting: Setting
+    timeout: float
+    known: Sequence[KnownFailure]  # passed over
+    aside: Sequence[KnownFailure]  # each is a find, the first time
+    on_graph: Callable[[str], None]
+    counts: Counter[str] = field(default_factory=Counter)  # of graphs, by their fate
+    avoided: int = 0  # graphs that were not run, and are not in `counts`
+    used: set[str] = field(default_factory=set)  # the ops that some graph held
+    rediscovered: list[KnownFailure] = field(default_factory=list)
+    _new: list[Failure] = field(default_factory=list)
+    _avoid: list[KnownFailure] = field(default_factory=list)
+
+    def finds(self, seed: int, seconds: float, graphs: int | None) -> Iterator[Find]:
+        """The pipeline's folder still holds a find's IR when it is yielded."""
+        rng, deadline = random.Random(seed), time.monotonic() + seconds
+        left = graphs or math.inf
+        while left and (graphs or time.monotonic() < deadline):
+            size = int(min(BATCH, left))
+            left -= size
+            shapes = "dynamic" if rng.random() < DYNAMIC_SHARE else "static"
+            for suspect in self._suspects(rng.sample(range(10**9), size), shapes):
+                fate = self._examine(Piece(suspect, shapes))
+                self._count("found" if isinstance(fate, Find) else fate)
+                if isinstance(fate, Find):
+                    yield fate
+
+    def _suspects(self, seeds: list[int], shapes: str) -> Iterator[int]:
+        """Those that go wrong in a model that they share. The others are counted."""
+        folder = self.pipeline.scratch / "batch"
+        request = Batch(self.setting, seeds, shapes, str(folder), self._avoid)
+        try:
+            packed = self._ask("batch", request, Packed)
+        except StageFailedError as failure:
+            if failure.finding.check == "error":
+                raise
+            self._count("invalid", len(seeds))  # TensorFlow aborts on some operands
+            return
+        self._count("invalid", packed.invalid)
+        self.avoided += packed.avoided
+        self.used |= packed.ops
+        seeds = packed.included
+        if len(seeds) <= 1:
+            yield from seeds
+            return
+        verdict = self._run(Reference.load(folder)).verdict
+        named = [seed for seed in seeds if prefix(seed) in verdict.message]
+        others = [seed for seed in seeds if seed not in named]
+        yield from named
+        if verdict.stage in (None, "compare"):
+            self._count("passed", len(others))
+        else:  # a refusal or a crash takes the whole model down
+            for part in filter(None, [others] if named else [others[::2], others[1::2]]):
+                yield from self._suspects(part, shapes)
+
+    def _examine(self, piece: Piece) -> Find | str:
+        """A find, or else what to count the graph as."""
+        attempt = functools.cache(self._attempt)
+        whole = attempt(piece)
+        if whole is None:
+            return "cleared"
+        awaited = [entry for entry in self.aside if entry not in self.rediscovered]
+        if not any(map(whole.fits, awaited)):
+            if fate := self._explained(whole):
+                return fate
+            if self._holds_earlier_find(whole, attempt):
+                return "repeated"
+        failure = _shrunk(whole, attempt)
+        recorded = list(filter(failure.fits, awaited))
+        if not recorded:
+            if fate := self._explained(failure):
+                return fate
+            if any(earlier.shares_cause_with(failure) for earlier in self._new):
+                return "repeated"
+            if self._is_left_open(failure):
+                return "open"
+        again = self._attempt(failure.piece)
+        if again is None:
+            return "unsteady"
+        self.rediscovered += recorded
+        self._new += [] if recorded else [again]
+        request = Alone(self.setting, again.piece, "")
+        return Find(again, self._ask("source", request, dict[str, str]), recorded)
+
+    def _explained(self, failure: Failure) -> str | None:
+        """A known refusal is avoided only once it has shown, as this build may not have it."""
+        if entry := next(filter(failure.fits, self.known), None):
+            if failure.finding.stage != "compare" and entry not in self._avoid:
+                self._avoid.append(entry)
+            return "known"
+        return "repeated" if any(map(failure.fits, self.rediscovered)) else None
+
+    def _holds_earlier_find(self, whole: Failure, attempt: Attempt) -> bool:
+        """Trying just the ops of that find is much cheaper than shrinking."""
+        for earlier in self._new:
+            if earlier.speaks_for_itself and earlier.shares_cause_with(whole):
+                return True
+            steps = tuple(step for step, op in whole.outline.ops.items() if op in earlier.ops)
+            if earlier.ops == Counter(whole.outline.ops[step] for step in steps):
+                part = attempt(replace(whole.piece, steps=steps))
+                if part and earlier.shares_cause_with(part):
+                    return True
+        return False
+
+    def _is_left_open(self, failure: Failure) -> bool:
+        """Whether it is one op, of whose answer TensorFlow promises only a part."""
+        folders = (Path(m.folder) for m in self.setting.members if m.name in failure.ops)
+        lone = failure.ops.total() == 1 and failure.finding.check == "values"
+        return lone and any(checks.defines(folder, "promised") for folder in folders)
+
+    def _attempt(self, piece: Piece) -> Failure | None:
+        folder = self.pipeline.scratch / "alone"
+        try:
+            outline = self._ask("alone", Alone(self.setting, piece, str(folder)), Outline)
+        except StageFailedError:  # not every cut leaves a graph that TensorFlow takes
+            return None
+        outcome = self._run(Reference.load(folder))
+        return Failure(piece, outline, outcome) if outcome.verdict.findings else None
+
+    def _run(self, reference: Reference) -> Outcome:
+        """A bound that would accept zeros makes a graph useless, and is no fault of OpenVINO's."""
+        outcome = self.pipeline.run(reference, self.setting.cell, self.timeout)
+        return outcome.with_findings([f for f in outcome.verdict.findings if f.check != "bound"])
+
+    def _ask(self, function: str, request: object, result: type[T]) -> T:
+        return self.tensorflow.call(f"{CALLS}:{function}", request, result, "build", self.timeout)
+
+    def _count(self, fate: str, graphs: int = 1) -> None:
+        for _ in range(graphs):
+            self.counts[fate] += 1
+            self.on_graph(fate)
+
+
+def _shrunk(whole: Failure, attempt: Attempt) -> Failure:
+    """Any failure will do, since one op's wrong shape may be a later one's error."""
+    steps = tuple(whole.outline.ops)
+
+    def with_steps(some: reducer.Piece) -> Failure | None:
+        return whole if some == steps else attempt(replace(whole.piece, steps=some))
+
+    kept = reducer.reduce(steps, whole.outline.sources, lambda some: bool(with_steps(some)))
+    smallest = with_steps(kept) or whole
+    while simpler := next(filter(None, map(attempt, smallest.simplifications())), None):
+        smallest = simpler
+    return smallest

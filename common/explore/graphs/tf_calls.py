@@ -1,0 +1,181 @@
+"""In TensorFlow's worker: from seeds to references."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import tensorflow as tf
+
+from common.core.case import Case, Shapes
+from common.core.facts import Facts, holds
+from common.core.known import KnownFailure
+from common.core.loading import blaming
+from common.core.reference import Manifest, Reference
+from common.core.tensors import Arrays
+from common.core.tolerance import Close, Exact, Measured, Tolerance
+from common.describe.fields import InvalidChoicesError
+from common.engines import tf_graph
+from common.engines.tf_facts import graph_facts, readable_tensors
+from common.explore import snippet
+from common.explore.graphs import operands, tf_grow, tf_pieces, tf_source, tf_steps
+from common.explore.graphs.graph import Graph
+from common.explore.graphs.protocol import Alone, Batch, Member, Outline, Packed, Setting, prefix
+
+NAME = "graph"  # in place of an op's
+RULE = Measured(units=512)  # at f32, eight times the furthest that a disturbed run moves
+
+_grow = functools.lru_cache(maxsize=64)(tf_grow.grow)
+
+
+@dataclass(frozen=True)
+class _Built:
+    graph: Any
+    inputs: Arrays
+    outputs: list[str]
+    values: Arrays  # what the steps gave when they were grown, by tensor
+    ops: list[str]  # of the steps
+
+    @functools.cached_property
+    def facts(self) -> list[Facts]:
+        return graph_facts(self.graph, self.values, stripped=False, extension=False)
+
+    def is_covered_by(self, entries: list[KnownFailure]) -> bool:
+        """The ops are looked at first, since facts are slow to read."""
+        types = [op.type for op in self.graph.get_operations()]
+        return any(
+            any(holds(when.get("op", "*"), types) for when in entry.conditions)
+            and entry.covers("", self.facts)
+            for entry in entries
+        )
+
+
+def obstacle(member: Member) -> str:
+    """Why a package cannot be part of a graph, or nothing if it can."""
+    op = tf_steps.description(member)
+    if op is None:
+        return "no description"
+    if not set(operands.DTYPES) & set(op.recipe.tensor.dtypes):
+        return "other types"
+    with blaming(Path(member.folder, "cases.py")):
+        try:
+            case = op.case()
+        except InvalidChoicesError:  # the usual options need not go together
+            case = op.cases()[0]
+        arrays = case.arrays(0)
+    with blaming(Path(member.folder, "builder.py")):
+        graph = tf_graph.build_graph(tf_steps.builder(member), arrays, case.attrs, (), "static")[0]
+    return "an extension" if case.extension else _obstacle_in(graph)
+
+
+def batch(request: Batch) -> Packed:
+    """Most of the time that OpenVINO takes for a small model is the same for a larger one."""
+    packed, graphs = Packed(), []
+    inputs: Arrays = {}
+    expected: Arrays = {}
+    for seed in request.seeds:
+        built = _part_of_batch(request.setting, seed, request.shapes)
+        if built is None:
+            packed.invalid += 1
+        elif built.is_covered_by(request.avoid):
+            packed.avoided += 1
+        else:
+            packed.included.append(seed)
+            packed.ops.update(built.ops)
+            graphs.append(tf_graph.serialise(built.graph))
+            inputs |= built.inputs
+            expected |= {name: built.values[name] for name in built.outputs}
+    tolerances: dict[str, Tolerance] = dict.fromkeys(expected, Close())
+    manifest = Manifest(id=NAME, op=NAME, tensorflow=tf.__version__, tolerances=tolerances)
+    # Protocol buffers that are joined read as one, with the nodes of all.
+    Reference(manifest, b"".join(graphs), inputs, expected).save(Path(request.folder))
+    return packed
+
+
+def alone(request: Alone) -> Outline:
+    """Raises if there is no such piece, or if its answer hangs on a near-tie."""
+    graph = _piece(request)
+    magnitudes = tf_steps.magnitudes(graph, tf_steps.noise_in(request.setting.cell))
+    if magnitudes is None:
+        raise ValueError("the answer hangs on a near-tie")
+    built = _build(graph, request.piece.shapes)
+    values = tf_graph.run_graph(built.graph, built.inputs, readable_tensors(built.graph))
+    magnitudes = {f"{name}:0": array for name, array in magnitudes.items()}
+    manifest = Manifest(
+        id="-".join([NAME, *(step.op for step in graph.steps), str(request.piece.seed)]),
+        op=NAME,
+        tensorflow=tf.__version__,
+        tolerances={name: RULE if name in magnitudes else Exact() for name in built.outputs},
+        facts=graph_facts(built.graph, values, stripped=False, extension=False),
+    )
+    Reference(
+        manifest,
+        tf_graph.serialise(built.graph),
+        built.inputs,
+        {name: values[name] for name in built.outputs},
+        magnitudes,
+        constants={f"{n}:0": x for n, x in graph.operands.items() if n in graph.const},
+    ).save(Path(request.folder))
+    return graph.outline()
+
+
+def source(request: Alone) -> dict[str, str]:
+    """A case for its op's own package if the piece is one step, and otherwise a whole pattern."""
+    graph, shapes = _piece(request), cast(Shapes, request.piece.shapes)
+    if len(graph.steps) == 1:
+        reads, attrs = graph.steps[0].reads, dict(graph.steps[0].attrs)
+        const = tuple(key for key, name in reads.items() if name in graph.const)
+        given = {key: graph.values[name] for key, name in reads.items()}
+        return {"case.txt": snippet.source(Case("found", given, attrs, const, shapes))}
+    const = tuple(name for name in graph.operands if name in graph.const)
+    case = Case("found", graph.operands, const=const, shapes=shapes)
+    built = _build(graph, shapes)
+    return tf_source.package(built.graph, built.outputs, case)
+
+
+def _piece(request: Alone) -> Graph:
+    graph = _grow(request.setting, request.piece.seed)
+    assert graph is not None
+    return tf_pieces.piece_of(graph, request.piece)
+
+
+@functools.lru_cache(maxsize=64)  # a batch that OpenVINO refuses comes back in halves
+def _part_of_batch(setting: Setting, seed: int, shapes: str) -> _Built | None:
+    graph = _grow(setting, seed)
+    try:
+        built = graph and _build(graph, shapes, prefix(seed))
+    except tf_steps.REFUSALS:
+        return None
+    return built if built and not _obstacle_in(built.graph) else None
+
+
+def _build(graph: Graph, shapes: str, start: str = "") -> _Built:
+    """Every name in it begins with `start`."""
+    tensors: dict[str, Any] = {}
+
+    def build(**given: Any) -> dict[str, Any]:
+        tensors.update({name.removeprefix(start): tensor for name, tensor in given.items()})
+        for step in graph.steps:
+            with tf.name_scope(start + step.name):
+                read = {key: tensors[name] for key, name in step.reads.items()}
+                made = step.build(**read, **step.attrs)
+            tensors.update({name: made[key] for key, name in step.makes.items()})
+        return {start + name: tensors[name] for name in graph.outputs}
+
+    arrays = {start + name: array for name, array in graph.operands.items()}
+    const = [start + name for name in graph.operands if name in graph.const]
+    built, inputs, outputs = tf_graph.build_graph(build, arrays, {}, const, shapes)
+    values = {tensor.name: graph.values[name] for name, tensor in tensors.items()}
+    values |= {f"{start}{name}:0": graph.values[name] for name in graph.outputs}
+    return _Built(built, inputs, outputs, values, [step.op for step in graph.steps])
+
+
+def _obstacle_in(graph: Any) -> str:
+    operations = graph.get_operations()
+    if any(attr.type.endswith(("func", "func)")) for op in operations for attr in op.op_def.attr):
+        return "control flow"
+    if any(op.type in ("Switch", "Merge") or op.control_inputs for op in operations):
+        return "control flow"
+    if any(op.op_def.is_stateful for op in operations):
+        return "state or random numbers"
+    return "strings" if tf_graph.needs_tokenizers(graph) else ""

@@ -1,0 +1,93 @@
+"""In TensorFlow's worker: runs steps one by one, plainly or with their roundings disturbed."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from numpy.random import Generator
+
+from common.core.cell import Cell
+from common.core.loading import load_name
+from common.core.tensors import Array, Arrays, is_float
+from common.describe import Op
+from common.engines.tf_graph import Builder
+from common.explore.graphs.graph import Graph, Step
+from common.explore.graphs.protocol import Member
+
+REFUSALS = (tf.errors.OpError, ValueError, TypeError)
+TRIALS = 16
+
+
+@functools.cache
+def builder(member: Member) -> Builder:
+    build: Builder = load_name(Path(member.folder), "builder", "build")
+    return build
+
+
+@functools.cache
+def description(member: Member) -> Op | None:
+    found = load_name(Path(member.folder), "cases", "__dict__").get("OP")
+    return found if isinstance(found, Op) else None
+
+
+def call(build: Builder, operands: Arrays, attrs: Mapping[str, Any]) -> Arrays:
+    """Raises one of REFUSALS, as the functions that use it do."""
+    tensors = {name: tf.constant(array) for name, array in operands.items()}
+    return {name: np.asarray(x) for name, x in build(**tensors, **attrs).items()}
+
+
+def run(step: Step, values: Arrays) -> Arrays:
+    results = call(step.build, {key: values[name] for key, name in step.reads.items()}, step.attrs)
+    return {name: results[key] for key, name in step.makes.items()}
+
+
+def noise_in(cell: Cell) -> float:
+    """Some way above one rounding."""
+    return {"FP16": 2.0**-10, "BF16": 2.0**-8}.get(cell.precision, 2.0**-18)
+
+
+def disturbed(array: Array, noise: float, rng: Generator) -> Array:
+    """Many functions have an error that does not shrink with their result. A zero is exact."""
+    if not is_float(array):
+        return array
+    draw = rng.uniform(-0.5, 0.5, array.shape)
+    change = noise * (draw + np.copysign(0.5, draw)) * (np.abs(array) + (array != 0))
+    return np.asarray(array + change, array.dtype)
+
+
+def disturbed_step(step: Step, values: Arrays, noise: float, rng: Generator) -> Arrays:
+    return {name: disturbed(x, noise, rng) for name, x in run(step, values).items()}
+
+
+def disturbed_operand(array: Array, noise: float, rng: Generator) -> Array:
+    """A whole number stays, since it may be a power or a limit, and no precision changes it."""
+    if not is_float(array):
+        return array
+    return np.where(array == np.round(array), array, disturbed(array, noise, rng))
+
+
+def magnitudes(graph: Graph, noise: float) -> Arrays | None:
+    """How far each float output moves for each unit of noise. None if a near-tie decides more."""
+    rng = np.random.default_rng(0)
+    truths = {name: graph.values[name] for name in graph.outputs}
+    moves: Arrays = {name: np.zeros(x.shape) for name, x in truths.items() if is_float(x)}
+    for _ in range(TRIALS):
+        values = {name: disturbed_operand(x, noise, rng) for name, x in graph.operands.items()}
+        try:
+            for step in graph.steps:
+                values |= disturbed_step(step, values, noise, rng)
+        except REFUSALS:
+            return None
+        for name, truth in truths.items():
+            moved = values[name]
+            if moved.shape != truth.shape or not np.isfinite(moved).all():
+                return None
+            if name in moves:
+                moves[name] = np.maximum(moves[name], np.abs(moved - truth))
+            elif not np.array_equal(moved, truth):
+                return None
+    # An exact zero may come out as the rounding of its neighbours once the ops are reordered.
+    return {name: np.asarray(np.maximum(move / noise, 1)) for name, move in moves.items()}
