@@ -144,9 +144,12 @@ def test_coverage_sets_the_packages_against_what_openvino_translates(space):
         witness = { x = [1.0] }
         """
     space.describe_op("wave", "Sin Cos ResizeBicubic", "None", "", known_failures_toml=refusal)
+    gap = '[[gap]]\nops = ["SaveV2", "Cos"]\nreason = "It writes files."'
+    (space.folder / "ops/not_covered.toml").write_text(gap)
     done = space.run("query", "--coverage")
     summary, refused, missing = done.text.split("\n\n")
     assert "Packages cover 2: values are compared for 1, and it always refuses 1." in summary
-    assert refused.split()[-1] == "Sin"
+    assert refused.splitlines()[1] == "  Sin"
+    assert missing.splitlines()[1:3] == ["  SaveV2", "    It writes files."]
     assert {"Tanh", "StringLower"} <= set(missing.split())
     assert not {"Cos", "CombinedNonMaxSuppression"} & set(missing.split())

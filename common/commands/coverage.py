@@ -2,20 +2,38 @@
 
 import tempfile
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
+
+import msgspec
 
 from common.core import known
 from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.facts import holds
+from common.core.files import SCHEMA, read_toml
 from common.engines.pipeline import require_frontend
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
 from common.reports.terminal import say
 from common.targets.workspace import covered_ops
 
+NOT_COVERED = "not_covered.toml"
+
+
+class _Gap(msgspec.Struct, forbid_unknown_fields=True):
+    ops: list[str]
+    reason: str
+
+
+class _Gaps(msgspec.Struct, forbid_unknown_fields=True):
+    schema: int = SCHEMA
+    gap: list[_Gap] = []
+
 
 def show(ops_folder: Path) -> None:
+    path = ops_folder / NOT_COVERED
+    gaps = read_toml(path, _Gaps).gap if path.exists() else []
     require_frontend("new")
     try:
         with tempfile.TemporaryDirectory(prefix="layercheck-") as scratch:
@@ -29,14 +47,21 @@ def show(ops_folder: Path) -> None:
         f"OpenVINO translates {len(translated)} TensorFlow ops. Packages cover {len(covered)}: "
         f"values are compared for {len(covered - refused)}, and it always refuses {len(refused)}."
     )
-    for heading, ops in [("Always refused", refused), ("Not covered", translated - covered)]:
-        if ops:
-            say(f"\n{heading} ({len(ops)}):")
-            say(
-                textwrap.fill(
-                    " ".join(sorted(ops)), 100, initial_indent="  ", subsequent_indent="  "
-                )
-            )
+    if refused:
+        say(f"\nAlways refused ({len(refused)}):")
+        _list(refused, "`layercheck query OP --known-failures` says why.")
+    if missing := translated - covered:
+        say(f"\nNot covered ({len(missing)}):")
+        for gap in gaps:
+            _list(missing.intersection(gap.ops), gap.reason)
+        unexplained = missing.difference(*(gap.ops for gap in gaps))
+        _list(unexplained, f"No reason is recorded. Add a package, or a reason to {NOT_COVERED}.")
+
+
+def _list(ops: Iterable[str], remark: str) -> None:
+    if names := " ".join(sorted(ops)):
+        for text, indent in ((names, "  "), (remark, "    ")):
+            say(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent))
 
 
 def _always_refuses(entry: known.KnownFailure, op: str) -> bool:
