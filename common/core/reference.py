@@ -21,6 +21,7 @@ GRAPH = "graph.pb"
 INPUTS = "inputs.npz"
 ARRAYS = ("inputs", "expected")
 OPTIONAL_ARRAYS = ("magnitudes", "truths", "constants", "predictions")  # saved if there are any
+SCOPE = "op"  # of the builder's nodes, which leaves every plain name free for the outputs
 SLACK = "slack"  # in place of a prediction's number: how far from it an element may be
 
 PackageName = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
@@ -90,7 +91,8 @@ class Reference:
         """What the op's builder was given, with complex operands in one piece again."""
         runs = split_runs({**self.constants, **self.inputs})
         tensors = {**self.constants, **runs[min(run, len(runs)) - 1]}
-        named = {name.removesuffix(":0"): array for name, array in tensors.items()}
+        given = (name for name in tensors if not name.startswith(f"{SCOPE}/"))
+        named = {name.removesuffix(":0"): tensors[name] for name in given}
         for name in [name.removesuffix("_real") for name in named if name.endswith("_real")]:
             if f"{name}_imag" in named:
                 real = named.pop(f"{name}_real")

@@ -1,6 +1,7 @@
 """In a worker: read an IR, compile it and infer."""
 
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,7 @@ def infer(request: Infer) -> None:
     compiled = compile_model(model, cell)
     announce("infer")
     waiting, answers = split_runs(load_arrays(folder / INPUTS)), []
+    require_data(model, waiting[0])
     infer_request = compiled.create_infer_request()
     while waiting:
         _poison_outputs(compiled, infer_request)  # first, since an output may be an input too
@@ -108,8 +110,6 @@ def bind(compiled: Any, inputs: Arrays, request: Any = None) -> Any:
     for port in compiled.inputs:
         if fed := [name for name in inputs if _is_called(port, name)]:
             request.set_tensor(port, _to_tensor(inputs[fed[0]], port.element_type))
-        elif port.get_target_inputs() and not port.names & {"unused_control_flow_input"}:
-            raise LayercheckError(f"the model wants an input {sorted(port.names)} that has no data")
     return request
 
 
@@ -123,6 +123,14 @@ def read_outputs(compiled: Any, request: Any, names: list[str], copy: bool = Tru
     return {name: _to_array(request.get_tensor(port), copy) for name, port in ports.items()}
 
 
+def require_data(model: Any, inputs: Iterable[str]) -> None:
+    """OpenVINO would read stray memory. Only the uncompiled model shows which inputs it reads."""
+    known = [*inputs, "unused_control_flow_input"]
+    for port in model.inputs:
+        if port.get_target_inputs() and not any(_is_called(port, name) for name in known):
+            raise LayercheckError(f"the model wants an input {sorted(port.names)} that has no data")
+
+
 def _poison_outputs(compiled: Any, request: Any) -> None:
     """An element that the device never writes would often read as a right-looking zero."""
     for port in compiled.outputs:
@@ -131,8 +139,8 @@ def _poison_outputs(compiled: Any, request: Any) -> None:
 
 
 def _is_called(port: Any, tensor_name: str) -> bool:
-    """Legacy IRs may leave the `:0` off."""
-    return bool(port.names & {tensor_name, tensor_name.removesuffix(":0")})
+    """Legacy IRs may leave the `:0` off, and what a queue delivers gets a second one."""
+    return bool(port.names & {tensor_name, tensor_name.removesuffix(":0"), f"{tensor_name}:0"})
 
 
 def _to_tensor(array: Array, element_type: Any) -> Any:

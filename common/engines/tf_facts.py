@@ -34,7 +34,7 @@ def graph_facts(graph: Any, values: Mapping[str, Array], **about: object) -> lis
 
 
 def readable_tensors(graph: Any) -> list[str]:
-    """The tensors that a session can hand back: no handle, and none of a branch not taken."""
+    """Those that a session can hand back: no handle or variable, and none of a branch not taken."""
     operations = graph.get_operations()
     if any(op.type in ("Switch", "RefSwitch") for op in operations):
         operations = [op for op in operations if op.type == "Const" and not op.control_inputs]
@@ -42,7 +42,9 @@ def readable_tensors(graph: Any) -> list[str]:
         tensor.name
         for op in operations
         for tensor in op.outputs
-        if tensor.dtype not in (tf.resource, tf.variant) and graph.is_fetchable(op)
+        if tensor.dtype not in (tf.resource, tf.variant)
+        and tensor.dtype == tensor.dtype.base_dtype  # a reference may have no value yet
+        and graph.is_fetchable(op)
     ]
 
 
@@ -121,10 +123,11 @@ def _groups(inputs: Mapping[str, Traits], channels_first: bool) -> list[str]:
 
 
 def _fed_nodes(operations: Sequence[Any]) -> set[str]:
-    """The nodes that depend on a placeholder. A graph lists a node after its inputs."""
+    """The nodes that depend on a placeholder or on state. A graph lists a node after its inputs."""
     fed: set[str] = set()
     for op in operations:
-        if op.type == "Placeholder" or any(tensor.op.name in fed for tensor in op.inputs):
+        is_source = op.type == "Placeholder" or (not op.inputs and op.op_def.is_stateful)
+        if is_source or any(tensor.op.name in fed for tensor in op.inputs):
             fed.add(op.name)
     return fed
 

@@ -8,13 +8,13 @@ import numpy as np
 import tensorflow as tf
 
 from common.core.errors import BuildError
+from common.core.reference import SCOPE
 from common.core.tensors import Array, Arrays, as_tensor, join_runs, split_runs
 from common.engines.tf_layout import for_cpu_kernels
 
 Builder = Callable[..., Mapping[str, Any]]
 Run = Callable[[Arrays, Sequence[str]], Arrays]  # from inputs, to the tensors with these names
 
-SCOPE = "op"  # of the builder's nodes, which leaves every plain name free for the outputs
 TOKENIZER_OPS = ("RaggedTensorToSparse", "RaggedTensorToTensor")  # even with no string in them
 
 
@@ -118,6 +118,16 @@ def needs_tokenizers(graph: Any) -> bool:
         if op.type not in ("Assert", "Const")
         for tensor in (*op.inputs, *op.outputs)
     )
+
+
+def pipeline_outputs(graph: Any) -> list[str]:
+    """What queues and iterators deliver. OpenVINO cuts the graph there, and wants them fed."""
+    return [
+        tensor.name
+        for op in graph.get_operations()
+        if op.type.startswith("QueueDequeue") or op.type == "IteratorGetNext"
+        for tensor in op.outputs
+    ]
 
 
 def _declared(shapes: str, values: list[Array]) -> list[int | None] | None:

@@ -55,6 +55,8 @@ def make_reference(question: Question) -> Reference:
     values = _all_values(graph, inputs, outputs)
     expected = {name: x for name, x in values.items() if split_name(name)[0] in outputs}
     facts = graph_facts(graph, values, stripped=case.stripped, extension=case.extension)
+    delivered = tf_graph.pipeline_outputs(graph)
+    inputs |= {name: x for name, x in values.items() if split_name(name)[0] in delivered}
     del values
 
     tolerances, magnitudes, truths = _bounds(question, expected)

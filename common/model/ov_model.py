@@ -33,6 +33,7 @@ def infer(request: Infer) -> Inferred:
     compiled = ov_run.compile_model(network, cell)
     for number, sample in enumerate(model.samples):
         announce("infer")
+        ov_run.require_data(network, [port.any_name for port in fed.values()])
         inputs = load_arrays(Path(sample, INPUTS))
         call = ov_run.bind(compiled, {port.any_name: inputs[name] for name, port in fed.items()})
         call.infer()

@@ -47,7 +47,7 @@ compiled = core.compile_model(core.read_model(str(ir)), device, hint)
 def find(ports: list[Any], name: str) -> Any:
     """A tensor of the model's second run is saved as `x:0@2`. A legacy IR may call it `x`."""
     name = name.partition("@")[0]
-    return next((port for port in ports if {name, name[:-2]} & port.names), None)
+    return next((port for port in ports if {name, name[:-2], f"{name}:0"} & port.names), None)
 
 
 request, answers = compiled.create_infer_request(), {}
