@@ -150,7 +150,9 @@ def _frozen(model: Model, like: Manifest, rule: Close, folder: Path) -> Referenc
         return None
     reference = Reference.load(folder / "frozen")
     tolerances = dict.fromkeys(reference.expected, rule)
-    manifest = msgspec.structs.replace(like, tolerances=tolerances, strings=model.strings)
+    manifest = msgspec.structs.replace(
+        like, tolerances=tolerances, strings=model.strings, source=reference.manifest.source
+    )
     return replace(reference, manifest=manifest)
 
 

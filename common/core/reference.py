@@ -27,6 +27,17 @@ SLACK = "slack"  # in place of a prediction's number: how far from it an element
 PackageName = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
 
 
+class Source(msgspec.Struct, frozen=True, kw_only=True):
+    """The graph as Python, for a bug report. It is text here, and layercheck never runs it."""
+
+    lines: list[str]  # none for a graph that is too large
+    ops: list[str]  # but for constants, placeholders and identities
+    settings: list[str]  # the attributes that are not at their defaults
+    shapes: str  # of its placeholders: static, dynamic or unranked
+    stripped: bool  # the attributes that are at their defaults have been left out
+    runnable: bool  # TensorFlow's CPU kernels take the graph as it is
+
+
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     schema: int = SCHEMA
     id: str
@@ -42,6 +53,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     input_shapes: list[list[int]] | None = None
     attrs: dict[str, Any] = {}  # what the builder was given beside the operands
     facts: list[Facts] = []
+    source: Source | None = None
     checksums: dict[str, str] = {}
 
 

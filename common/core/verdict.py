@@ -134,6 +134,7 @@ class Environment(msgspec.Struct, frozen=True):
     isa: str | None = None  # the instruction set that --isa held OpenVINO to
     kernels: str | None = None  # the widest set that OpenVINO's CPU kernels could then use
     default_precision: str | None = None  # what the device computes in when it is given no hint
+    precision_hint: str | None = None  # what the cell asks it for, which it may ignore
 
 
 class Machine(msgspec.Struct, frozen=True):

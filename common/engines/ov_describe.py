@@ -44,6 +44,7 @@ def describe(cell: Cell) -> Machine:
         isa=cell.isa,
         kernels=_kernels() if cell.device == "CPU" else None,
         default_precision=ov_run.type_name(unhinted),
+        precision_hint=ov_run.precision_hint(cell),
     )
     return Machine(environment, _loaded_libraries())
 

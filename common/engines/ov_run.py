@@ -54,7 +54,7 @@ def infer(request: Infer) -> None:
 
 
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
-    settings["INFERENCE_PRECISION_HINT"] = _hint(cell)
+    settings["INFERENCE_PRECISION_HINT"] = precision_hint(cell)
     compiled = core().compile_model(model, cell.device, settings)
     executing = np.atleast_1d(compiled.get_property("EXECUTION_DEVICES")).tolist()
     if any(not f"{device}.".startswith(f"{cell.device}.") for device in executing) and (
@@ -65,7 +65,7 @@ def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
 
 
 @functools.cache
-def _hint(cell: Cell) -> str:
+def precision_hint(cell: Cell) -> str:
     """A device without f16 ignores a request for it, and takes bf16 if it has that. bf16 is eight
     times coarser and is not what the cell is about, so such a device is held to f32."""
     if cell.precision == "BF16":
@@ -86,8 +86,8 @@ def type_name(hint: Any) -> Any:
 def _as_for_fp16(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
     """What the FP16 cell records of this run, which it may share with the FP32 one."""
     computed = type_name(compiled.get_property("INFERENCE_PRECISION_HINT"))
-    if computed not in ("f32", _hint(cell)):
-        raise LayercheckError(f"asked for {_hint(cell)}, but the device computes in {computed}")
+    if computed not in ("f32", hint := precision_hint(cell)):
+        raise LayercheckError(f"asked for {hint}, but the device computes in {computed}")
     if computed == "bf16" and not _has_bf16_layer(compiled):
         computed = "f32"
     marks = (key for op in model.get_ops() for key in op.get_rt_info())

@@ -40,6 +40,10 @@ def for_cpu_kernels(graph: Any) -> Any:
     return rewritten
 
 
+def needs_rewriting(node: Any) -> bool:
+    return _channels_first(node) or _dilated(node)
+
+
 class _Body:
     """Adds nodes to a graph or a function. Each method returns the name of the new tensor."""
 

@@ -27,6 +27,7 @@ from common.engines.protocol import OPERANDS, Record, announce
 from common.engines.tf_case import Question
 from common.engines.tf_facts import graph_facts, readable_tensors
 from common.engines.tf_predict import predict
+from common.engines.tf_source import source_of
 from common.targets import undeclared
 
 
@@ -60,6 +61,7 @@ def make_reference(question: Question) -> Reference:
     del values
 
     tolerances, magnitudes, truths = _bounds(question, expected)
+    serialised = tf_graph.serialise(graph, case.stripped)
     manifest = Manifest(
         id=case.id,
         op=case.op,
@@ -71,12 +73,13 @@ def make_reference(question: Question) -> Reference:
         promised_by=case.op if checks.defines(folder, "promised") else None,
         attrs=dict(case.attrs),
         facts=facts,
+        source=source_of(serialised, [*inputs, *outputs]),
     )
     fed = {name.removesuffix(":0").removesuffix("_real") for name in inputs}
     constants = {f"{name}:0": array for name, array in operands.items() if name not in fed}
     return Reference(
         manifest,
-        tf_graph.serialise(graph, case.stripped),
+        serialised,
         inputs,
         expected,
         magnitudes,

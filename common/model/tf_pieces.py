@@ -14,6 +14,7 @@ from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_
 from common.core.tolerance import Exact
 from common.core.verdict import Arithmetic
 from common.engines.tf_facts import graph_facts
+from common.engines.tf_source import source_of
 from common.model import stress, tf_cut, tf_jitter, tf_nodes, tf_unroll, tf_unswitch
 from common.model.protocol import (
     INPUTS,
@@ -45,6 +46,7 @@ def cut(request: Cut) -> Contents | None:
     if not piece.origins:
         return None
     expected = piece.flat.run(piece.inputs)
+    graph = tf_cut.standalone(piece.flat).SerializeToString()
     manifest = Manifest(
         id="piece",
         op=piece.members[-1].op,
@@ -52,8 +54,8 @@ def cut(request: Cut) -> Contents | None:
         tensorflow=tf.__version__,
         tolerances=dict.fromkeys(expected, Exact()),
         strings=request.strings,
+        source=source_of(graph, [*piece.inputs, *expected]),
     )
-    graph = tf_cut.standalone(piece.flat).SerializeToString()
     Reference(manifest, graph, piece.inputs, expected).save(Path(request.folder))
     operands = {**piece.inputs, **piece.flat.weights}.values()
     return Contents(

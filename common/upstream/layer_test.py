@@ -42,6 +42,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         harness.pipeline.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
         from common.engines.tf_graph import needs_tokenizers, run_graph
+        from common.engines.tf_source import source_of
         from common.upstream import graphs, inputs
 
         stage = "build"
@@ -58,6 +59,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         verdict = unbuilt(item.nodeid, op_of(item.path), named, stage)
     else:
         names, shapes = question.input_names, question.input_shapes
+        serialised = graph_def.SerializeToString()
         manifest = Manifest(
             id=item.nodeid,
             op=op_of(item.path),
@@ -67,8 +69,9 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             strings=needs_tokenizers(graph),
             input_names=[inputs.with_port(name) for name in names] if names else None,
             input_shapes=[inputs.dimensions(shape) for shape in shapes] if shapes else None,
+            source=source_of(serialised, [*fed, *expected]),
         )
-        reference = Reference(manifest, graph_def.SerializeToString(), fed, expected)
+        reference = Reference(manifest, serialised, fed, expected)
         seconds = harness.settings.seconds(cell, timeout)
         item.stash[OUTCOME] = harness.pipeline.run(reference, cell, seconds)
         verdict = item.stash[OUTCOME].verdict

@@ -3,6 +3,7 @@
 Needs OpenVINO and NumPy, and openvino-tokenizers for strings. Usage: python repro.py [DEVICE]
 """
 
+import faulthandler
 import importlib
 import json
 import os
@@ -16,6 +17,7 @@ os.environ["CI"] = "true"  # no telemetry
 import numpy as np
 import openvino as ov
 
+faulthandler.enable()  # so that a crash names its signal and line
 here = Path(__file__).parent
 case, failure = (json.loads((here / f"{n}.json").read_bytes()) for n in ("reference", "failure"))
 inputs, expected, bounds = (np.load(here / f"{n}.npz") for n in ("inputs", "expected", "bounds"))
@@ -40,7 +42,7 @@ if not ir.exists():
     ir = Path(scratch.name, "model.xml")
     ov.save_model(model, str(ir), compress_to_fp16=half)
 device = sys.argv[1] if len(sys.argv) > 1 else cell["device"]
-hint = {"INFERENCE_PRECISION_HINT": failure["environment"]["precision_used"]}
+hint = {"INFERENCE_PRECISION_HINT": failure["environment"]["precision_hint"]}
 compiled = core.compile_model(core.read_model(str(ir)), device, hint)
 
 

@@ -1,0 +1,193 @@
+"""A failure's report.md, under the headings of OpenVINO's bug form."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from common.core.literal import plain, values_source
+from common.core.reference import Manifest, Reference
+from common.core.tensors import Array, dtype_name, split_runs
+from common.core.traits import traits_of
+from common.core.verdict import Finding, Verdict
+from common.engines.outcome import Outcome
+from common.reports.short_script import POISON
+from common.reports.terminal import printable
+
+MAX_TITLE = 200  # GitHub takes 256
+MAX_SHOWN = 32  # values of a tensor in the description
+_AROUND_COMPLEX = ("Complex", "Real", "Imag")
+_DOING = {"convert": "conversion", "compile": "compilation", "infer": "inference"}
+_SHAPES = {"dynamic": "dynamic shapes", "unranked": "unknown rank"}
+# What OpenVINO puts before the reason for an error: its type, and the node by a generated name.
+_PREAMBLE = (
+    r"^\w+(Error|Failure): |with a message: |validating node '\w+': |friendly_name '.*?': "
+    r"|node with name '.*?' |Node \S+ of type \w+ |[Ii]nternal error: |CALLBACK HAS THROWN: "
+    r"|Details: Not Implemented: |input shapes \{\S*\} |Unexpected: "
+)
+_ODD_VALUES = {
+    "nan": "NaN", "inf": "infinity", "negative_zero": "-0", "denormal": "denormals",
+    "huge": "huge values", "tiny": "tiny values", "beyond_2p24": "values above 2^24",
+}  # fmt: skip
+
+
+def report(
+    outcome: Outcome, verdict: Verdict, findings: Sequence[Finding], script: str | None
+) -> str:
+    cell, environment, manifest = outcome.cell, outcome.environment, outcome.reference.manifest
+    versions = [environment.openvino]
+    if manifest.strings and environment.tokenizers:
+        versions.append(f"openvino-tokenizers {environment.tokenizers}")
+    device = f"{cell.device}: {environment.device_name}"
+    device += f", with {environment.kernels} kernels" if environment.kernels else ""
+    device += f", driver {environment.driver}" if environment.driver else ""
+    device += " (emulated on a CPU OpenCL runtime)" if environment.emulated else ""
+    converter = (
+        "Model Optimizer's legacy frontend" if cell.frontend == "legacy" else "convert_model"
+    )
+    precision = f"{cell.precision} asked, {environment.precision_used} used"
+    log = [f"{found}\n{found.detail}".strip() for found in findings]
+    fields = {
+        "OpenVINO Version": _code(versions),
+        "Operating System": _code([f"{environment.platform}, Python {environment.python}"]),
+        "Device used for inference": _code([device, f"Precision: {precision}"]),
+        "Framework": _code([f"TensorFlow {manifest.tensorflow}, through {converter}"]),
+        "Model used": _code([f"A graph of {_ops(manifest, 12)}, from layercheck's {verdict.id}"]),
+        "Issue description": _description(outcome, verdict, findings),
+        "Step-by-step reproduction": _steps(outcome, script),
+        "Relevant log output": _code(log),
+    }
+    body = "".join(f"\n### {field}\n\n{text}" for field, text in fields.items())
+    return f"# {title(outcome, findings[0])}\n{body}"
+
+
+def title(outcome: Outcome, finding: Finding) -> str:
+    """The op, what it is given, and what goes wrong. Where that is too long, details go first."""
+    ops, symptom = _ops(outcome.reference.manifest, 3), _symptom(finding)
+    start, end = f"[Bug]: TensorFlow {ops}", f": {symptom} on {outcome.cell.device_kind}"
+    details = list(dict.fromkeys(_trigger(outcome)))
+    while len(text := start + f" ({', '.join(details)})" * bool(details) + end) > MAX_TITLE:
+        if not details:
+            break
+        details.pop()
+    return re.sub(r"[^\w .,:;=>^×'()\[\]+/-]", " ", text).replace("](", "] (")  # no Markdown
+
+
+def _ops(manifest: Manifest, most: int) -> str:
+    """Of many, those that the package is named after."""
+    found = manifest.source.ops if manifest.source else [node.op for node in manifest.facts]
+    ops = list(dict.fromkeys(op for op in found if op != "Identity")) or ["Identity"]
+    own = [op for op in ops if op.lower().startswith(manifest.op.replace("_", "").lower())]
+    own = [op for op in ops if op == manifest.attrs.get("op")] or own
+    if not own or len(ops) <= most:
+        own = [op for op in ops if op in own or op not in _AROUND_COMPLEX] or ops
+    return " + ".join(own[:most]) + (f" and {len(own) - most} more" if len(own) > most else "")
+
+
+def _trigger(outcome: Outcome) -> Iterator[str]:
+    """What sets the case apart, with what is likeliest to matter first."""
+    reference, manifest = outcome.reference, outcome.reference.manifest
+    operands, facts, source = reference.operands(), manifest.facts, manifest.source
+    yield from [manifest.dtype] if manifest.dtype else []
+    yield from (f"{n} groups" for node in facts for n in node.attrs.get("groups", ()) if n != "1")
+    if source and source.shapes in _SHAPES:
+        yield _SHAPES[source.shapes]
+    yield from ["FP16"] if outcome.cell.precision == "FP16" else []
+    yield from ["bf16 inference"] if outcome.environment.precision_used == "bf16" else []
+    yield from ["legacy frontend"] if outcome.cell.frontend == "legacy" else []
+    yield from ["default attributes stripped"] * bool(source and source.stripped)
+    for array in (array for array in operands.values() if array.size > 3):
+        words = traits_of(array).get("values", ())
+        yield from (text for word, text in _ODD_VALUES.items() if word in words)
+    shown = [
+        "const " * (f"{name}:0" in reference.constants) + name.rpartition("/")[2] + _brief(array)
+        for name, array in operands.items()
+    ]
+    yield from shown[:3]
+    yield from (text for text in (source.settings if source else ()) if len(text) < 50)
+    yield from shown[3:]
+
+
+def _brief(array: Array) -> str:
+    """The values if they are few, or else the shape."""
+    most = 6 if array.dtype.kind in "iu" else 3
+    few = 0 < array.size <= most or array.shape == (0,)
+    if array.ndim < 3 and few and len(values := _values(array)) < 40:
+        return f"={values}"
+    return f" {'×'.join(map(str, array.shape))}" if array.ndim > 1 else f" of length {array.size}"
+
+
+def _symptom(finding: Finding) -> str:
+    message = finding.message
+    if finding.stage != "compare":
+        doing = _DOING.get(finding.stage, finding.stage)
+        if finding.check == "error":
+            return f"{doing} fails with '{_reason(message)}'"
+        signal = re.search(r"SIG[A-Z]+", message)
+        crash = f"crashes with {signal[0]}" if signal else "crashes"
+        return f"{doing} {'hangs' if finding.check == 'timeout' else crash}"
+    if finding.check == "values":
+        first = re.search(r"first \[.*?\] is (.{1,30}), not (.{1,30})$", message)
+        if first and first[1] in (f"{POISON}", f"{POISON}.0"):
+            return "leaves output unwritten"
+        return f"gives {first[1]} instead of {first[2]}" if first else "gives wrong values"
+    if finding.check == "missing":
+        return "an output is missing"
+    return f"gives {message.replace(', not', ' instead of')[:80]}"
+
+
+def _reason(message: str) -> str:
+    reason = re.split(_PREAMBLE, message)[-1].removeprefix("Summary: -- ")
+    reason = re.split(r" Summary: | Not Implemented: |\. [A-Z]", reason)[0].rstrip(".!")
+    return textwrap.shorten(reason, 70, placeholder="...")
+
+
+def _description(outcome: Outcome, verdict: Verdict, findings: Sequence[Finding]) -> str:
+    reference, source = outcome.reference, outcome.reference.manifest.source
+    stage = findings[0].stage
+    opening = (
+        "OpenVINO reports no error, and gives another answer than TensorFlow."
+        if stage == "compare"
+        else f"TensorFlow runs this graph, and OpenVINO's {_DOING.get(stage, stage)} of it fails."
+    )
+    causes = [cause.cause for cause in verdict.causes if cause.name in {f.known for f in findings}]
+    tensors = [*_tensors(reference), *_lines("OpenVINO's", outcome.actual)]
+    settings = [f"attributes: {', '.join(source.settings)}"] if source and source.settings else []
+    recorded = f"\nWhat is known of it:\n\n{_code(causes)}" if causes else ""
+    return f"{opening}\n\n{_code(settings + tensors)}{recorded}"
+
+
+def _tensors(reference: Reference) -> Iterator[str]:
+    yield from _lines("input", reference.inputs)
+    yield from _lines("constant", split_runs(reference.constants)[0])
+    yield from _lines("TensorFlow's", reference.expected)
+
+
+def _lines(role: str, arrays: dict[str, Array]) -> Iterator[str]:
+    for name, array in arrays.items():
+        values = f" = {_values(array)[:1000]}" if 0 < array.size <= MAX_SHOWN else ""
+        yield f"{role} {name}: {dtype_name(array)}{list(array.shape)}{values}"
+
+
+def _values(array: Array) -> str:
+    return re.sub(r"np\.(?=inf|nan)", "", values_source(plain(array)))
+
+
+def _steps(outcome: Outcome, script: str | None) -> str:
+    if script is None:
+        return (
+            "The case is too large to write out. Unpack the attached zip of its folder and run "
+            "`python repro.py`, which needs OpenVINO and NumPy, and exits non-zero while the "
+            "problem stands.\n"
+        )
+    legacy, strings = outcome.cell.frontend == "legacy", outcome.reference.manifest.strings
+    package = "openvino-dev" if legacy else "openvino" + ", openvino-tokenizers" * strings
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", script))])
+    return (
+        f"This needs {package} and tensorflow, and no other file. It prints each engine's answer, "
+        f"and exits non-zero while the problem stands.\n\n{fence}python\n{script}{fence}\n"
+    )
+
+
+def _code(lines: list[str]) -> str:
+    """An indented block: unlike a fenced one, no text can end it early."""
+    return "".join(f"    {line}\n" for line in printable("\n".join(lines)).split("\n"))
