@@ -1,11 +1,6 @@
 """Comparing two runs, and the reports. Most of these tests write results of their own."""
 
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -187,39 +182,3 @@ def test_hostile_text_stays_text_in_junit_and_markdown(reported):
     summary = (reported / "out/summary.md").read_text()
     assert not re.search(r"<img|</script|\x1b|\x00|[^\\]`|'\|", summary)
     assert "1300 passed, 1 failed" in summary
-
-
-def test_the_page_draws_and_filters_in_a_browser(reported):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser:
-        pytest.skip("needs chromium on PATH")
-    probe = """<script>
-        const seen = [], form = document.getElementById("filters");
-        for (const [name, value] of [["op", "op"], ["cell", "1"], ["text", "CASE-12"], ["status", "failed"]]) {
-          form.elements[name].value = value;
-          form.dispatchEvent(new Event("input"));
-          seen.push(document.getElementById("count").textContent.split(" shown")[0]);
-        }
-        form.reset(); form.dispatchEvent(new Event("input"));
-        const text = (id) => document.getElementById(id).textContent;
-        document.body.textContent = JSON.stringify({seen, title: document.title,
-          elements: document.querySelectorAll("img, a").length,
-          ...Object.fromEntries(["matrix", "support", "tolerance", "cases"].map((id) => [id, text(id)]))});
-        </script>"""  # noqa: E501
-    page = reported / "probe.html"
-    page.write_text((reported / "out/report.html").read_text() + probe)
-    flags = [
-        "--headless", "--disable-gpu", "--no-first-run", "--disable-background-networking",
-        "--disable-component-update", "--disable-sync", f"--user-data-dir={reported / 'profile'}",
-        *["--no-sandbox"] * (os.geteuid() == 0),
-    ]  # fmt: skip
-    dom = subprocess.run(
-        [browser, *flags, "--dump-dom", page.as_uri()], capture_output=True, text=True
-    )
-    found = json.loads(html.unescape(re.search(r"<body>(.*)</body>", dom.stdout, re.DOTALL)[1]))
-    assert found["seen"] == ["200 of 2600", "200 of 1300", "111 of 111", "0 of 0"]
-    assert (found["title"], found["elements"]) == ("layercheck report", 0)
-    assert HOSTILE.partition("\x1b")[0] in found["cases"]
-    assert "emulated" in found["matrix"]
-    assert "2600/2600" in found["support"]
-    assert "25.0%" in found["tolerance"]

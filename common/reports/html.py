@@ -1,51 +1,190 @@
-"""report.html: one file that works offline. Its script draws the tables from embedded data."""
+"""report.html: one file that works offline. Every figure is worked out here; its scripts draw."""
 
 import base64
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
+import msgspec
 
-from common.core.verdict import STATUSES, Results, Verdict
-from common.reports.terminal import about, caveats, describe_failure, printable, state
+from common.core.facts import holds
+from common.core.verdict import Results, Subject, Verdict
+from common.reports import bench, support, timings
+from common.reports.defects import Defect, Defects, is_pattern
+from common.reports.recorded import Recorded, releases, symptom
+from common.reports.terminal import about, caveats, describe_failure, printable, state, tally
 
 TEMPLATES = Path(__file__).with_name("templates")
+MAX_MESSAGE = 600  # letters; a red case has the whole in its detail
+
+Data = dict[str, Any]
 
 
-def render(runs: Sequence[Results], plots: Sequence[Path]) -> str:
-    names = [run.cell for run in runs]
-    cells = [
-        {
-            "name": printable(run.cell if names.count(run.cell) == 1 else f"{run.cell} #{number}"),
-            "caveats": printable(", ".join(caveats(run))),
-            "about": printable(about(run)),
-        }
-        for number, run in enumerate(runs, 1)
-    ]
-    cases = [_row(case, run, number) for number, run in enumerate(runs) for case in run.cases]
-    images = [
-        (
-            printable(f"{plot.stem} on {plot.parents[1].name}"),
-            base64.b64encode(plot.read_bytes()).decode(),
-        )
-        for plot in plots
-    ]
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
-    data = {"cells": cells, "cases": cases, "statuses": STATUSES, "state": printable(state(runs))}
-    return environment.get_template("report.html").render(data=data, images=images)
+@dataclass(frozen=True)
+class Sources:
+    runs: Sequence[Results]
+    entries: Sequence[Recorded] = ()
+    timed: Sequence[timings.Timed] = ()
+    models: Sequence[Mapping[str, Any]] = ()  # as model.json has them
 
 
-def _row(case: Verdict, run: Results, cell: int) -> dict[str, object]:
-    texts = {
-        "id": case.id,
-        "op": case.op,
-        "dtype": case.dtype,
-        "cause": " ".join(cause.cause for cause in case.causes) if case.green else "",
-        "message": case.message[:300],
-        "detail": describe_failure(case, run.cell) if case.findings or not case.green else "",
-        # Any other scheme could run a script when clicked.
-        "link": next((c.link for c in case.causes if c.link and c.link.startswith("https://")), ""),
+def render(sources: Sources) -> str:
+    runs = sources.runs
+    defects = Defects(sources.entries, runs)
+    numbers = {defect: number for number, defect in enumerate(defects.ranked)}
+    supports = [support.by_op(run) for run in runs]
+    data = {
+        "state": state(runs),
+        "outcomes": list(support.OUTCOMES.items()),
+        "dtypes": support.dtypes(each for by_op in supports for each in by_op.values()),
+        "cells": [
+            _cell(name, run, by_op)
+            for name, run, by_op in zip(_names(runs), runs, supports, strict=True)
+        ],
+        "ops": _ops(sources, defects, numbers),
+        "defects": [_defect(defect, runs) for defect in defects.ranked],
+        "timed": [_timed(each) for each in sources.timed],
+        "models": sources.models,
     }
-    plain = {"cell": cell, "status": case.status, "stage": case.stage, "used": case.tolerance_used}
-    row = {**plain, **{name: printable(text) for name, text in texts.items() if text}}
-    return {"id": "", "op": "", **{name: value for name, value in row.items() if value is not None}}
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    data = _printable(msgspec.to_builtins(data)) | _cases(runs, defects, numbers)
+    return environment.get_template("report.html").render(data=data)
+
+
+def _names(runs: Sequence[Results]) -> list[str]:
+    counts = Counter(run.cell for run in runs)
+    return [run.cell + f" #{n}" * (counts[run.cell] > 1) for n, run in enumerate(runs, 1)]
+
+
+def _cell(name: str, run: Results, by_op: Mapping[str, support.Support]) -> Data:
+    return {
+        "name": name,
+        "caveats": ", ".join(caveats(run)),
+        "about": about(run),
+        "release": run.environment.openvino.partition("-")[0],
+        "tally": tally(run.cases),
+        "support": [(op, [*map(_row, s.rows)], s.needs_extension) for op, s in by_op.items()],
+    }
+
+
+def _row(row: support.Row) -> Data:
+    squares = [(dtype, dict(counts), dtype in row.red) for dtype, counts in row.squares.items()]
+    return {
+        "extension": row.extension,
+        "squares": squares,
+        "warnings": row.warnings,
+        "used": row.bound_used,
+        "usedBy": row.bound_case,
+    }
+
+
+def _ops(sources: Sources, defects: Defects, numbers: Mapping[Defect, int]) -> list[Data]:
+    runs, found = sources.runs, []
+    families = {op: family for run in runs for op, family in run.families.items()}
+    subjects = {op: subject for run in runs for op, subject in run.subjects.items()}
+    names = {case.op for run in runs for case in run.cases} | {each.op for each in sources.timed}
+    for name in sorted(names):
+        subject = subjects.get(name, Subject(""))
+        own, also = defects.bearing_on(name, subject)
+        found.append(
+            {
+                "name": name,
+                "family": families.get(name, "other"),
+                "covers": subject.ops,
+                "pattern": is_pattern(subject),
+                "own": [numbers[defect] for defect in own],
+                "also": [numbers[defect] for defect in also],
+            }
+        )
+    return found
+
+
+def _defect(defect: Defect, runs: Sequence[Results]) -> Data:
+    cause, recorded, link = defect.cause, defect.recorded, defect.cause.link or ""
+    cells = "|".join(recorded.entry.cells) if recorded else "*"
+    return {
+        "name": cause.name,
+        "home": recorded.package or recorded.root if recorded else min(defect.ops, default=""),
+        "kind": cause.kind,
+        "cause": cause.cause,
+        "workaround": cause.workaround,
+        "link": link if link.startswith("https://") else None,  # another scheme could run a script
+        "releases": cause.openvino and releases(cause.openvino),
+        "outcome": defect.outcome,
+        "symptom": symptom(defect.checks),
+        "cells": [number for number, run in enumerate(runs) if holds(cells, [run.cell])],
+        "seen": [(*place, count) for place, count in defect.cases.items()],
+        "witnesses": [_witness(number, case) for number, case in defect.witnesses.items()],
+        "recorded": recorded
+        and {key: getattr(recorded, key) for key in ("where", "host", "asks", "gives")},
+    }
+
+
+def _witness(cell: int, case: Verdict) -> Data:
+    message = case.message[:MAX_MESSAGE]
+    about = {"cell": cell, "op": case.op, "message": message, "rerun": case.rerun}
+    return about | {"example": case.example}
+
+
+def _timed(timed: timings.Timed) -> Data:
+    run = timed.run
+    return {
+        "op": timed.op,
+        "cell": timed.cell,
+        "about": timings.about(run) if run else "",
+        "table": bench.steady_state(run, {}) if run else [],
+        "slowdowns": [timings.slowdown(found) for found in run.measurements] if run else [],
+        "plot": timed.plot and base64.b64encode(timed.plot.read_bytes()).decode(),
+    }
+
+
+def _cases(runs: Sequence[Results], defects: Defects, numbers: Mapping[Defect, int]) -> Data:
+    """The worst first. Each text is stored once, to keep the page small and its search quick."""
+    texts: dict[str, int] = {"": 0}
+    harm = {outcome: place for place, outcome in enumerate(support.OUTCOMES)}
+    rows = []
+    for cell, run in enumerate(runs):
+        for case in run.cases:
+            outcome = support.outcome(case)
+            places = [texts.setdefault(text, len(texts)) for text in _texts(case, outcome, run)]
+            used = None if case.tolerance_used is None else round(case.tolerance_used, 4)
+            causes = [numbers[defect] for defect in defects.of(case)]
+            rows.append(((case.green, harm[outcome]), [cell, used, causes, *places]))
+    rows.sort(key=lambda row: row[0])
+    return {"texts": [printable(text) for text in texts], "cases": [row for _, row in rows]}
+
+
+def _texts(case: Verdict, outcome: support.Outcome, run: Results) -> list[str]:
+    """In the order of TEXTS in report.data.js."""
+    detail = ""
+    if not case.green:
+        detail = describe_failure(msgspec.structs.replace(case, rerun=None), run.cell)
+        detail += f"\n  saved in: {run.cell}/{case.folder}" if case.folder else ""
+    # Commands that differ only in the id are stored once, as what goes before it and after.
+    before, _, after = (case.rerun or "").rpartition(case.id or "\0")
+    command = [before, after] if before else ["", case.rerun or ""]
+    return [
+        case.id,
+        case.op,
+        case.dtype or support.NO_DTYPE,
+        outcome,
+        case.status,
+        case.stage or "",
+        "extension" if support.uses_extension(case) else "",
+        case.message[:MAX_MESSAGE],
+        detail,
+        "\n".join(case.warnings),
+        *command,
+    ]
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _printable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(item) for item in value]
+    return printable(value) if isinstance(value, str) else value

@@ -1,89 +1,144 @@
-"use strict";
-// Text reaches the page only through append(), which never reads it as HTML.
+// The address is the page's only state. Links and filters change it, and draw() follows.
+
 const byId = (id) => document.getElementById(id);
-const { cells, cases, statuses, state } = JSON.parse(byId("data").textContent);
-const filters = byId("filters").elements;
-const PAGE = 200;
-const worstFirst = ["failed", "fixed", "known", "skipped", "passed"];
-let limit = PAGE;
+const form = byId("filters"), main = byId("view");
+const FILTERS = ["cell", "q", "family", "dtype", "show"];
+const FIRST_VIEW = cells.length ? "support" : models.length ? "models" : "speed";
+let typing = false; // one word is one step of the history, and not one for each letter
 
-function element(tag, children = [], properties = {}) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
+// What the address says, less whatever these results or this view do not have.
+function readAddress() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  const name = VIEWS.has(given.get("view")) ? given.get("view") : FIRST_VIEW, view = VIEWS.get(name);
+  const shows = SHOWS.filter(([show]) => view.shows?.includes(show) ?? true);
+  const among = (key, options) => (view.filters.includes(key) && options.includes(given.get(key)) ? given.get(key) : "");
+  const cell = cells.find((each) => each.name === given.get("cell"));
+  return {
+    name, view, shows,
+    cell: cell ?? (view.oneCell ? cells[0] : undefined),
+    lostCell: cell ? "" : given.get("cell"),
+    op: given.get("op") ?? "",
+    defect: given.get("defect") ?? "",
+    q: given.get("q") ?? "",
+    family: among("family", families),
+    dtype: among("dtype", dtypes),
+    show: among("show", shows.map(([show]) => show)),
+    limit: Math.max(PAGE, parseInt(given.get("limit")) || 0),
+  };
 }
-const td = (children, className = "") => element("td", [children].flat(), { className });
-const distinct = (list, key) => [...new Set(list.map((c) => c[key]))].filter((v) => v !== undefined);
-const isRed = (c) => c.status === "failed" || c.status === "fixed";
-const cellHeading = (n) => [cells[n].name, element("small", [cells[n].caveats])];
 
-function fill(id, headings, rows) {
-  const head = element("tr", headings.map((heading) => element("th", [heading].flat())));
-  byId(id).replaceChildren(head, ...rows.map((row) => element("tr", row)));
+function change(changes, replace = false) {
+  const address = addressOf({ ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))), ...changes });
+  if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
+  draw();
 }
 
-// A row for each op, and a column for each value of `key`.
-function grid(id, list, key, heading, draw) {
-  const columns = distinct(list, key).sort((a, b) => `${a}`.localeCompare(b, "en", { numeric: true }));
-  const groups = new Map();
-  for (const c of list) {
-    const place = JSON.stringify([c.op, c[key]]);
-    (groups.get(place) ?? groups.set(place, []).get(place)).push(c);
+function drawFilters(place) {
+  const { view } = place, fields = form.elements;
+  const options = {
+    cell: [...(view.oneCell ? [] : [["", "every cell"]]), ...cells.map(({ name }) => [name, name])],
+    family: [["", "all"], ...families.map((family) => [family, family])],
+    dtype: [["", "all"], ...dtypes.map((dtype) => [dtype, dtype])],
+    show: [["", "all"], ...place.shows],
+  };
+  for (const key of FILTERS) {
+    const field = fields[key], value = key === "cell" ? place.cell?.name ?? "" : place[key];
+    field.parentElement.hidden = !view.filters.includes(key);
+    if (options[key] && form.dataset.view !== place.name) {
+      field.replaceChildren(...options[key].map(([option, words]) => new Option(words, option)));
+    }
+    if (field.value !== value) field.value = value;
   }
-  fill(id, ["op", ...columns.map(heading)], distinct(list, "op").sort().map((op) => [
-    td(op),
-    ...columns.map((column) => groups.get(JSON.stringify([op, column]))).map((g) => (g ? draw(g) : td(""))),
-  ]));
+  fields.q.placeholder = view.hint ?? "";
+  byId("clear").hidden = !view.filters.length;
+  form.dataset.view = place.name;
 }
 
-function tally(list) {
-  const counts = statuses.map((status) => [list.filter((c) => c.status === status).length, status]);
-  return counts.filter(([count]) => count).map((pair) => pair.join(" ")).join(", ");
-}
-
-function support(list) {
-  const passed = list.filter((c) => c.status === "passed").length;
-  const colour = list.some(isRed) ? "failed" : passed === list.length ? "passed" : passed ? "known" : "skipped";
-  return td(`${passed}/${list.length}`, colour);
-}
-
-function tolerance(list) {
-  const worst = list.reduce((a, b) => (b.used > a.used ? b : a));
-  const bar = element("meter", [], { value: worst.used, title: worst.id });
-  return td([bar, `${(100 * worst.used).toFixed(1)}%`]);
-}
-
-function caseRow(c) {
-  const what = c.cause ?? c.message ?? (c.used === undefined ? "" : `${(100 * c.used).toFixed(1)}% of its bound`);
-  const link = c.link ? [element("a", [c.link], { href: c.link })] : [];
-  const detail = c.detail && element("details", [element("summary", [what]), element("pre", [c.detail]), ...link]);
-  const where = td(cellHeading(c.cell).map((part) => element("div", [part])));
-  return [td(c.id), where, td(c.status, c.status), td(c.stage ?? ""), td(detail ?? what)];
+function drawTabs({ name, cell }) {
+  const chosen = new URLSearchParams(location.hash.slice(1)).has("cell") ? cell?.name : "";
+  const tabs = [...VIEWS].filter(([, view]) => view.tab).map(([each, { tab, count, filters }]) => h("a",
+    { href: addressOf({ view: each, cell: filters.includes("cell") && chosen }), "aria-current": each === name && "page" },
+    tab, count > 0 && h("small", " ", number(count))));
+  byId("views").replaceChildren(...tabs);
 }
 
 function draw() {
-  const words = filters.text.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const shown = cases.filter((c) =>
-    ["op", "cell", "status"].every((key) => !filters[key].value || filters[key].value === `${c[key]}`) &&
-    words.every((word) => c.text.includes(word)));
-  const colour = (list) => (list.some(isRed) ? "failed" : list.some((c) => c.status === "passed") ? "passed" : "known");
-  grid("matrix", shown, "cell", cellHeading, (list) => td(tally(list), colour(list)));
-  grid("support", shown.filter((c) => c.dtype && c.status !== "skipped"), "dtype", (dtype) => dtype, support);
-  grid("tolerance", shown.filter((c) => c.used !== undefined && !isRed(c) && c.used <= 1), "cell", cellHeading, tolerance);
-  fill("cases", ["case", "cell", "status", "stage", "cause"], shown.slice(0, limit).map(caseRow));
-  byId("count").textContent = `${Math.min(limit, shown.length)} of ${shown.length} shown, worst first. Open a cause for the detail and the rerun command.`;
-  byId("more").hidden = shown.length <= limit;
+  const place = readAddress();
+  if (form.dataset.view !== place.name) byId("state").replaceChildren(stateOfRuns(place.name === "support"));
+  drawTabs(place);
+  drawFilters(place);
+  const lost = place.lostCell && h("p.warning", `These results have no cell ${place.lostCell}.`);
+  main.replaceChildren(h("div", lost, place.view.draw(place)));
+  document.title = `${place.name === "op" ? place.op : place.view.tab} · layercheck report`;
+  byId("spoken").textContent = byId("count")?.textContent ?? "";
 }
 
-for (const c of cases) c.text = [c.id, c.cause, c.message, c.detail].join(" ").toLowerCase();
-cases.sort((a, b) => worstFirst.indexOf(a.status) - worstFirst.indexOf(b.status));
-filters.op.append(new Option("all", ""), ...distinct(cases, "op").sort().map((op) => new Option(op, op)));
-filters.cell.append(new Option("all", ""), ...cells.map((cell, number) => new Option(cell.name, number)));
-filters.status.append(new Option("all", ""), ...worstFirst.map((status) => new Option(status, status)));
-byId("headline").textContent = `OpenVINO against TensorFlow: ${state}. ${tally(cases) || "No test results"}.`;
-byId("headline").className = state.startsWith("green") ? "passed" : "failed";
-fill("environments", ["cell", "ran on"], cells.map((cell) => [td(cell.name), td([cell.about, " ", element("b", [cell.caveats])])]));
-byId("filters").oninput = () => { limit = PAGE; draw(); };
-byId("filters").onsubmit = () => false;
-byId("more").onclick = () => { limit += 5 * PAGE; draw(); };
+// Each step of the history keeps how far down the reader was, and which link they left by.
+const remember = (left) => history.replaceState({ ...history.state, ...left, top: scrollY }, "");
+
+function comeBack({ top, href }) {
+  scrollTo(0, top);
+  const left = [...document.links].find((each) => each.getAttribute("href") === href && main.contains(each));
+  (left ?? main.querySelector("h2")).focus({ preventScroll: !left });
+}
+
+function arrive() {
+  typing = false;
+  draw();
+  comeBack(history.state ?? { top: 0 });
+}
+
+function showMore() {
+  const { limit } = readAddress(), open = [...main.querySelectorAll("details")].map((each) => each.open);
+  change({ limit: limit + 4 * PAGE }, true);
+  main.querySelectorAll("details").forEach((each, place) => { each.open = open[place] ?? false; });
+  main.querySelector(".paged").children[limit].focus();
+}
+
+// A page that is served over plain HTTP has no clipboard, but may still copy what is selected.
+async function copy(text, button) {
+  const words = (button.dataset.words ??= button.textContent);
+  let done = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+  if (!done) {
+    const field = document.body.appendChild(h("textarea.unseen", text));
+    field.select();
+    done = document.execCommand("copy");
+    field.remove();
+    button.focus();
+  }
+  button.textContent = byId("spoken").textContent = done ? "Copied" : "Not copied";
+  setTimeout(() => { button.textContent = words; }, 1500);
+}
+
+// A shorter list would otherwise leave the reader below its end.
+function filter(changes, replace) {
+  change({ limit: "", ...(readAddress().name === "defects" && { defect: "" }), ...changes }, replace);
+  const hidden = main.getBoundingClientRect().top - form.getBoundingClientRect().bottom;
+  if (hidden < 0) scrollBy(0, hidden);
+}
+
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", ({ target }) => {
+  filter({ [target.name]: target.value }, typing && target.name === "q");
+  typing = target.name === "q";
+});
+byId("clear").addEventListener("click", () => {
+  const { name, view } = readAddress();
+  const keys = [...FILTERS.filter((key) => key !== "cell" || !view.oneCell), "defect", ...(name === "op" ? [] : ["op"])];
+  filter(Object.fromEntries(keys.map((key) => [key, ""])));
+  typing = false;
+});
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("a")) remember({ href: target.closest("a").getAttribute("href") });
+  else if (target.id === "more") showMore();
+  else if (target.id === "share") copy(location.href, target);
+  else if (target.matches(".copy")) copy(target.previousSibling.textContent, target);
+});
+addEventListener("scrollend", () => remember());
+addEventListener("hashchange", arrive);
+
+// The bar stays in view, so whatever takes the focus must stop short of it.
+new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${form.offsetHeight}px`)).observe(form);
+history.scrollRestoration = "manual";
 draw();
+if (history.state) scrollTo(0, history.state.top);

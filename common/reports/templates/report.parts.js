@@ -1,0 +1,247 @@
+// The pieces that views are made of. Text reaches the page only through append(), which never
+// reads it as HTML.
+
+const PAGE = 50;
+const SYMBOLS = { right: "✓", wrong: "≠", crash: "✕", refused: "⊘", untested: "·" };
+
+// `name` is a tag with its classes, as in "p.note". Children that are false or empty are left out.
+function h(name, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const made = document.createElement(tag);
+  if (classes.length) made.className = classes.join(" ");
+  for (const child of children.flat(Infinity)) {
+    if (child?.constructor === Object) Object.entries(child).forEach((pair) => made.setAttribute(...pair));
+    else if (child) made.append(child);
+  }
+  return made;
+}
+
+const number = (count) => count.toLocaleString("en");
+const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+const joined = (parts, between = ", ") => parts.filter(Boolean).flatMap((part, n) => (n ? [between, part] : [part]));
+const addressOf = (place) => `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value))}`;
+const link = (place, ...children) => h("a", { href: addressOf(place) }, children);
+const opLink = (op, cell) => link({ view: "op", op, cell: cell?.name }, op);
+const defectLink = (defect) => link({ view: "defects", defect: defect.key }, defect.name);
+const title = (...children) => h("h2", { tabindex: -1 }, children);
+const note = (...children) => h("p.note", children);
+const badge = (outcome, words = WORDS.get(outcome)) =>
+  h(`span.badge.${outcome}`, h("b", { "aria-hidden": true }, SYMBOLS[outcome]), " ", words);
+const cellName = (cell) => [cell.name, cell.caveats && h("small", " ", cell.caveats)];
+const shortType = (dtype) => dtype.replace(/^(b?f)loat|^(i)nt|^(u)int|^(c)omplex/, "$1$2$3$4").replace("string", "str");
+const counted = (shown, all, noun) => h("p.note", { id: "count" }, `${number(shown)} of ${plural(all, noun)} shown.`);
+const command = (text) => text && h("div.command", h("code", text), h("button.copy", { type: "button" }, "Copy"));
+
+function table(headings, rows) {
+  const head = h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const cell = (content, column) => h("td", { "data-name": headings[column] }, content);
+  return h("table.plain", h("thead", head), h("tbody", rows.map((row) => h("tr", row.map(cell)))));
+}
+
+function paged(items, limit, draw) {
+  const left = items.length - limit;
+  return [
+    h("ol.cards.paged", items.slice(0, limit).map((item) => h("li", { tabindex: -1 }, draw(item)))),
+    left > 0 && h("button", { id: "more", type: "button" }, `Show more (${number(left)} left)`),
+  ];
+}
+
+// The support table
+
+const ran = (counts) => sum(["right", ...FAULTS].map((outcome) => counts[outcome] ?? 0));
+const worstOf = (counts) => [...FAULTS, "right"].find((outcome) => counts[outcome]) ?? "untested";
+
+function inWords(counts) {
+  const faults = FAULTS.map((fault) => counts[fault] && `${counts[fault]} ${WORDS.get(fault)}`);
+  return ran(counts) ? joined([`${counts.right ?? 0} of ${ran(counts)} right`, ...faults]).join("") : "untested";
+}
+
+function totalOf(row) {
+  const total = {};
+  for (const { counts } of row.squares.values()) {
+    for (const outcome in counts) total[outcome] = (total[outcome] ?? 0) + counts[outcome];
+  }
+  return total;
+}
+
+function square(op, cell, row, dtype) {
+  const found = row.squares.get(dtype);
+  if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
+  const { counts, red } = found, worst = worstOf(counts);
+  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}`;
+  const looks = `${worst}${ran(counts) && !counts.right ? ".never" : ""}${red ? ".red" : ""}`;
+  const href = addressOf({ view: "op", op, cell: cell.name, dtype });
+  return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
+    h("b", SYMBOLS[worst]), ran(counts) > 0 && ` ${counts.right ?? 0}/${ran(counts)}`));
+}
+
+function boundUsed(op, cell, { used, usedBy }) {
+  if (used === null) return h("td.none");
+  const href = addressOf({ view: "op", op, cell: cell.name, q: usedBy });
+  const said = `${usedBy} uses ${percent(used)} of its bound`;
+  const style = `--used: ${Math.min(100 * used, 100)}%`;
+  return h("td", h("a.square.used", { href, title: said, "aria-label": said, "data-name": "bound", style }, percent(used)));
+}
+
+// An op's rows in one cell. `heading` names the first of them.
+function supportRows(op, cell, types, heading) {
+  const { rows, needsExtension } = cell.support.get(op) ?? { rows: [{ squares: new Map(), used: null }] };
+  return rows.map((row) => h("tr",
+    h("th", { scope: "row" },
+      row.extension ? h("span.under", "with our extension") : heading,
+      !row.extension && needsExtension && [" ", h("span.tag", "needs our extension")],
+      row.warnings > 0 && [" ", h("a.tag", { href: addressOf({ view: "op", op, cell: cell.name, show: "warned" }) },
+        `⚠ ${plural(row.warnings, "warning")}`)]),
+    types.map((dtype) => square(op, cell, row, dtype)),
+    boundUsed(op, cell, row)));
+}
+
+function supportTable(corner, types, rows) {
+  const columns = types.map((dtype) => h("th", { scope: "col" }, h("abbr", { title: dtype }, shortType(dtype))));
+  const head = h("tr", h("th", { scope: "col" }, corner), columns, h("th", { scope: "col" }, "bound"));
+  return h("table.support", { style: `--columns: ${types.length + 1}` }, h("thead", head), h("tbody", rows));
+}
+
+function legend() {
+  const key = (looks, symbol, words) => h("li", h(`span.square.${looks}`, h("b", symbol)), " ", words);
+  return h("div", { id: "legend" },
+    h("ul",
+      key("right", SYMBOLS.right, "right"),
+      key("wrong", SYMBOLS.wrong, [h("strong", "silently wrong")]),
+      key("crash", SYMBOLS.crash, "crashes or hangs"),
+      key("refused", SYMBOLS.refused, "refused with an error"),
+      key("untested", SYMBOLS.untested, "untested"),
+      key("refused.never", SYMBOLS.refused, "dark: never right"),
+      key("untested.red", "", "red: not as recorded")),
+    note("A square shows the worst that any case did, and how many cases are right. Many cases are hard on purpose: ",
+      "empty, NaN, huge. Bound is the most of its tolerance that a right answer used."));
+}
+
+// Defects and cases
+
+function tensors(shown) {
+  return shown.map(([name, type, values]) => h("div", h("span.quiet", `${name}: ${type} `), values));
+}
+
+function answers(...pairs) {
+  return h("dl.witness", pairs.map(([name, content]) => content && [h("dt", name), h("dd", content)]));
+}
+
+function witness(defect, cell) {
+  const run = defect.witnesses.find((each) => each.cell === cell?.number) ?? defect.witnesses[0];
+  if (run) {
+    const { inputs, settings, tensorflow, openvino } = run.example, where = cells[run.cell];
+    return [
+      note("Witness, on ", opLink(run.op, where), ` in ${where.name}, OpenVINO ${where.release}:`),
+      answers(
+        ["Input", [tensors(inputs), settings && h("div.quiet", settings)]],
+        ["TensorFlow", tensors(tensorflow)],
+        ["OpenVINO", openvino.length ? tensors(openvino) : run.message]),
+      command(run.rerun),
+    ];
+  }
+  const { host, asks, gives } = defect.recorded ?? {};
+  return asks && [
+    note(`Witness, on ${host}, as recorded. These results do not show it, so TensorFlow's answer is missing:`),
+    answers(["Input", asks], ["OpenVINO", gives]),
+  ];
+}
+
+function seenIn(defect, op) {
+  const seen = defect.seen.filter((place) => !op || place.op === op);
+  return distinct(seen.map((place) => place.cell)).map((cell) => {
+    const count = sum(seen.filter((place) => place.cell === cell).map((place) => place.count));
+    return link({ view: "cases", cell: cell.name, op, defect: defect.key }, `${plural(count, "case")} in ${cell.name}`);
+  });
+}
+
+// With `op`, the counts are of that op's cases.
+function defectCard(defect, cell, op) {
+  const { releases, recorded, workaround } = defect, seen = seenIn(defect, op);
+  const names = joined(defect.ops.map((name) => opLink(name, cell)));
+  const symptom = defect.outcome === "wrong" ? `silent: ${defect.symptom}` : defect.symptom || "fails";
+  return [
+    h("h4", !op && defect.rank && h("span.quiet", `${defect.rank}. `), badge(defect.outcome, symptom), " ",
+      defectLink(defect), " ", h("span.tag", defect.kind)),
+    h("p", defect.cause, defect.link && [" ", h("a", { href: defect.link }, "More upstream")]),
+    workaround && h("p", h("strong", "To avoid it: "), workaround),
+    h("dl.facts",
+      releases && [h("dt", "Releases"), h("dd", releases)],
+      recorded && [h("dt", "Recorded for"), h("dd", recorded.where)],
+      seen.length > 0 && [h("dt", "Seen"), h("dd", joined(seen))],
+      !op && defect.ops.length > 0 && [h("dt", plural(defect.ops.length, "op")), h("dd", names)]),
+    witness(defect, cell),
+  ];
+}
+
+const RED = { failed: "red: not recorded", fixed: "red: recorded as failing" };
+
+function caseCard(c) {
+  const share = c.used !== null && c.outcome === "right" && `${percent(c.used)} of its bound`;
+  const stage = c.outcome !== "right" && c.stage && `at ${c.stage}`;
+  const causes = c.causes.map((defect) => h("p", defectLink(defect), ": ", defect.cause));
+  return [
+    h("h4", c.red && [h("span.badge.alarm", RED[c.status]), " "], badge(c.outcome), " ", h("code", c.id)),
+    note(joined([opLink(c.op, c.cell), c.cell.name, !c.red && c.status, stage, share, c.extension && "with our extension"], " · ")),
+    c.warnings && h("p.warning", "⚠ ", c.warnings),
+    !c.red && causes,
+    c.message && h(c.red ? "p" : "p.note", c.message),
+    c.red && h("details", h("summary", "Detail"), h("pre", c.detail), causes),
+    command(c.rerun),
+  ];
+}
+
+function benchmarks(each) {
+  const [headings, ...rows] = each.table;
+  const marked = rows.map(([name, ...rest], n) => [[name, each.slowdowns[n] > 1 && [" ", h("span.tag", "slower")]], ...rest]);
+  const alt = `Throughput against size: ${each.op} on ${each.cell}`;
+  return [
+    note(joined([each.cell, each.about])),
+    headings && table(headings, marked),
+    each.plot && h("img", { src: `data:image/png;base64,${each.plot}`, alt }),
+  ];
+}
+
+// Models
+
+const MODEL_LOOKS = { passed: "right", inconclusive: "untested" };
+const findingOutcome = ({ stage, check }) =>
+  (check === "crash" || check === "timeout" ? "crash" : stage === "compare" ? "wrong" : "refused");
+const findingText = ({ output, message }) => (output ? `${output}: ${message}` : message);
+const modelName = (model) => model.model.split("/").filter(Boolean).pop();
+
+function culpritCard(culprit, replay) {
+  const covering = (name) => data.ops.find((op) => !op.pattern && op.covers.includes(name));
+  const names = culprit.ops.map((name) => (covering(name) ? link({ view: "op", op: covering(name).name }, name) : name));
+  const defect = defects.find((each) => each.name === culprit.known && each.cause === culprit.cause);
+  const fix = culprit.fixed_in ? `Fixed in ${culprit.fixed_in}.` : "No fix is known.";
+  return h("li",
+    h("h4", "Culprit: ", joined(names, " + "), ` at ${culprit.nodes.join(", ") || "an input"}`),
+    note(`${culprit.operands.join(", ") || "constants"} → ${culprit.results.join(", ")}`),
+    h("pre", culprit.findings.map((found) => [findingText(found), found.detail].join("\n").trim()).join("\n")),
+    culprit.also.length > 0 && h("p", `The same op is also wrong at ${culprit.also.join(", ")}.`),
+    culprit.known && h("p", "Fits the known failure ", defect ? defectLink(defect) : culprit.known, `: ${culprit.cause} ${fix}`),
+    culprit.workaround && h("p", h("strong", "To avoid it: "), culprit.workaround),
+    command(replay));
+}
+
+function modelCard(model) {
+  const outcome = MODEL_LOOKS[model.status] ?? (model.findings.length ? findingOutcome(model.findings[0]) : "wrong");
+  const figure = (value, written) => (value === null ? "-" : written(value));
+  const outputs = model.outputs.map((output) => [
+    output.name, output.type, badge(output.right ? "right" : "wrong"),
+    figure(output.relative_error, (error) => error.toExponential(1)), figure(output.bound_used, percent),
+  ]);
+  const { openvino, emulated } = model.environment;
+  const inputs = model.samples.length ? plural(model.samples.length, "sample") : `inputs generated from seed ${model.seed}`;
+  const hazards = model.hazards.map(({ op, nodes, when, known }) => `${op} at ${nodes.slice(0, 3).join(", ")} is wrong for ${when} (${known})`);
+  const untranslated = model.untranslated.length > 0 && `No translator for ${model.untranslated.join(", ")}.`;
+  return h("section.model",
+    h("h3", badge(outcome, model.status), ` ${modelName(model)} in ${model.cell}${emulated ? " (emulated)" : ""}`),
+    note(`${model.model}: ${model.kind}, on OpenVINO ${openvino.split("-")[0]}, with ${inputs}`),
+    outputs.length > 0 && table(["output", "type", "verdict", "error, of its largest value", "bound used"], outputs),
+    [...model.findings.map(findingText), untranslated, ...model.reasons, ...model.notes].map((text) => text && h("p", text)),
+    h("ol.cards", model.culprits.map((culprit, n) => culpritCard(culprit, model.replays[n]))),
+    hazards.length > 0 && [h("p", "Other data could set off known failures:"), h("ul", hazards.map((text) => h("li", text)))]);
+}

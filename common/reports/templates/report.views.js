@@ -1,0 +1,185 @@
+// Each view draws the place that the address names. A filter only ever leaves rows or cards out:
+// no figure is worked out from what is left.
+
+const MAX_RED = 5; // above the support table
+const familyOf = (op) => (op.pattern ? "patterns" : op.family);
+const families = distinct(data.ops.filter((op) => !op.pattern).map(familyOf)).sort()
+  .concat(data.ops.some((op) => op.pattern) ? ["patterns"] : []);
+const failedModels = models.filter((model) => model.status === "failed");
+
+// What the page opens with. No filter applies to it.
+function stateOfRuns(inFull) {
+  const green = data.state.startsWith("green"), idle = !cells.length && !failedModels.length;
+  const meaning = green ? " Every case is right, skipped, or fails as recorded. A recorded failure is known, and is still a failure: the table shows each."
+    : redCases.length ? " A red case does not do what is recorded for it." : "";
+  const doubted = !green && !redCases.length && cells.length > 0;
+  return h(`section.state.${idle ? "idle" : green && !failedModels.length ? "good" : "bad"}`,
+    h("p", { id: "headline" }, h("strong", `Tests: ${data.state}.`), inFull && meaning, " ",
+      joined([
+        redCases.length > 0 && link({ view: "cases", show: "red" }, `List ${plural(redCases.length, "red case")}`),
+        doubted && link({ view: "runs" }, "See why"),
+        warnedCases.length > 0 && link({ view: "cases", show: "warned" }, `⚠ A rewrite did not fire in ${plural(warnedCases.length, "case")}`),
+        failedModels.length > 0 && link({ view: "models" }, `${plural(failedModels.length, "model check")} failed`),
+      ], " · ")),
+    inFull && redCases.length > 0 && h("ol.cards", { id: "red" }, redCases.slice(0, MAX_RED).map((c) => h("li", caseCard(c)))));
+}
+
+function hasToShow(support, { show, dtype }) {
+  if (!show && !dtype) return true;
+  const rows = support?.rows ?? [];
+  const squares = rows.flatMap((row) => (dtype ? [row.squares.get(dtype)] : [...row.squares.values()])).filter(Boolean);
+  const tested = squares.filter(({ counts }) => ran(counts));
+  if (show === "untested") return !tested.length;
+  if (show === "right") return tested.length > 0 && tested.every(({ counts }) => worstOf(counts) === "right");
+  if (show === "warned") return rows.some((row) => row.warnings);
+  return squares.some(({ counts, red }) => !show || (show === "red" ? red : counts[show]));
+}
+
+function supportView(place) {
+  const { cell } = place, fits = matcher(place.q);
+  if (!cell) return [title("There are no test results"), note("Make them with ", h("code", "nox -s precommit"), ".")];
+  const shown = data.ops.filter((op) => fits([op.name, familyOf(op), ...op.covers].join(" "))
+    && (!place.family || place.family === familyOf(op)) && hasToShow(cell.support.get(op.name), place));
+  const sections = families.map((family) => {
+    const rows = shown.filter((op) => familyOf(op) === family)
+      .flatMap((op) => supportRows(op.name, cell, dtypes, opLink(op.name, cell)));
+    const company = family === "patterns";
+    return rows.length > 0 && h("section.family", { style: `--rows: ${rows.length}` },
+      company ? [h("h3", "Ops in company"), note("These are not single ops, but graphs that OpenVINO fuses or reorders, and their near misses.")]
+        : h("h3.unseen", family),
+      supportTable(company ? "pattern" : family.replaceAll("_", " "), dtypes, rows));
+  });
+  return [
+    title("Can I use this op in ", cellName(cell), "?"), legend(), counted(shown.length, data.ops.length, "package"), sections,
+    !shown.length && h("p", "No op in these results fits. One that is not here is untested. ",
+      place.q && ["Look for these words in the ", link({ view: "defects", q: place.q }, "defects"), " or the ", link({ view: "cases", q: place.q }, "cases"), "."]),
+  ];
+}
+
+function casesOf({ cell, op, dtype, show, defect, q }) {
+  const fits = caseMatcher(q), numbers = defects.filter((each) => each.key === defect).map((each) => each.number);
+  const shows = (c) => (show === "red" ? c.red : show === "warned" ? c.warnings : c.outcome === show);
+  return cases.filter((c) => (!cell || c.cell === cell) && (!op || c.op === op) && (!dtype || c.dtype === dtype)
+    && (!show || shows(c)) && (!defect || c.row[2].some((number) => numbers.includes(number))) && fits(c));
+}
+
+function inShort(op, cell) {
+  const support = cell.support.get(op.name);
+  if (!support) return h("p.answer", `It did not run in ${cell.name}.`);
+  const [plain, extended] = support.rows.map(totalOf);
+  return h("p.answer", badge(worstOf(plain)), ` In ${cell.name}: ${inWords(plain)}.`,
+    support.needsExtension && [" ", h("strong", "It needs our extension"), ", ", h("code", `ops/${op.name}/extension.py`), "."],
+    extended && ` With the extension: ${inWords(extended)}.`);
+}
+
+function opDefects(op, place) {
+  const { cell, dtype, show } = place, fits = matcher(place.q);
+  const here = (defect) => defect.seen.filter((seen) => seen.op === op.name && seen.cell === cell);
+  const wanted = (defect) => fits(defect.text) && (!show || show === defect.outcome);
+  const cards = (list) => h("ol.cards", list.map((defect) => h("li", defectCard(defect, cell, op.name))));
+  const folded = (words, list) => list.length > 0 && h("details.group", h("summary", `${words}: ${list.length}`), cards(list));
+  const own = op.own.map((number) => defects[number]), seen = own.filter((defect) => here(defect).length);
+  const shown = seen.filter((defect) => wanted(defect) && here(defect).some((each) => !dtype || each.dtype === dtype));
+  const holdsHere = (defect) => defect.cells.includes(cell.number);
+  const unseen = [...own.filter((defect) => !seen.includes(defect)), ...op.also.map((number) => defects[number])];
+  return h("section", { id: "defects" },
+    h("h3", `Defects in ${cell.name}`),
+    note(seen.length ? `${shown.length} of the ${seen.length} that its cases show here, the worst first.` : "Its cases show no recorded defect here."),
+    cards(shown),
+    folded("Not shown by these cases, but may bear on it here", unseen.filter((defect) => holdsHere(defect) && wanted(defect))),
+    folded("Recorded for it in other cells", own.filter((defect) => unseen.includes(defect) && !holdsHere(defect) && wanted(defect))));
+}
+
+function opView(place) {
+  const op = ops.get(place.op), { cell } = place;
+  if (!op) return [title(`These results have no op named ${place.op}`), h("p", link({ q: place.op }, "Search the table"))];
+  const rowsOfOp = cells.flatMap((each) => each.support.get(op.name)?.rows ?? []);
+  const types = dtypes.filter((dtype) => rowsOfOp.some((row) => row.squares.has(dtype)));
+  const heading = (each) => h("a", { href: addressOf({ view: "op", op: op.name, cell: each.name }), "aria-current": each === cell }, cellName(each));
+  const benches = timed.filter((each) => each.op === op.name), shown = casesOf(place);
+  return [
+    title(op.name, " ", h("small", `${op.pattern ? "a pattern of " : ""}${op.covers.join(", ")}`)),
+    cell && [
+      inShort(op, cell),
+      supportTable("cell", types, cells.flatMap((each) => supportRows(op.name, each, types, heading(each)))),
+      legend(),
+      opDefects(op, place),
+    ],
+    h("section", { id: "benchmarks" }, h("h3", "Benchmarks"),
+      benches.length ? benches.map(benchmarks) : note("It was not timed. ", h("code", "nox -s bench"), " does that.")),
+    cell && [
+      h("h3", `Cases in ${cell.name}`),
+      counted(shown.length, casesOf({ cell, op: op.name, q: "" }).length, "case"),
+      paged(shown, place.limit, caseCard),
+    ],
+  ];
+}
+
+function defectsView({ cell, q, show, dtype, defect: key, limit }) {
+  const fits = matcher(q);
+  const seenHere = (defect) => defect.seen.some((seen) => (!cell || seen.cell === cell) && (!dtype || seen.dtype === dtype));
+  const shown = key ? defects.filter((defect) => defect.key === key) : seenDefects.filter((defect) =>
+    seenHere(defect) && (!show || show === defect.outcome)
+    && fits([defect.text, ...defect.ops.flatMap((op) => [op, ...ops.get(op).covers])].join(" ")));
+  return [
+    title("Defects, by harm"),
+    note("Every recorded failure that these results show. Silently wrong answers come first, then crashes, then refusals; ",
+      "within each, those that reach the most ops. A limitation is what OpenVINO does not set out to do."),
+    key ? h("p", !shown.length && `There is no ${key} here. `, link({ view: "defects" }, "List them all"))
+      : counted(shown.length, seenDefects.length, "defect"),
+    paged(shown, limit, (defect) => defectCard(defect, cell)),
+  ];
+}
+
+function casesView(place) {
+  const shown = casesOf(place);
+  return [
+    title("Cases", place.op && ` of ${place.op}`, place.defect && ` that show ${place.defect}`),
+    note("Red ones come first, and then the worst."),
+    counted(shown.length, cases.length, "verdict"),
+    paged(shown, place.limit, caseCard),
+  ];
+}
+
+function speedView({ q }) {
+  const fits = matcher(q), named = (each) => fits([each.op, each.cell, ...ops.get(each.op).covers].join(" "));
+  const rows = slower.map((each, place) => {
+    const [workload, openvino, tensorflow] = each.table[1 + each.slowdowns.indexOf(each.worst)];
+    const lost = `${each.slowdowns.filter((ratio) => ratio > 1).length} of ${each.slowdowns.filter(Boolean).length}`;
+    const op = [`${place + 1}. `, opLink(each.op, cells.find((cell) => cell.name === each.cell))];
+    return named(each) && [op, `${each.worst.toFixed(2)}×`, workload, openvino, tensorflow, lost, each.cell];
+  }).filter(Boolean);
+  const rest = distinct(timed.filter((each) => named(each) && !slower.some(({ op }) => op === each.op)).map(({ op }) => op));
+  return [
+    title("Where OpenVINO is slower than TensorFlow"),
+    timed.length ? note("Each op by its worst workload. ± is the spread of single calls; a loss within it may be noise.")
+      : note("Nothing was timed. ", h("code", "nox -s bench"), " does that."),
+    timed.length > 0 && counted(rows.length, slower.length, "row"),
+    rows.length > 0 && table(["op", "time, over TensorFlow's", "workload", "OpenVINO", "TensorFlow", "workloads slower", "cell"], rows),
+    rest.length > 0 && h("p", "Timed, and not found slower: ", joined(rest.map((op) => opLink(op)))),
+  ];
+}
+
+const modelsView = () => [
+  title("Models"),
+  models.length ? models.map(modelCard) : note("None was checked. ", h("code", "nox -s model -- PATH"), " does that."),
+];
+
+const runsView = () => [
+  title("Runs"),
+  note("A known case fails as it is recorded to, which keeps a run green. A failed one does not, and a fixed one no longer fails."),
+  table(["cell", "verdicts", "ran on"], cells.map((cell) => [link({ cell: cell.name }, cellName(cell)), cell.tally || "none", cell.about])),
+];
+
+const SHOWS = [["red", "red"], ...WORDS, ["warned", "with a warning"]];
+
+// `oneCell` views always have a cell chosen. The others may list every cell.
+const VIEWS = new Map(Object.entries({
+  support: { tab: "Ops", draw: supportView, oneCell: true, filters: ["cell", "q", "family", "dtype", "show"], hint: "an op, such as Conv2D" },
+  op: { draw: opView, oneCell: true, filters: ["cell", "q", "dtype", "show"], hint: "in its defects and cases" },
+  defects: { tab: "Defects", count: seenDefects.length, draw: defectsView, filters: ["cell", "q", "dtype", "show"], hint: "an op or a cause", shows: FAULTS },
+  speed: { tab: "Slower", count: slower.length, draw: speedView, filters: ["q"], hint: "an op or a cell" },
+  models: { tab: "Models", count: models.length, draw: modelsView, filters: [] },
+  cases: { tab: "Cases", draw: casesView, filters: ["cell", "q", "dtype", "show"], hint: "an id, a cause or an error" },
+  runs: { tab: "Runs", draw: runsView, filters: [] },
+}));

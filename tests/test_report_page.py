@@ -1,0 +1,347 @@
+"""report.html, used in Chromium as a reader would use it."""
+
+import os
+import shutil
+import tarfile
+
+import pytest
+from helpers import BIN, ROOT, Workspace
+from msgspec.structs import replace
+from playwright.sync_api import expect, sync_playwright
+
+from common.core.files import write_json
+from common.core.measurement import BenchResults, Measurement, Timing
+from common.core.verdict import (
+    Cause,
+    Environment,
+    Example,
+    Finding,
+    Results,
+    Shown,
+    Subject,
+    Verdict,
+)
+from common.model.result import Culprit, Result
+from common.reports import bench, results, support
+
+HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}&#%"
+CPU = Environment("2026.4.1", "2.22.0", "A CPU")
+NEW, LEGACY = "cpu-fp32-new", "cpu-fp32-legacy"
+FAULTS = {
+    "rounds": Finding("compare", "values", "1 of 1 values differ", known="rounds"),
+    "dies": Finding("infer", "crash", "crashed with SIGSEGV", known="dies"),
+    "legacy-types": Finding("convert", "error", "no such type", known="legacy-types"),
+    "no-rule": Finding("convert", "error", "no rule", known="no-rule"),
+}
+WITNESS = Example(
+    "rounds",
+    inputs=(Shown("a", "int32[1]", "[4097]"),),
+    tensorflow=(Shown("y", "int32[1]", "[16785409]"),),
+    openvino=(Shown("y", "int32[1]", "[16785408]"),),
+)
+
+
+def case(op, dtype, name="plain", fault=None, **more):
+    made = Verdict(f"{op}-{dtype}-{name}", op, "passed", dtype=dtype)
+    if found := FAULTS.get(fault):
+        cause = Cause(fault, "defect", f"The cause of {fault}.", openvino=">=2025,<2026.5")
+        made = replace(
+            made, status="known", stage=found.stage, findings=(found,), message=found.message,
+            causes=(cause,), rerun=f"layercheck test {op} --case {made.id} --seed 3",
+        )  # fmt: skip
+    return replace(made, **more)
+
+
+def store(out, cell, cases):
+    subjects = {
+        "mul": Subject("//ops/mul:test", ("Mul",)),
+        "fused": Subject("//patterns/fused:test"),
+    }
+    families = {"mul": "arithmetic", "eye": "linalg", "fused": "arithmetic"}
+    run = Results(cell=cell, environment=CPU, families=families, subjects=subjects, cases=cases)
+    results.write(out, run)
+
+
+def store_timing(out, op, openvino):
+    seconds = {"openvino": openvino, "tensorflow": 1e-3}
+    timings = {engine: Timing([each], 0.01, [each]) for engine, each in seconds.items()}
+    found = [Measurement(f"{op}-large", op, 1e6, "GB/s", timings=timings)]
+    run = BenchResults(cell=NEW, environment=CPU, threads=1, measurements=found)
+    if op == "mul":
+        bench.write(out / NEW / bench.FOLDER, run)
+    else:  # a plot takes time
+        write_json(out / NEW / bench.FOLDER / f"{op}.json", run)
+
+
+def store_model(out):
+    culprit = Culprit(
+        ops=["Mul"], nodes=["user/mul"], layers=[], stage="compare", operands=["int32[3]"],
+        results=["int32[3]"], findings=[FAULTS["rounds"]], folder="/models/it's here/mul",
+        known="rounds", cause="The cause of rounds.", holds_weights=False, holds_data=True,
+    )  # fmt: skip
+    checked = Result(
+        status="failed", model="/models/recommender", kind="SavedModel", signature=None, ir=None,
+        cell=LEGACY, environment=CPU, inputs=[], samples=[], seed=0, culprits=[culprit],
+    )  # fmt: skip
+    write_json(out / LEGACY / "model.json", checked)
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sample")
+    space, out = Workspace(folder, folder / "cache"), folder / "out"
+    space.add_op()  # so that the real entries stay out of it
+    hostile = replace(
+        case(HOSTILE, HOSTILE, fault="dies"), status="failed", message=HOSTILE, rerun=HOSTILE,
+        causes=(Cause(HOSTILE, HOSTILE, HOSTILE, "javascript:alert(1)", HOSTILE, HOSTILE),),
+        example=Example(HOSTILE, (Shown(HOSTILE, HOSTILE, HOSTILE),)), warnings=(HOSTILE,),
+    )  # fmt: skip
+    new = [
+        *(case("mul", "float32", f"n{n}", tolerance_used=n / 1000) for n in range(300)),
+        case("mul", "bfloat16"),
+        case("mul", "int32"),
+        case("mul", "int32", "witness-rounds", "rounds", example=WITNESS),
+        case("mul", "int8", fault="dies"),
+        case("mul", "string", status="skipped"),
+        case("eye", "float32", fault="no-rule"),
+        case("eye", "float32", "plain-extension"),
+        case("fused", "float32", warnings=("SoftmaxFusion did not fire",)),
+        *(case(f"op{n}", "float32") for n in range(40)),
+    ]
+    store(out, NEW, new)
+    refused = [case(op, "bfloat16", fault="legacy-types") for op in ("mul", "op1")]
+    store(out, LEGACY, [*refused, case("mul", "float32"), hostile])
+    for op, seconds in [("mul", 2e-3), ("op1", 5e-4), ("op2", 7e-3)]:
+        store_timing(out, op, seconds)
+    store_model(out)
+    assert space.run("report").code == 0
+    return out / "report.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser):
+    """A script's error fails the test, and so does a request for anything but the file."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True)
+    page, faults = context.new_page(), []
+    page.on("pageerror", faults.append)
+    page.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
+    yield page
+    context.close()
+    assert not faults
+
+
+@pytest.fixture
+def visit(page, sample):
+    def visit(address="", file=sample):
+        page.goto("about:blank")
+        page.goto(f"{file.as_uri()}#{address}")
+
+    return visit
+
+
+def square(page, op, dtype):
+    return page.locator(f'a[aria-label^="{op}, {dtype}:"]')
+
+
+def copied(page, button):
+    button.click()
+    expect(page.locator("#spoken")).to_have_text("Copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "outcome"),
+    [
+        (case("a", "b", status="fixed"), "right"),
+        (case("a", "b", fault="rounds", status="failed"), "wrong"),
+        (case("a", "b", fault="dies", findings=(FAULTS["dies"], FAULTS["rounds"])), "wrong"),
+        (case("a", "b", fault="dies", stage="reference"), "untested"),
+        (case("a", "b", fault="rounds", findings=(Finding("compare", "bound", ""),)), "untested"),
+        (case("a", "b", status="known"), "untested"),
+    ],
+)
+def test_the_outcome_is_what_openvino_did_and_not_what_was_expected(verdict, outcome):
+    assert support.outcome(verdict) == outcome
+
+
+def test_the_extension_is_called_needed_only_where_it_helps():
+    refused, extended = case("a", "b", fault="no-rule"), case("a", "b", "plain-extension")
+    assert support.of([case("a", "b", "other"), refused, extended]).needs_extension
+    assert not support.of([case("a", "b"), extended]).needs_extension
+    named_so = case("a", "b", "witness-sign-extension", example=Example("sign-extension", ()))
+    assert not support.uses_extension(named_so)
+
+
+def test_it_opens_with_what_is_red_and_then_tells_five_outcomes_apart(page, visit):
+    visit()
+    expect(page.locator("#headline")).to_contain_text("1 red")
+    assert page.locator("#red").bounding_box()["y"] < page.locator("#legend").bounding_box()["y"]
+    kinds = [("mul", "float32"), ("mul", "int32"), ("mul", "int8"), ("eye", "float32")]
+    squares = [square(page, *kind) for kind in [*kinds, ("mul", "string")]]
+    assert [each.text_content() for each in squares] == [
+        "✓ 300/300",
+        "≠ 1/2",
+        "✕ 0/1",
+        "⊘ 0/1",
+        "·",
+    ]
+    assert (
+        len({each.evaluate("(a) => getComputedStyle(a).backgroundColor") for each in squares}) == 5
+    )
+    expect(page.locator("#legend")).to_contain_text("silently wrong")
+    expect(page.locator("tr", has_text="eye")).to_contain_text("needs our extension")
+    expect(square(page, "eye", "float32, with our extension")).to_have_text("✓ 1/1")
+    company = page.locator("section", has_text="Ops in company")
+    expect(company.locator("tbody th")).to_have_text(["fused ⚠ 1 warning"])
+    company.get_by_text("1 warning").click()
+    expect(page.locator(".paged")).to_contain_text("SoftmaxFusion did not fire")
+
+
+def test_cells_are_not_pooled_and_no_filter_changes_a_figure(page, visit):
+    visit()
+    expect(square(page, "mul", "bfloat16")).to_have_text("✓ 1/1")
+    for name, value in [("show", "wrong"), ("dtype", "int32"), ("family", "arithmetic")]:
+        page.select_option(f"[name={name}]", value)
+        expect(page.locator("tbody th")).to_have_text(["mul"])
+        expect(square(page, "mul", "int32")).to_have_text("≠ 1/2")
+        expect(square(page, "mul", "float32")).to_have_text("✓ 300/300")
+    page.select_option("[name=cell]", LEGACY)
+    page.fill("[name=q]", "legacy")
+    expect(page.locator("#count")).to_have_text("0 of 44 packages shown.")
+    page.click("#clear")
+    expect(page.locator("#count")).to_have_text("44 of 44 packages shown.")
+    expect(square(page, "mul", "bfloat16")).to_have_text("⊘ 0/1")
+
+
+def test_an_ops_view_has_its_witnesses_releases_bound_and_benchmarks(page, visit):
+    visit()
+    square(page, "mul", "int32").click()
+    card = page.locator("#defects > ol > li")
+    expect(card).to_have_count(1)
+    expect(card.locator(".witness dd")).to_contain_text(["[4097]", "[16785409]", "[16785408]"])
+    expect(card).to_contain_text("from 2025, fixed in 2026.5")
+    command = "layercheck test mul --case mul-int32-witness-rounds --seed 3"
+    assert copied(page, card.get_by_role("button")) == command
+    expect(page.locator("#benchmarks")).to_contain_text("mul-large slower")
+    assert page.locator("#benchmarks img").evaluate("(i) => i.decode().then(() => i.naturalWidth)")
+    page.locator(".used", has_text="30%").click()
+    expect(page.locator(".paged code")).to_have_text(["mul-float32-n299"])
+
+
+def test_defects_are_ranked_by_harm_and_ops_by_how_slow_they_are(page, visit):
+    visit("view=defects")
+    names = page.locator(".paged h4 a")
+    expect(names).to_contain_text(["rounds", "dies", "legacy-types", "no-rule"])
+    page.select_option("[name=show]", "refused")
+    expect(page.locator(".paged h4")).to_contain_text(["4. ⊘ refused legacy-types", "5. ⊘"])
+    page.get_by_role("link", name="Slower").click()
+    expect(page.locator("tbody tr")).to_contain_text(["1. op27.00×", "2. mul2.00×"])
+    expect(page.locator("main")).to_contain_text("not found slower: op1")
+
+
+def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, visit, space):
+    visit()
+    page.get_by_text("1 model check failed").click()
+    command = "nox -s layercheck -- replay '/models/it'\"'\"'s here/mul' --frontend legacy"
+    assert copied(page, page.locator(".model .copy")) == command
+    page.locator(".model").get_by_role("link", name="Mul", exact=True).click()
+    expect(page.locator("h2")).to_have_text("mul Mul")
+    store_model(space.folder / "out")
+    assert space.run("report").code == 0
+    visit(file=space.folder / "out/report.html")
+    expect(page.locator(".model")).to_contain_text("Culprit: Mul at user/mul")
+
+
+def test_the_view_lives_in_the_address(page, visit):
+    visit()
+    page.select_option("[name=cell]", LEGACY)
+    page.locator("[name=q]").press_sequentially("MUL")
+    square(page, "mul", "bfloat16").click()
+    page.reload()
+    expect(page.locator("#defects")).to_contain_text("The cause of legacy-types.")
+    assert copied(page, page.locator("#share")).endswith(f"op=mul&cell={LEGACY}&dtype=bfloat16")
+    page.go_back()
+    expect(page.locator("[name=q]")).to_have_value("MUL")
+    expect(square(page, "mul", "bfloat16")).to_be_focused()
+    page.go_back()
+    expect(page.locator("[name=q]")).to_have_value("")
+    expect(page.locator("[name=cell]")).to_have_value(LEGACY)
+    visit("view=constructor&cell=gone&show=%&limit=-1&q=(")
+    expect(page.locator("main")).to_contain_text("These results have no cell gone.")
+
+
+def test_the_keyboard_keeps_its_place_and_is_never_under_the_filters(page, visit):
+    on_top = """(element) => {
+        const { x, y, height } = element.getBoundingClientRect();
+        return [y + 2, y + height - 2].every((at) => element.contains(document.elementFromPoint(x + 5, at)));
+    }"""  # noqa: E501
+    page.set_viewport_size({"width": 1280, "height": 400})
+    visit()
+    square(page, "fused", "float32").focus()
+    for _ in range(30):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").evaluate(on_top)
+    page.locator(".used").evaluate("(bar) => scrollBy(0, bar.getBoundingClientRect().y - 15)")
+    assert page.locator("#filters").evaluate(on_top)
+    assert page.locator("#share").evaluate(on_top)
+    visit("view=cases")
+    page.press("#more", "Enter")
+    expect(page.locator(".paged > li").nth(50)).to_be_focused()
+    page.reload()
+    expect(page.locator(".paged > li")).to_have_count(250)
+
+
+VIEWS = [
+    "",
+    "view=op&op=mul",
+    *(f"view={v}" for v in ("defects", "speed", "models", "cases", "runs")),
+]
+
+
+def test_every_view_fits_a_phone_and_hostile_text_stays_text(page, visit):
+    page.set_viewport_size({"width": 375, "height": 700})
+    for address in VIEWS:
+        visit(address)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
+        assert page.locator("img[src=x], a:not([href^='#'])").count() == 0
+        assert page.title().endswith("layercheck report")
+    visit("view=cases&q=cause+of+rounds")
+    assert page.locator(".paged p", has_text="The cause of").bounding_box()["width"] > 300
+    visit()
+    page.locator("#red .note a").click()
+    expect(page.locator("h2")).to_contain_text(HOSTILE.partition("\x1b")[0])
+    assert "\\x1b" in copied(page, page.locator(".paged .copy"))
+
+
+def test_the_first_releases_results_open(page, visit, space):
+    with tarfile.open(ROOT / "tests/released/schema-1.tar.gz") as archive:
+        archive.extractall(space.folder, filter="data")
+    assert space.run("report").code == 0
+    visit("cell=cpu-fp16-legacy", space.folder / "out/report.html")
+    expect(page.locator("#count")).to_have_text("5 of 5 packages shown.")
+    page.get_by_role("link", name="ctc_greedy_decoder", exact=True).click()
+    expect(page.locator(".answer")).to_contain_text("2 of 27 right")
+    expect(page.locator("#defects li").first).to_contain_text("Releases")
+
+
+def test_a_real_witness_reads_the_same_in_the_terminal_and_its_command_runs(page, visit, space):
+    assert space.run("test", "div", "--case", "div-witness-negative-quotient").code == 0
+    assert space.run("report").code == 0
+    visit("view=op&op=div", space.folder / "out/report.html")
+    card = page.locator("#defects > ol > li", has_text="negative-quotient")
+    expect(card.locator(".witness dd")).to_contain_text(["[-7]", "[-3]", "[-2]"])
+    told = " ".join(space.run("query", "--known-failures", "Div").text.split())
+    assert "int32 0/1 right, 1 silently wrong" in told
+    assert "TensorFlow: z = int32[1] [-3] OpenVINO: z = int32[1] [-2]" in told
+    path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    done = space.call("sh", "-c", copied(page, card.get_by_role("button")), env=path)
+    assert (done.code, done.statuses()) == (0, {"div-witness-negative-quotient": "known"})
