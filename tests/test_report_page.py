@@ -22,7 +22,7 @@ from common.core.verdict import (
     Verdict,
 )
 from common.model.result import Culprit, Result
-from common.reports import bench, results, support
+from common.reports import bench, html, results, support
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}&#%"
 CPU = Environment("2026.4.1", "2.22.0", "A CPU")
@@ -179,6 +179,12 @@ def test_the_extension_is_called_needed_only_where_it_helps():
     assert not support.of([case("a", "b"), extended]).needs_extension
     named_so = case("a", "b", "witness-sign-extension", example=Example("sign-extension", ()))
     assert not support.uses_extension(named_so)
+
+
+def test_a_fixed_case_is_reported_after_its_entry_has_been_removed():
+    fixed = case("a", "b", fault="rounds", status="fixed", findings=())
+    run = Results(cell=NEW, environment=CPU, cases=[fixed])
+    assert "The cause of rounds." in html.render(html.Sources([run]))
 
 
 def test_it_opens_with_what_is_red_and_then_tells_five_outcomes_apart(page, visit):

@@ -75,9 +75,10 @@ class Defects:
         return own, also
 
     def _count(self, run: int, case: Verdict) -> None:
+        defects = self.of(case)  # which also lists those that are no longer recorded
         if case.status == "fixed":  # its causes are the entries that did not show
             return
-        for defect in self.of(case):
+        for defect in defects:
             defect.shown.update(_checks(case, defect.cause.name))
             defect.cases[run, case.op, case.dtype or NO_DTYPE] += 1
             self._shown_by[case.op].add(defect)
