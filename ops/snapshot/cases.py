@@ -1,0 +1,8 @@
+from common.core.data import NUMBERS
+from common.describe import OneOf, Op, Tensor
+
+OP = Op(
+    x=Tensor((*NUMBERS, "bool")),
+    followed=OneOf(False, True),  # by another op, without which the model computes nothing
+    nightly=[dict(followed=True, dtype="complex64"), dict(followed=True, const="all")],
+)
