@@ -1,10 +1,14 @@
-"""Data for functions of one element."""
+"""Data and descriptions for functions of one element."""
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
-from common.core.data import COMPLEX, Fill, wide
+from common.core.case import Case, words
+from common.core.data import COMPLEX, FLOATS, Fill, distinct, extremes, specials, wide
 from common.core.tensors import Array, Shape
+from common.describe.fields import Tensor
+from common.describe.op import Op
 
 
 def positive(rng: Generator, dtype: str, shape: Shape) -> Array:
@@ -26,12 +30,53 @@ def sizes(least: float, most: float, signs: tuple[int, ...] = (-1, 1)) -> Fill:
     return fill
 
 
-def around(*points: float) -> Array:
-    """Each point and the float32 on either side of it, with both signs."""
-    at = np.array(points, np.float32)
+def around(*points: float, steps: str = "float32") -> Array:
+    """Each point and the float on either side of it, with both signs, as float32.
+
+    With the `steps` of float16, computing in f16 moves none of them across the end of a domain.
+    """
+    at = np.array(points, steps)
     near = np.stack([np.nextafter(at, -np.inf), at, np.nextafter(at, np.inf)], axis=1)
-    return np.stack([near, -near])
+    return np.stack([near, -near]).astype(np.float32)
 
 
 # Where rounding goes wrong: wholes, halves, the last floats with a fraction, and the end of int32.
 JUMPS = around(1e-30, 0.5, 1, 1.5, 2, 2.5, 3.5, 2**22 + 0.5, 2**23, 2**24, 2**31, 2**40)
+
+
+def bits(rng: Generator, dtype: str, shape: Shape) -> Array:
+    """Integers whose every bit is random, as far as int32 holds them."""
+    own, int32 = np.iinfo(dtype), np.iinfo("int32")
+    low, high = max(own.min, int32.min), min(own.max, int32.max)
+    return np.asarray(rng.integers(low, high + 1, shape)).astype(dtype)
+
+
+def plane(name: str, parts: ArrayLike, **attrs: str) -> Case:
+    """A complex `x`, with each of `parts` as its real part against each as its imaginary one."""
+    real, imag = np.meshgrid(np.array(parts, np.float32), np.array(parts, np.float32))
+    x = real.astype(np.complex64)
+    x.imag = imag  # a sum would turn infinities into NaN, and lose the sign of 0
+    return Case(words("complex64", name, *attrs.values()), {"x": x}, attrs)
+
+
+def moving_parts() -> Op:
+    """The description of Real, Imag and Conj, which compute nothing."""
+    return Op(
+        x=Tensor(COMPLEX),
+        # A last axis of 2 looks like the one in which OpenVINO keeps the parts.
+        picked=[dict(shape=(3, 2), values="fractions"), plane("specials", specials("float32"))],
+        nightly=[plane("extremes", extremes("float32"))],
+    )
+
+
+def classifying() -> Op:
+    """The description of IsFinite, IsInf and IsNan."""
+
+    def every_class(rng: Generator, dtype: str, shape: Shape) -> Array:
+        odd = rng.choice([np.nan, -np.nan, np.inf, -np.inf, -0.0], shape)
+        return np.where(rng.random(shape) < 0.7, odd, distinct(rng, dtype, shape)).astype(dtype)
+
+    # The least denormal, the largest number, infinity, and signalling and quiet NaNs.
+    patterns = np.array([1, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FC00000, 0x7FFFFFFF], np.uint32)
+    signed = np.stack([patterns, patterns | np.uint32(1 << 31)]).view(np.float32)
+    return Op(x=Tensor(FLOATS, values=every_class), picked=[Case("bit_patterns", {"x": signed})])

@@ -1,0 +1,3 @@
+from common.describe.unary import classifying
+
+OP = classifying()
