@@ -60,6 +60,27 @@ def test_conditions_on_facts(when, holds):
 
 
 @pytest.mark.parametrize(
+    ("source", "holds"),
+    [
+        ({"op": "Transpose"}, False),
+        ({"op": "Transpose", "through": "Relu"}, False),
+        ({"op": "Transpose", "through": "Relu|Neg"}, True),
+        ({"perm": {"value": "2,0,1", "values": "cycle"}, "through": "*"}, True),
+        ({"perm": {"value": "1,2,0"}, "through": "*"}, False),
+    ],
+)
+def test_a_neighbour_beyond_other_ops(source, holds):
+    graph = [Facts("Transpose", "Transpose", inputs={"perm": tensor([2, 0, 1], "int32")})]
+    for op in ("Neg", "Relu", "Tile"):
+        graph.append(Facts(op, op, links={"x.from": [graph[-1].name]}))
+    assert graph[-1].satisfy({"x": {"from": source}}, graph) is holds
+
+
+def test_a_swap_of_axes_is_no_cycle():
+    assert "cycle" not in tensor([0, 2, 1], "int32")["values"]
+
+
+@pytest.mark.parametrize(
     ("old", "new", "said"),
     [
         ("product.values", "product.value_s", "`product.value_s` is not a fact"),

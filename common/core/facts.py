@@ -80,9 +80,21 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
             return False
         own, linked = _split_links(conditions)
         return all(holds(wanted, self.lookup(key)) for key, wanted in own.items()) and all(
-            any(node.satisfy(theirs, graph) for node in graph if node.name in self._linked(link))
-            for link, theirs in linked.items()
+            self._has_neighbour(link, theirs, graph) for link, theirs in linked.items()
         )
+
+    def _has_neighbour(self, link: str, wanted: dict[str, Any], graph: Sequence["Facts"]) -> bool:
+        """With `through`, it may lie beyond any number of such ops, in the same direction."""
+        through, onwards = wanted.get("through"), f"any.{link.partition('.')[2]}"
+        conditions = {key: value for key, value in wanted.items() if key != "through"}
+        names, seen = set(self._linked(link)), set[str]()
+        while nodes := [node for node in graph if node.name in names]:
+            if any(node.satisfy(conditions, graph) for node in nodes):
+                return True
+            seen |= names
+            passed = (node for node in nodes if through and holds(through, [node.op]))
+            names = {name for node in passed for name in node._linked(onwards)} - seen
+        return False
 
     def _linked(self, link: str) -> list[str]:
         owner, _, way = link.partition(".")

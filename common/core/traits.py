@@ -29,11 +29,22 @@ def traits_of(array: Array) -> Traits:
             highs.append(np.fmax.reduce(wide))
     if {"negative", "positive"} <= words:
         words.add("mixed_signs")
+    if _is_cycle(array):
+        words.add("cycle")
     traits["values"] = sorted(words)
     traits["min"], traits["max"] = [repr(float(min(lows)))], [repr(float(max(highs)))]
     if array.size <= MAX_LISTED and array.dtype.kind in "iub":
-        traits["value"] = [spell(element) for element in flat.tolist()]
+        elements = [spell(element) for element in flat.tolist()]
+        traits["value"] = list(dict.fromkeys([*elements, ",".join(elements)]))
     return traits
+
+
+def _is_cycle(array: Array) -> bool:
+    """Whether it is an order of axes that is not its own inverse."""
+    if array.ndim != 1 or array.size > MAX_LISTED or array.dtype.kind != "i":
+        return False
+    axes = np.arange(array.size)
+    return np.array_equal(np.sort(array), axes) and not np.array_equal(array[array], axes)
 
 
 def _words(x: Array, floats: bool) -> Iterator[str]:
