@@ -2,8 +2,14 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
+import pytest
 from helpers import planted, write
+
+from common.core.verdict import Finding
+from common.explore.graphs.failure import Failure
+from common.explore.graphs.protocol import Outline, Piece
 
 SQUARE = 'x=Tensor(["float32"], shapes=[(3, 3)]), derive=lambda x: require(len(x) == len(x.T))'
 # The planted fault drops MatMul's transposes, and OpenVINO first folds a Transpose into them.
@@ -45,4 +51,31 @@ def test_a_fault_of_two_ops_is_found_once_then_pasted_recorded_and_passed_over(s
     assert done.statuses()["pasted-found"] == "known", done.text
 
     done = space.run(*arguments, env=FAULT)
-    assert (done.code, "failed as is known" in done.text) == (0, True), done.text
+    assert (done.code, "Known: folded-flip" in done.text) == (0, True), done.text
+
+
+def failure(ops, stage, check, message=""):
+    outline = Outline(dict(enumerate(ops.split())), {}, [])
+    verdict = SimpleNamespace(findings=[Finding(stage, check, message)])
+    return Failure(Piece(0, "static"), outline, SimpleNamespace(verdict=verdict))
+
+
+WRONG = failure("Transpose Tile", "compare", "shape")
+REFUSED = failure("Transpose Tile", "convert", "error", "No rank for op/step1 f32[2,3]")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "same"),
+    [
+        (WRONG, failure("Transpose Relu Tile", "compare", "values"), True),
+        (WRONG, failure("Transpose Pad", "compare", "shape"), False),
+        (WRONG, REFUSED, True),
+        (REFUSED, WRONG, False),
+        (REFUSED, failure("Pad", "convert", "error", "No rank for op/step4 i32[7]"), True),
+        (REFUSED, failure("Pad", "convert", "error", "Out of range"), False),
+        (failure("AddN Div", "compare", "missing"), WRONG, False),
+        (failure("Tile", "compare", "shape"), WRONG, False),
+    ],
+)
+def test_finds_are_grouped_by_their_error_or_their_ops(earlier, later, same):
+    assert earlier.shares_cause_with(later) == same

@@ -123,6 +123,8 @@ def _summarise(search: Search, seconds: float, cpu_seconds: float) -> None:
     )
     others = (f"{counts[fate]} {words}" for fate, words in FATES.items() if counts[fate])
     say(f"{1 - counts['invalid'] / max(tried, 1):.1%} were valid. {', '.join(others)}.")
+    if search.met:
+        say(f"Known: {', '.join(f'{name} ({n})' for name, n in search.met.most_common())}.")
     if search.avoided:
         say(f"{search.avoided} more were not run, since they held a known refusal.")
     ops = {member.name for member in search.setting.members}

@@ -31,13 +31,15 @@ class Failure:
     @property
     def speaks_for_itself(self) -> bool:
         """Whether its message tells its cause. A wrong answer or a crash goes by its ops."""
-        return self.finding.check in ("error", "missing")
+        return self.finding.check == "error"
 
     def shares_cause_with(self, later: "Failure") -> bool:
-        if self.speaks_for_itself:
-            return _gist(self.finding) == _gist(later.finding)
+        """A bad rewrite is refused in many ways, but a wrong answer is news after a refusal."""
+        if self.speaks_for_itself and later.speaks_for_itself:
+            in_company = self.ops.total() > 1 and self.ops == later.ops
+            return in_company or _gist(self.finding) == _gist(later.finding)
         same_ops = self.ops <= later.ops if self.ops.total() > 1 else self.ops == later.ops
-        return same_ops and self.finding.stage == later.finding.stage
+        return same_ops and (later.speaks_for_itself or self.finding.stage == later.finding.stage)
 
     def fits(self, entry: KnownFailure) -> bool:
         """An entry's outputs and predictions are written for its own package's cases.

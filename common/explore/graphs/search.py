@@ -10,11 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from msgspec.structs import replace
 
 from common.core import checks
 from common.core.known import KnownFailure
 from common.core.reference import Reference
+from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker
@@ -48,6 +50,7 @@ class Search:
     on_graph: Callable[[str], None]
     counts: Counter[str] = field(default_factory=Counter)  # of graphs, by their fate
     avoided: int = 0  # graphs that were not run, and are not in `counts`
+    met: Counter[str] = field(default_factory=Counter)  # graphs, by the known failure that fits
     used: set[str] = field(default_factory=set)  # the ops that some graph held
     rediscovered: list[KnownFailure] = field(default_factory=list)
     _new: list[Failure] = field(default_factory=list)
@@ -129,6 +132,7 @@ class Search:
         if entry := next(filter(failure.fits, self.known), None):
             if failure.finding.stage != "compare" and entry not in self._avoid:
                 self._avoid.append(entry)
+            self.met[entry.name] += 1
             return "known"
         return "repeated" if any(map(failure.fits, self.rediscovered)) else None
 
@@ -160,9 +164,9 @@ class Search:
         return Failure(piece, outline, outcome) if outcome.verdict.findings else None
 
     def _run(self, reference: Reference) -> Outcome:
-        """A bound that would accept zeros makes a graph useless, and is no fault of OpenVINO's."""
         outcome = self.pipeline.run(reference, self.setting.cell, self.timeout)
-        return outcome.with_findings([f for f in outcome.verdict.findings if f.check != "bound"])
+        findings = outcome.verdict.findings
+        return outcome.with_findings([f for f in findings if not _is_idle(f, reference)])
 
     def _ask(self, function: str, request: object, result: type[T]) -> T:
         return self.tensorflow.call(f"{CALLS}:{function}", request, result, "build", self.timeout)
@@ -171,6 +175,15 @@ class Search:
         for _ in range(graphs):
             self.counts[fate] += 1
             self.on_graph(fate)
+
+
+def _is_idle(finding: Finding, reference: Reference) -> bool:
+    """A bound that would accept zeros is no fault of OpenVINO's. That it loses the name of an
+    output that equals an input is recorded, but any op that happens to do nothing shows it."""
+    if finding.check == "missing":
+        expected = reference.expected[f"{finding.output}:0"]
+        return any(np.array_equal(expected, fed) for fed in reference.inputs.values())
+    return finding.check == "bound"
 
 
 def _shrunk(whole: Failure, attempt: Attempt) -> Failure:
