@@ -7,9 +7,10 @@ import msgspec
 from common.commands import options
 from common.core.cell import Cell
 from common.core.errors import Exit, MachineError, UsageError
-from common.core.files import read_json
+from common.core.files import read_json, write_json
 from common.core.layout import package_folder
 from common.core.reference import Reference
+from common.core.verdict import Results
 from common.engines.pipeline import Pipeline
 from common.reports.failure_folder import FILE_NAME, Failure
 from common.reports.terminal import describe_failure, say
@@ -21,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=options.path, help="one from out/<cell>/failures/")
     options.add_cell(parser)
     parser.add_argument("--timeout", type=options.positive, metavar="SECONDS")
+    parser.add_argument("--json", type=options.path, metavar="FILE", help="write the results there")
     parser.epilog = "The cell defaults to the one that the failure was saved in."
 
 
@@ -59,6 +61,9 @@ def run(args: argparse.Namespace) -> Exit:
     verdict = msgspec.structs.replace(
         outcome.verdict, findings=findings, status="failed" if failing else "passed"
     )
+    if args.json:
+        run = Results(cell=cell.name, environment=outcome.environment, cases=[verdict])
+        write_json(args.json, run)
     say(describe_failure(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
     say(f"Now:   OpenVINO {outcome.environment.openvino} on {outcome.environment.device_name}")
     say(f"Saved: OpenVINO {saved.environment.openvino} in {then.name}: {saved.verdict.message}")
