@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.sessions import bisect as bisecting
 from common.sessions import environments, launch, together
 from common.sessions import gpu as gpus
 from common.sessions.builds import Build
@@ -137,6 +138,13 @@ def compare(session: nox.Session) -> None:
             )  # fmt: skip
         arguments = ["compare", *(f"{folder}/{cell.name}" for folder in folders)]
         launch.layercheck(session, replace(request, openvino=builds[1]), cell, arguments)
+
+
+@nox.session
+def bisect(session: nox.Session) -> None:
+    """Name the release that fixed or broke it: nox -s bisect -- FOLDER_OR_CASE OLD NEW."""
+    with launch.requested(session) as request:
+        bisecting.run(request)
 
 
 @nox.session

@@ -80,7 +80,7 @@ def _openvino_in(folder: Path) -> str:
     return hashlib.sha256(b"".join(record.read_bytes() for record in records)).hexdigest()
 
 
-def uv(*arguments: str | Path, stdin: str = "") -> None:
+def uv(*arguments: str | Path, stdin: str = "") -> str:
     done = subprocess.run(
         [_find_uv(), "--quiet", *arguments],
         input=stdin,
@@ -90,6 +90,7 @@ def uv(*arguments: str | Path, stdin: str = "") -> None:
     )
     if done.returncode:
         raise MachineError(f"uv says: {' '.join(done.stderr.split())}")
+    return done.stdout
 
 
 def _find_uv() -> str:
@@ -105,7 +106,7 @@ def _install_build(folder: Path, build: Build) -> None:
         uv(*install, build.openvino)
     except MachineError as error:
         raise MachineError(
-            f"Cannot install {build.openvino}. Check what was given to --openvino. {error}"
+            f"Cannot install {build.openvino}. Check that it is built for this Python. {error}"
         ) from None
     try:
         uv(*install, "--no-deps", build.tokenizers)

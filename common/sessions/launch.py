@@ -38,6 +38,17 @@ def layercheck(
     **options: Any,
 ) -> None:
     """`again` is the session's name and the flags that choose this cell, for rerun commands."""
+    program, variables = prepare(request, cell)
+    if again:
+        words = ["nox", "-s", again[0], "--", *again[1:], *request.environment_flags]
+        variables[handover.COMMAND] = json.dumps(words)
+    together.offer(program)
+    # The long wait lets an interrupted run write its partial results.
+    session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
+
+
+def prepare(request: Request, cell: Cell) -> tuple[Path, dict[str, str | None]]:
+    """The cell's own `layercheck`, installed, and the variables to change when running it."""
     variables = VARIABLES | own_build.without_other_builds()
     if request.emulate:
         if cell.device_kind != "GPU":
@@ -45,15 +56,9 @@ def layercheck(
         variables |= gpu.emulator_variables(
             {**os.environ, **variables}.get("LD_LIBRARY_PATH") or ""
         )
-    if again:
-        words = ["nox", "-s", again[0], "--", *again[1:], *request.environment_flags]
-        variables[handover.COMMAND] = json.dumps(words)
     folder = environments.for_cell(cell, request.openvino)
     own_build.require(folder, variables)
-    program = folder / "bin/layercheck"
-    together.offer(program)
-    # The long wait lets an interrupted run write its partial results.
-    session.run(program, *arguments, env=variables, log=False, terminate_timeout=15, **options)
+    return folder / "bin/layercheck", variables
 
 
 def in_one_cell(session: nox.Session, request: Request, command: str) -> None:

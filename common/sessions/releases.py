@@ -1,0 +1,80 @@
+"""The builds that `bisect` searches, oldest first: published releases, or a folder's wheels."""
+
+import os
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.tags import sys_tags
+from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from common.core.errors import MachineError, UsageError
+from common.sessions.environments import uv
+
+Span = tuple[Version, Version]
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    openvino: str  # as --openvino takes it
+
+
+def span(old: str, new: str) -> Span:
+    """The two ends, in whichever order they were typed."""
+    try:
+        first, last = sorted([Version(old), Version(new)])
+    except InvalidVersion:
+        raise UsageError(
+            f"{old!r} and {new!r} must both be release numbers, such as 2025.0.0 and 2026.5.1."
+        ) from None
+    return first, last
+
+
+def published(ends: Span) -> list[Release]:
+    """uv cannot list a package's releases, so it is asked for the next older one each time."""
+    found: list[Version] = []
+    while version := _newest(f">={ends[0]},<{found[-1]}" if found else f">={ends[0]},<={ends[1]}"):
+        found.append(version)
+    for end in (end for end in ends if end not in found):
+        between = f"Between the two it has {', '.join(map(str, found[::-1])) or 'none'}."
+        raise UsageError(f"The package index has no OpenVINO {end}. {between}")
+    return [Release(str(version), str(version)) for version in reversed(found)]
+
+
+def in_folder(typed: str, ends: Span | None = None) -> list[Release]:
+    """The wheels at any depth, by version, then by build number, then by path."""
+    folder, supported, wheels = Path(os.path.expanduser(typed)).resolve(), set(sys_tags()), []
+    if not folder.is_dir():
+        raise UsageError(f"{typed} is no folder of wheels. Give one, or two release numbers.")
+    for path in folder.rglob("openvino-*.whl"):
+        try:
+            _, version, build, tags = parse_wheel_filename(path.name)
+        except InvalidWheelFilename:
+            continue
+        if tags & supported:
+            wheels.append((version, build, path))
+    neighbours = Counter(path.parent for *_, path in wheels)
+    # A build that has a folder to itself may have its tokenizers there too.
+    places = {path: path if neighbours[path.parent] > 1 else path.parent for *_, path in wheels}
+    return [
+        Release(str(path.relative_to(folder)), str(places[path]))
+        for version, _, path in sorted(wheels)
+        if not ends or ends[0] <= version <= ends[1]
+    ]
+
+
+def _newest(specifier: str) -> Version | None:
+    """For any platform and Python, so that one which will not install here is still named."""
+    command = ["pip", "compile", "-", "--no-deps", "--universal", "--python-version=3.10"]
+    here = ["--python", sys.executable, "--no-python-downloads"]
+    try:
+        pins = uv(*command, *here, stdin=f"openvino{specifier}")
+    except MachineError as error:
+        if "No solution found" in str(error):
+            return None
+        raise
+    return max(map(Version, re.findall(r"^openvino==(\S+)", pins, re.MULTILINE)))
