@@ -60,6 +60,14 @@ def test_conditions_on_facts(when, holds):
 
 
 @pytest.mark.parametrize(
+    ("text", "words"),
+    [("a b\né", []), ("", ["empty_string"]), ("a|b\u00a0", ["regex_syntax", "unicode_space"])],
+)
+def test_words_for_strings(text, words):
+    assert traits_of(np.array([b"x", text.encode()]))["values"] == words
+
+
+@pytest.mark.parametrize(
     ("source", "holds"),
     [
         ({"op": "Transpose"}, False),

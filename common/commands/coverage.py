@@ -65,6 +65,7 @@ def _list(ops: Iterable[str], remark: str) -> None:
 
 
 def _always_refuses(entry: known.KnownFailure, op: str) -> bool:
-    """Whether the entry records a failure before any comparison, on no condition but the op."""
+    """Whether the entry records that no values come out, on no condition but the op."""
     unconditional = (when["op"] for when in entry.conditions if when.keys() == {"op"})
-    return "compare" not in entry.stages and any(holds(ops, [op]) for ops in unconditional)
+    no_values = "compare" not in entry.stages or entry.excused_checks == ("missing",)
+    return no_values and any(holds(ops, [op]) for ops in unconditional)

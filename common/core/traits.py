@@ -1,5 +1,6 @@
 """The facts of one tensor's data: its shape, and words for the kinds of value in it."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +9,11 @@ from common.core.facts import Traits, spell
 from common.core.tensors import Array, is_float, pieces
 
 MAX_LISTED = 16  # an integer tensor up to this size, such as axes or paddings, lists its elements
+_TEXT_WORDS = {
+    "empty_string": re.compile(r"\A\Z"),
+    "regex_syntax": re.compile(r"[][\\.|?*+^$(){}]"),
+    "unicode_space": re.compile(r"[^\S\x00-\x7f]"),
+}
 
 
 def traits_of(array: Array) -> Traits:
@@ -17,6 +23,10 @@ def traits_of(array: Array) -> Traits:
         "size": [str(array.size)],
         "empty": [spell(array.size == 0)],
     }
+    if array.dtype.kind == "S":
+        texts = {text.decode(errors="replace") for text in set(array.ravel().tolist())}
+        found = [word for word, rule in _TEXT_WORDS.items() if any(map(rule.search, texts))]
+        return traits | {"values": found}
     numbers = np.stack([array.real, array.imag]) if array.dtype.kind == "c" else array
     if not array.size or not (is_float(numbers) or numbers.dtype.kind in "iub"):
         return traits
