@@ -8,10 +8,17 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 LEGACY_BIN = ROOT / ".nox/cpu-fp32-legacy/bin"
 OPS = sorted(path.parent.name for path in ROOT.glob("ops/*/BUILD.toml"))
+PATTERNS = sorted(path.parent.name for path in ROOT.glob("patterns/*/BUILD.toml"))
+
+needs_bf16 = pytest.mark.skipif(
+    "avx512bw" not in Path("/proc/cpuinfo").read_text(), reason="bf16 needs AVX-512"
+)
 
 NEGATE = {
     "BUILD.toml": '[test]\nsize = "small"\ntags = ["toy"]\n',

@@ -5,16 +5,22 @@ import re
 
 import numpy as np
 import pytest
-from helpers import OPS, ROOT
+from helpers import OPS, PATTERNS, ROOT
 
 from common.core import known
 from common.core.case import Case, tiers
 from common.core.package import Package
 
+FOLDERS = {op: ROOT / "ops" / op for op in OPS} | {p: ROOT / "patterns" / p for p in PATTERNS}
+
 
 @functools.cache
 def package(op):
-    return Package.load(ROOT / "ops" / op)
+    return Package.load(FOLDERS[op])
+
+
+def shared_entries():
+    return known.load(ROOT / "ops") + known.load(ROOT / "patterns")
 
 
 def cases(op):
@@ -26,7 +32,7 @@ def hand_written(op):
     return [package(op).adopt(case) for case in picks]
 
 
-@pytest.mark.parametrize("op", OPS)
+@pytest.mark.parametrize("op", FOLDERS)
 def test_data_depends_on_the_seed_and_the_id_alone(op):
     quick = [case for case in cases(op) if case.tier == "precommit"]
     forwards = [case.content() for case in quick]
@@ -61,17 +67,20 @@ def test_f16_cannot_change_which_class_wins(seed):
 
 
 def test_every_shipped_entry_has_a_witness_that_runs_and_few_are_unpredictable():
-    shared = known.load(ROOT / "ops")
-    entries = shared + [entry for op in OPS for entry in known.load(ROOT / "ops" / op)]
-    witnessed = {repr(entry) for op in OPS for entry in package(op).witnesses.values()}
+    entries = shared_entries() + [e for folder in FOLDERS.values() for e in known.load(folder)]
+    witnessed = {repr(entry) for op in FOLDERS for entry in package(op).witnesses.values()}
     assert [entry.name for entry in entries if repr(entry) not in witnessed] == []
     assert 10 * sum(bool(entry.unpredictable) for entry in entries) <= len(entries)
 
 
 def test_no_op_has_an_entry_named_like_a_shared_one():
-    shared = {entry.name for entry in known.load(ROOT / "ops")}
-    own = [(op, entry.name) for op in OPS for entry in known.load(ROOT / "ops" / op)]
+    shared = {entry.name for entry in shared_entries()}
+    own = [(op, entry.name) for op in FOLDERS for entry in known.load(FOLDERS[op])]
     assert [(op, name) for op, name in own if name in shared] == []
+
+
+def test_no_pattern_is_named_like_an_op():
+    assert not set(OPS) & set(PATTERNS)
 
 
 def test_the_harness_names_no_op():

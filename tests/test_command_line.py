@@ -4,7 +4,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from helpers import BIN, NEGATE
+from helpers import BIN, NEGATE, needs_bf16
 
 
 def test_a_run_writes_results_junit_and_a_table_without_log_noise(space):
@@ -35,6 +35,24 @@ def test_fp16_compresses_constants_and_says_what_it_computed_in(space):
     assert fed["precision_used"] in ("f32", "f16")
     assert ("computed in f32" in done.text) == (fed["precision_used"] == "f32")
     assert 0 < constant["tolerance_used"] <= 1
+
+
+@needs_bf16
+def test_bf16_widens_the_bound_only_where_a_layer_took_it(space):
+    product, alone = "matmul-float32-2x3x5", "tanh-float32-3x4x5"
+    done = space.run(
+        "test", "matmul", "tanh", "--case", product, "--case", alone, "--precision=bf16"
+    )
+    cases = done.cases("cpu-bf16-new")
+    assert done.code == 0, done.text
+    assert cases[product]["precision_used"] == "bf16"
+    assert 0.01 < cases[product]["tolerance_used"] <= 1
+    assert cases[alone]["precision_used"] == "f32"
+
+
+def test_bf16_is_refused_where_the_processor_ignores_it(space):
+    done = space.run("test", "tanh", "--precision=BF16", "--isa=avx2")
+    assert (done.code, "ignores a request for bf16" in done.text) == (36, True), done.text
 
 
 def test_legacy_is_model_optimizer_and_leaves_the_current_folder_alone(space, legacy_bin):
@@ -82,6 +100,7 @@ def test_plain_pytest_runs_an_op(space):
         (["test", "negat"], 2, "Did you mean negate?"),
         (["test", "//ops/negate:tset"], 2, "Did you mean //ops/negate:test?"),
         (["test", "--device", "TPU"], 2, "Use CPU, GPU"),
+        (["test", "--precision", "BF16", "--device", "GPU"], 2, "BF16 is for the CPU"),
         (["test", "--precision", "FP8"], 2, "Use FP32, FP16 or BF16"),
         (["test", "--frontend", "old"], 2, "Use new or legacy"),
         (["test", "--frontend", "legacy"], 36, "has no legacy frontend"),

@@ -2,7 +2,7 @@
 
 import sysconfig
 
-from helpers import BIN, OPS, ROOT, write
+from helpers import BIN, OPS, PATTERNS, ROOT, write
 
 
 def test_the_wheel_runs_its_ops_in_an_empty_folder(space, tmp_path_factory):
@@ -25,7 +25,7 @@ def test_the_wheel_runs_its_ops_in_an_empty_folder(space, tmp_path_factory):
     done = space.run("test", "eye", "top_k", bin=place / "env/bin")
     assert done.code == 0, done.text
     assert {c["op"] for c in done.cases().values() if c["status"] == "passed"} == {"eye", "top_k"}
-    assert len(space.run("query", bin=place / "env/bin").text.split()) == 2 * len(OPS)
+    assert len(space.run("query", bin=place / "env/bin").text.split()) == 2 * len(OPS + PATTERNS)
     assert space.run("report", bin=place / "env/bin").code == 0
     space.add_op()
     assert space.run("query", bin=place / "env/bin").text == "//ops/negate:test\n"

@@ -8,10 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from filelock import FileLock
-from helpers import ROOT
+from helpers import ROOT, needs_bf16
 
 from common.core.cell import Cell
 from common.core.errors import UsageError
@@ -110,6 +111,24 @@ def test_a_right_model_passes(run, built, seed, kind, precision, record_property
 )
 def test_a_planted_op_is_named(run, zoo, kind, op):
     assert blamed(run(zoo / kind, op)) == [(op,)]
+
+
+@needs_bf16
+def test_bf16_prints_its_cost_and_that_it_is_not_this_machines_default(run, zoo):
+    result = run(zoo / "transformer", precision="BF16")
+    text = terminal.describe(result)
+    assert (result.status, "BF16 costs" in text) == ("passed", True), text
+    differs = result.environment.default_precision != "bf16"
+    assert any("with no hint" in note for note in result.notes) == differs
+
+
+def test_a_machine_whose_default_is_bf16_is_told_to_check_that(run, odd, engines, monkeypatch):
+    machine = engines.pipeline.machine(Cell())
+    xeon = msgspec.structs.replace(machine.environment, default_precision="bf16")
+    monkeypatch.setitem(
+        engines.pipeline.machines, Cell(), msgspec.structs.replace(machine, environment=xeon)
+    )
+    assert any("--precision BF16" in note for note in run(odd / "tie").notes)
 
 
 def test_a_fault_smaller_than_the_cost_of_fp16_is_found(run, zoo):
