@@ -5,10 +5,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from common.core.case import Case, words
-from common.core.data import INTEGERS, REALS, moderate
+from common.core.data import INTEGERS, REALS, between, moderate
 from common.core.tensors import Array, Arrays, Shape, is_float
 from common.describe.fields import WIDE, Broadcast, Tensor
 from common.describe.op import Op
+from common.describe.unary import bits
 
 
 def neighbours(rng: Generator, dtype: str, shape: Shape) -> Array:
@@ -60,6 +61,12 @@ def multiples(dtype: str = "float32", const: tuple[str, ...] = ()) -> Case:
     )
 
 
+def zero_wins(name: str, against: ArrayLike) -> Case:
+    """For an op that gives 0 wherever this operand is 0, but not where it is only near 0."""
+    small = [0.0, -0.0, 2**-14, -1e-30, 2]
+    return every_pair("zeros", *((small, against) if name == "x" else (against, small)))
+
+
 def either_zero(outputs: Arrays, **operands: Array) -> Arrays:
     """A `promised`: of 0 and -0, TensorFlow's kernels take one or the other, by shape."""
     if not all(map(is_float, outputs.values())):
@@ -85,5 +92,41 @@ def ordering() -> Op:
             dict(values="specials", const="rest"),
             *(dict(dtype=dtype, values="neighbours") for dtype in ("float16", "float64")),
             every_pair("denormals", [0, 1e-40, -1e-40], [0, 2e-40]),
+        ],
+    )
+
+
+def bitwise() -> Op:
+    """The description of BitwiseAnd, BitwiseOr and BitwiseXor."""
+    return Op(
+        x=Tensor(INTEGERS, values=bits),
+        y=Broadcast(),
+        picked=[dict(dtype="uint8", shape=(3, 67))],
+        nightly=[
+            *(with_constant(mask, "int32") for mask in (0, 1, -1)),
+            *(dict(dtype=dtype, const="rest") for dtype in ("int64", "int8", "uint16")),
+        ],
+    )
+
+
+def shifting() -> Op:
+    """The description of LeftShift and RightShift."""
+
+    def within_width(y: Array) -> Arrays:
+        """TensorFlow leaves other shifts to the implementation."""
+        return {"y": np.asarray(y % (8 * y.itemsize), y.dtype)}
+
+    return Op(
+        x=Tensor(INTEGERS, values=bits),
+        y=Broadcast(values=between(0, 31)),
+        derive=within_width,
+        picked=[
+            every_pair("every_shift", [1, -1, 5, -(2**31), 2**31 - 1], range(32), "int32"),
+            dict(dtype="uint8", shape=(3, 67)),
+        ],
+        nightly=[
+            every_pair("every_shift", [1, -1, 1000], range(64), "int64"),
+            every_pair("top_bit", [1, 2**31, 2**32 - 1], range(32), "uint32"),
+            *(with_constant(shift, "int32") for shift in (0, 1, 8)),
         ],
     )
