@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from common.commands.compare import classify
 from common.core.verdict import Cause, Environment, Finding, Origin, Results, Verdict
-from common.reports import out_folder, results, terminal
+from common.reports import markdown, out_folder, results, terminal
 from common.reports.joining import join_shards
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}"
@@ -153,6 +153,13 @@ def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():
         ["other (1 op)", "1 skipped"],
         ["total", "30 passed, 1 skipped, 1 failed"],
     ]
+
+
+def test_the_summary_has_one_row_for_a_cause_that_ops_share():
+    known = replace(verdict(VALUES, status="known"), causes=(Cause("n", "defect", "It rounds."),))
+    cases = [known, known, replace(known, op="add")]
+    summary = markdown.summary([Results(cell="cpu-fp32-new", environment=CPU, cases=cases)])
+    assert "| add, op | defect | It rounds. | 3 |" in summary
 
 
 def test_progress_tells_the_time_left():

@@ -1,7 +1,7 @@
 """Markdown: the summary for a CI job's page, tables and escaping."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from common.core.verdict import Results
@@ -25,12 +25,20 @@ def summary(runs: Sequence[Results]) -> str:
         ]
         if len(red) > MAX_FAILURES:
             parts.append(f"report.html has the other {len(red) - MAX_FAILURES}.")
-    known = (case for run in runs for case in run.cases if case.status == "known")
-    if causes := Counter((case.op, c.kind, c.cause) for case in known for c in case.causes):
-        rows = [[*cause, str(count)] for cause, count in sorted(causes.items())]
-        listing = table([["op", "kind", "cause", "cases"], *rows])
-        parts.append(f"<details><summary>Known failures</summary>\n\n{listing}\n\n</details>")
+    if rows := _known(runs):
+        listing = table([["ops", "kind", "cause", "cases"], *rows])
+        title = "Known failures: these fail as recorded, which keeps a run green"
+        parts.append(f"<details><summary>{title}</summary>\n\n{listing}\n\n</details>")
     return "\n\n".join(parts) + "\n"
+
+
+def _known(runs: Sequence[Results]) -> list[list[str]]:
+    """A row for each cause, however many ops share it."""
+    ops = defaultdict(list)
+    for case in (case for run in runs for case in run.cases if case.status == "known"):
+        for cause in case.causes:
+            ops[cause.kind, cause.cause].append(case.op)
+    return sorted([", ".join(sorted(set(own))), *key, str(len(own))] for key, own in ops.items())
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
