@@ -21,7 +21,8 @@ on it, run `layercheck query --known-failures OP`, or open it in the [report](re
 
 A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is meant to
 take it. A *limitation* is something that OpenVINO does not set out to do. A cell is a device,
-precision and frontend, so `cpu-*-new` is the CPU with the new frontend.
+precision and frontend, so `cpu-*-new` is the CPU with the new frontend. An example shows what
+OpenVINO gives.
 
 This page is generated from the `known_failures.toml` files by
 `layercheck query --known-failures > docs/known-failures.md`."""

@@ -27,7 +27,8 @@ def show(
     if also:
         say(f"\nThese may also bear on it, in any graph that fits them: {len(also)}")
     for defect in also:
-        say("\n".join(["", *_described(defect, target.op, runs, briefly=True)]))
+        where = f" ({defect.recorded.where})" if defect.recorded else ""
+        say(_wrapped(f"{defect.cause.name}{where}: {defect.cause.cause}", ""))
     for each in timed:
         if each.run:
             title = f"Speed in {each.cell}, on {timings.about(each.run)}"
@@ -78,39 +79,37 @@ def _square(counts: Counter[Outcome]) -> str:
     return ", ".join(parts) if ran else "untested"
 
 
-def _described(
-    defect: Defect, op: str, runs: Sequence[Results], briefly: bool = False
-) -> Iterator[str]:
-    cause, recorded = defect.cause, defect.recorded
-    home = f", recorded for {recorded.package}" if recorded and recorded.package else ""
-    home = "" if recorded and recorded.package == op else home or ", shared" * bool(recorded)
+def _described(defect: Defect, op: str, runs: Sequence[Results]) -> Iterator[str]:
+    cause, recorded, home = defect.cause, defect.recorded, ""
+    if recorded and recorded.package != op:
+        home = f", recorded for {recorded.package}" if recorded.package else ", shared"
     yield f"{cause.name}: {symptom(defect.checks) or 'fails'} ({cause.kind}{home})"
-    advice = f" To avoid it: {cause.workaround}" if cause.workaround and not briefly else ""
+    advice = f" To avoid it: {cause.workaround}" if cause.workaround else ""
     yield _wrapped(cause.cause + advice)
     facts = [
         f"In {recorded.where}." if recorded else None,
         f"Releases: {releases(cause.openvino)}." if cause.openvino else None,
-        None if briefly else cause.link,
+        cause.link,
     ]
     if line := " ".join(filter(None, facts)):
         yield _wrapped(line)
     if defect.witnesses:
         number, case = min(defect.witnesses.items())
-        yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}", briefly)
+        yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}")
     elif recorded and recorded.asks:
         yield _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
         if recorded.gives:
             yield _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
 
 
-def _witness(case: Verdict, title: str, briefly: bool) -> Iterator[str]:
+def _witness(case: Verdict, title: str) -> Iterator[str]:
     assert case.example is not None
     example = case.example
     yield _wrapped(f"{title}: {'; '.join(filter(None, [_some(example.inputs), example.settings]))}")
     yield _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
     answer = _some(example.openvino) or textwrap.shorten(case.message, 300, placeholder=" ...")
     yield _wrapped(f"OpenVINO:   {answer}", "    ")
-    if case.rerun and not briefly:
+    if case.rerun:
         yield f"    {case.rerun}"
 
 

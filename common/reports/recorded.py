@@ -33,7 +33,7 @@ class Recorded:
         entry = self.entry
         cells = "every cell" if entry.cells == ("*",) else " and ".join(entry.cells)
         marks = {
-            "of GPUs only the emulated one": entry.emulated,
+            "seen on a GPU only in emulation": entry.emulated,
             f"when computed in {entry.computed_in}": entry.computed_in,
             f"with {entry.kernels.replace('|', ' or ')} kernels": entry.kernels != "*",
             "now and then": entry.intermittent,
