@@ -1,7 +1,8 @@
 """Times report.html in Chromium, with 100,000 made-up verdicts on 265 packages and 700 entries.
 
 Usage: python benchmarks/report.py [--cells N] [--rounds N]. It exits 1 if a target is missed.
-Each time runs until the frame that shows the result is drawn, and is the median of the rounds.
+Each time runs until the screen shows the result, and is the median of the rounds. Beside it is the
+CPU time of the page's main thread, which a busy machine changes less.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, CDPSession, sync_playwright
 
 from common.core.cell import ALL_CELLS
 from common.core.known import KnownFailure
@@ -38,6 +39,7 @@ TARGETS = {"open": 2000, "filter": 200}  # milliseconds
 MACHINE = Environment("2026.4.1", "2.22.0", "A CPU")
 NAMES = [f"op_{n}" for n in range(OPS)] + [f"pattern_{n}" for n in range(PATTERNS)]
 TENSOR = (Shown("x", "float32[2, 3]", "[[0.125, -7.5, 3.0], [64.0, nan, 0.5]]"),)
+Sample = tuple[float, float]  # milliseconds on the clock, and of CPU
 
 # A view, and then what is typed or chosen in it, one after another.
 STEPS: dict[str, list[tuple[str, str | None]]] = {
@@ -76,26 +78,36 @@ def main() -> int:
         times = measure(browser, page, args.rounds)
     missed = False
     for (kind, what), samples in times.items():
-        median = statistics.median(samples)
-        missed |= median > TARGETS[kind]
-        print(f"{kind} {what}: {median:.0f} ms{', over the target' * (median > TARGETS[kind])}")
+        wall, cpu = map(statistics.median, zip(*samples, strict=True))
+        over = wall > TARGETS[kind]
+        missed |= over
+        print(f"{kind} {what}: {wall:.0f} ms, {cpu:.0f} ms of CPU{', over the target' * over}")
     return missed
 
 
-def measure(browser: Browser, file: Path, rounds: int) -> dict[tuple[str, str], list[float]]:
+def measure(browser: Browser, file: Path, rounds: int) -> dict[tuple[str, str], list[Sample]]:
     times = defaultdict(list)
     for _ in range(rounds):
         page = browser.new_page(viewport={"width": 1280, "height": 900})
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
         page.goto(file.as_uri())
-        times["open", "the page"].append(page.evaluate(DRAWN))
+        times["open", "the page"].append((page.evaluate(DRAWN), cpu_time(devtools)))
         for view, steps in STEPS.items():
             page.evaluate("(view) => { location.hash = view; }", view)
             page.evaluate(DRAWN)
             for step, (name, value) in enumerate(steps, 1):
                 what = f"#{view}, step {step}, {name} = {'the last' if value is None else value!r}"
-                times["filter", what].append(page.evaluate(FILTER, [name, value]))
+                before = cpu_time(devtools)
+                wall = page.evaluate(FILTER, [name, value])
+                times["filter", what].append((wall, cpu_time(devtools) - before))
         page.close()
     return times
+
+
+def cpu_time(devtools: CDPSession) -> float:
+    metrics = devtools.send("Performance.getMetrics")["metrics"]
+    return 1000 * float(next(each["value"] for each in metrics if each["name"] == "ThreadTime"))
 
 
 def entry(number: int) -> Recorded:

@@ -254,6 +254,15 @@ def test_defects_are_ranked_by_harm_and_ops_by_how_slow_they_are(page, visit):
     expect(page.locator("main")).to_contain_text("not found slower: op1")
 
 
+def test_a_defect_that_no_result_shows_is_listed_with_its_recorded_witness(page, visit, space):
+    store(space.folder / "out", NEW, [case("mul", "float32")])
+    assert space.run("report").code == 0
+    visit("view=defects&q=div/negative-quotient", space.folder / "out/report.html")
+    card = page.locator(".paged > li").first
+    expect(card).to_contain_text("not in these results")
+    expect(card.locator(".witness dd")).to_contain_text(["[-7]", "[-2]"])
+
+
 def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, visit, space):
     visit()
     page.get_by_text("1 model check failed").click()
@@ -281,6 +290,12 @@ def test_the_view_lives_in_the_address(page, visit):
     page.go_back()
     expect(page.locator("[name=q]")).to_have_value("")
     expect(page.locator("[name=cell]")).to_have_value(LEGACY)
+    visit()
+    square(page, "fused", "float32").click()  # far below the first screen
+    page.go_back()
+    expect(square(page, "fused", "float32")).to_be_focused()
+    page.reload()
+    expect(square(page, "fused", "float32")).to_be_in_viewport()
     visit("view=constructor&cell=gone&show=%&limit=-1&q=(")
     expect(page.locator("main")).to_contain_text("These results have no cell gone.")
 
@@ -301,9 +316,9 @@ def test_the_keyboard_keeps_its_place_and_is_never_under_the_filters(page, visit
     assert page.locator("#share").evaluate(on_top)
     visit("view=cases")
     page.press("#more", "Enter")
-    expect(page.locator(".paged > li").nth(50)).to_be_focused()
+    expect(page.locator(".paged > li").nth(20)).to_be_focused()
     page.reload()
-    expect(page.locator(".paged > li")).to_have_count(250)
+    expect(page.locator(".paged > li")).to_have_count(120)
 
 
 VIEWS = [
@@ -323,7 +338,8 @@ def test_every_view_fits_a_phone_and_hostile_text_stays_text(page, visit):
     visit("view=cases&q=cause+of+rounds")
     assert page.locator(".paged p", has_text="The cause of").bounding_box()["width"] > 300
     visit()
-    page.locator("#red .note a").click()
+    page.locator("#red a").click()
+    page.locator(".paged .note a").click()
     expect(page.locator("h2")).to_contain_text(HOSTILE.partition("\x1b")[0])
     assert "\\x1b" in copied(page, page.locator(".paged .copy"))
 

@@ -45,8 +45,6 @@ defects.forEach((defect, number) => {
   defect.ops = distinct(defect.seen.map((place) => place.op)).sort();
   defect.text = [defect.key, defect.kind, defect.symptom, defect.cause, defect.workaround].join(" ");
 });
-const seenDefects = defects.filter((defect) => defect.seen.length);
-seenDefects.forEach((defect, place) => { defect.rank = place + 1; });
 
 // Each op and cell in which OpenVINO loses a race, the largest loss first.
 const slower = timed

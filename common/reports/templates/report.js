@@ -64,6 +64,7 @@ function drawTabs({ name, cell }) {
 
 function draw() {
   const place = readAddress();
+  unfilled.length = 0;
   if (form.dataset.view !== place.name) byId("state").replaceChildren(stateOfRuns(place.name === "support"));
   drawTabs(place);
   drawFilters(place);
@@ -76,8 +77,13 @@ function draw() {
 // Each step of the history keeps how far down the reader was, and which link they left by.
 const remember = (left) => history.replaceState({ ...history.state, ...left, top: scrollY }, "");
 
-function comeBack({ top, href }) {
+function scrollDownTo(top) {
+  if (top) for (const fill of unfilled.splice(0)) fill();
   scrollTo(0, top);
+}
+
+function comeBack({ top, href }) {
+  scrollDownTo(top);
   const left = [...document.links].find((each) => each.getAttribute("href") === href && main.contains(each));
   (left ?? main.querySelector("h2")).focus({ preventScroll: !left });
 }
@@ -90,7 +96,7 @@ function arrive() {
 
 function showMore() {
   const { limit } = readAddress(), open = [...main.querySelectorAll("details")].map((each) => each.open);
-  change({ limit: limit + 4 * PAGE }, true);
+  change({ limit: limit + MORE }, true);
   main.querySelectorAll("details").forEach((each, place) => { each.open = open[place] ?? false; });
   main.querySelector(".paged").children[limit].focus();
 }
@@ -134,11 +140,11 @@ document.addEventListener("click", ({ target }) => {
   else if (target.id === "share") copy(location.href, target);
   else if (target.matches(".copy")) copy(target.previousSibling.textContent, target);
 });
-addEventListener("scrollend", () => remember());
+for (const event of ["scrollend", "beforeunload"]) addEventListener(event, () => remember());
 addEventListener("hashchange", arrive);
 
 // The bar stays in view, so whatever takes the focus must stop short of it.
 new ResizeObserver(() => document.documentElement.style.setProperty("--bar", `${form.offsetHeight}px`)).observe(form);
 history.scrollRestoration = "manual";
 draw();
-if (history.state) scrollTo(0, history.state.top);
+if (history.state) scrollDownTo(history.state.top);

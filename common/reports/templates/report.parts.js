@@ -1,7 +1,7 @@
 // The pieces that views are made of. Text reaches the page only through append(), which never
 // reads it as HTML.
 
-const PAGE = 50;
+const PAGE = 20, MORE = 100; // cards
 const SYMBOLS = { right: "✓", wrong: "≠", crash: "✕", refused: "⊘", untested: "·" };
 
 // `name` is a tag with its classes, as in "p.note". Children that are false or empty are left out.
@@ -9,18 +9,32 @@ function h(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const made = document.createElement(tag);
   if (classes.length) made.className = classes.join(" ");
-  for (const child of children.flat(Infinity)) {
-    if (child?.constructor === Object) Object.entries(child).forEach((pair) => made.setAttribute(...pair));
-    else if (child) made.append(child);
-  }
+  add(made, children);
   return made;
 }
 
-const number = (count) => count.toLocaleString("en");
+function add(element, child) {
+  if (Array.isArray(child)) for (const each of child) add(element, each);
+  else if (child?.constructor === Object) for (const key in child) element.setAttribute(key, child[key]);
+  else if (child) element.append(child);
+}
+
+// What lies below the first screen is filled in while the page is idle, so that typing never waits.
+const unfilled = [];
+const whenIdle = window.requestIdleCallback ?? ((work) => setTimeout(work, 50));
+
+function later(element, content) {
+  unfilled.push(() => add(element, content()));
+  whenIdle(() => unfilled.shift()?.(), { timeout: 500 });
+  return element;
+}
+
+const number = new Intl.NumberFormat("en").format;
 const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 const joined = (parts, between = ", ") => parts.filter(Boolean).flatMap((part, n) => (n ? [between, part] : [part]));
-const addressOf = (place) => `#${new URLSearchParams(Object.entries(place).filter(([, value]) => value))}`;
+const addressOf = (place) =>
+  `#${Object.keys(place).filter((key) => place[key]).map((key) => [key, place[key]].map(encodeURIComponent).join("=")).join("&")}`;
 const link = (place, ...children) => h("a", { href: addressOf(place) }, children);
 const opLink = (op, cell) => link({ view: "op", op, cell: cell?.name }, op);
 const defectLink = (defect) => link({ view: "defects", defect: defect.key }, defect.name);
@@ -53,8 +67,8 @@ const ran = (counts) => sum(["right", ...FAULTS].map((outcome) => counts[outcome
 const worstOf = (counts) => [...FAULTS, "right"].find((outcome) => counts[outcome]) ?? "untested";
 
 function inWords(counts) {
-  const faults = FAULTS.map((fault) => counts[fault] && `${counts[fault]} ${WORDS.get(fault)}`);
-  return ran(counts) ? joined([`${counts.right ?? 0} of ${ran(counts)} right`, ...faults]).join("") : "untested";
+  const faults = FAULTS.map((fault) => (counts[fault] ? `, ${counts[fault]} ${WORDS.get(fault)}` : ""));
+  return ran(counts) ? `${counts.right ?? 0} of ${ran(counts)} right${faults.join("")}` : "untested";
 }
 
 function totalOf(row) {
@@ -68,12 +82,12 @@ function totalOf(row) {
 function square(op, cell, row, dtype) {
   const found = row.squares.get(dtype);
   if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
-  const { counts, red } = found, worst = worstOf(counts);
+  const { counts, red } = found, worst = worstOf(counts), tried = ran(counts);
   const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}`;
-  const looks = `${worst}${ran(counts) && !counts.right ? ".never" : ""}${red ? ".red" : ""}`;
+  const looks = `${worst}${tried && !counts.right ? ".never" : ""}${red ? ".red" : ""}`;
   const href = addressOf({ view: "op", op, cell: cell.name, dtype });
   return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
-    h("b", SYMBOLS[worst]), ran(counts) > 0 && ` ${counts.right ?? 0}/${ran(counts)}`));
+    SYMBOLS[worst] + (tried ? ` ${counts.right ?? 0}/${tried}` : "")));
 }
 
 function boundUsed(op, cell, { used, usedBy }) {
@@ -90,6 +104,7 @@ function supportRows(op, cell, types, heading) {
   return rows.map((row) => h("tr",
     h("th", { scope: "row" },
       row.extension ? h("span.under", "with our extension") : heading,
+      !row.squares.size && h("small.narrow", "untested"),
       !row.extension && needsExtension && [" ", h("span.tag", "needs our extension")],
       row.warnings > 0 && [" ", h("a.tag", { href: addressOf({ view: "op", op, cell: cell.name, show: "warned" }) },
         `⚠ ${plural(row.warnings, "warning")}`)]),
@@ -114,8 +129,9 @@ function legend() {
       key("untested", SYMBOLS.untested, "untested"),
       key("refused.never", SYMBOLS.refused, "dark: never right"),
       key("untested.red", "", "red: not as recorded")),
-    note("A square shows the worst that any case did, and how many cases are right. Many cases are hard on purpose: ",
-      "empty, NaN, huge. Bound is the most of its tolerance that a right answer used."));
+    note("A square shows the worst that any case did, and how many are right; many are hard on purpose (empty, NaN, huge). ",
+      "A ", h("strong", "known"), " failure is one that is recorded with its cause: it keeps a run green, but counts as a failure here. ",
+      h("strong", "Bound"), " is the most of its tolerance that a right answer used."));
 }
 
 // Defects and cases
@@ -162,14 +178,14 @@ function defectCard(defect, cell, op) {
   const names = joined(defect.ops.map((name) => opLink(name, cell)));
   const symptom = defect.outcome === "wrong" ? `silent: ${defect.symptom}` : defect.symptom || "fails";
   return [
-    h("h4", !op && defect.rank && h("span.quiet", `${defect.rank}. `), badge(defect.outcome, symptom), " ",
+    h("h4", !op && h("span.quiet", `${defect.number + 1}. `), badge(defect.outcome, symptom), " ",
       defectLink(defect), " ", h("span.tag", defect.kind)),
     h("p", defect.cause, defect.link && [" ", h("a", { href: defect.link }, "More upstream")]),
     workaround && h("p", h("strong", "To avoid it: "), workaround),
     h("dl.facts",
       releases && [h("dt", "Releases"), h("dd", releases)],
       recorded && [h("dt", "Recorded for"), h("dd", recorded.where)],
-      seen.length > 0 && [h("dt", "Seen"), h("dd", joined(seen))],
+      h("dt", "Seen"), h("dd", seen.length ? joined(seen) : `not in ${op ? "this op's" : "these"} results`),
       !op && defect.ops.length > 0 && [h("dt", plural(defect.ops.length, "op")), h("dd", names)]),
     witness(defect, cell),
   ];
@@ -183,7 +199,7 @@ function caseCard(c) {
   const causes = c.causes.map((defect) => h("p", defectLink(defect), ": ", defect.cause));
   return [
     h("h4", c.red && [h("span.badge.alarm", RED[c.status]), " "], badge(c.outcome), " ", h("code", c.id)),
-    note(joined([opLink(c.op, c.cell), c.cell.name, !c.red && c.status, stage, share, c.extension && "with our extension"], " · ")),
+    note(joined([opLink(c.op, c.cell), c.cell.name, c.status === "known" ? "a known failure" : c.status === "skipped" && c.status, stage, share, c.extension && "with our extension"], " · ")),
     c.warnings && h("p.warning", "⚠ ", c.warnings),
     !c.red && causes,
     c.message && h(c.red ? "p" : "p.note", c.message),

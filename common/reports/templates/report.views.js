@@ -1,16 +1,28 @@
 // Each view draws the place that the address names. A filter only ever leaves rows or cards out:
 // no figure is worked out from what is left.
 
-const MAX_RED = 5; // above the support table
+const MAX_RED = 6; // lines above the support table
+const ROW_HEIGHT = 29; // pixels, at least
 const familyOf = (op) => (op.pattern ? "patterns" : op.family);
 const families = distinct(data.ops.filter((op) => !op.pattern).map(familyOf)).sort()
   .concat(data.ops.some((op) => op.pattern) ? ["patterns"] : []);
 const failedModels = models.filter((model) => model.status === "failed");
 
+// A line for each op, so that one broken op does not crowd out the others.
+function redOps() {
+  const byOp = new Map();
+  for (const c of redCases) byOp.get(c.op)?.push(c) ?? byOp.set(c.op, [c]);
+  const lines = [...byOp].slice(0, MAX_RED).map(([op, [worst, ...rest]]) => h("li",
+    badge(worst.outcome, worst.status === "fixed" ? "fixed" : undefined), " ",
+    link({ view: "cases", op, show: "red" }, h("strong", op), `: ${plural(rest.length + 1, "case")}`),
+    h("span.quiet", ` in ${distinct([worst, ...rest].map((c) => c.cell.name)).join(", ")}. ${worst.message}`)));
+  return h("ul", { id: "red" }, lines, byOp.size > MAX_RED && h("li", `and ${plural(byOp.size - MAX_RED, "more op")}`));
+}
+
 // What the page opens with. No filter applies to it.
 function stateOfRuns(inFull) {
   const green = data.state.startsWith("green"), idle = !cells.length && !failedModels.length;
-  const meaning = green ? " Every case is right, skipped, or fails as recorded. A recorded failure is known, and is still a failure: the table shows each."
+  const meaning = green ? " Nothing unexpected happened, which does not mean that every op is right."
     : redCases.length ? " A red case does not do what is recorded for it." : "";
   const doubted = !green && !redCases.length && cells.length > 0;
   return h(`section.state.${idle ? "idle" : green && !failedModels.length ? "good" : "bad"}`,
@@ -21,7 +33,7 @@ function stateOfRuns(inFull) {
         warnedCases.length > 0 && link({ view: "cases", show: "warned" }, `⚠ A rewrite did not fire in ${plural(warnedCases.length, "case")}`),
         failedModels.length > 0 && link({ view: "models" }, `${plural(failedModels.length, "model check")} failed`),
       ], " · ")),
-    inFull && redCases.length > 0 && h("ol.cards", { id: "red" }, redCases.slice(0, MAX_RED).map((c) => h("li", caseCard(c)))));
+    inFull && redCases.length > 0 && redOps());
 }
 
 function hasToShow(support, { show, dtype }) {
@@ -35,22 +47,39 @@ function hasToShow(support, { show, dtype }) {
   return squares.some(({ counts, red }) => !show || (show === "red" ? red : counts[show]));
 }
 
+// TensorFlow's names, unless the package's own says it all.
+function otherNames({ name, covers, pattern }) {
+  const evident = covers.every((each) => each.toLowerCase() === name.replaceAll("_", ""));
+  return !pattern && !evident && h("small.names", { title: covers.join(", ") }, covers.join(", "));
+}
+
+function familyTable(family, members, cell) {
+  const rows = members.map((op) => supportRows(op.name, cell, dtypes, [opLink(op.name, cell), otherNames(op)]));
+  if (family !== "patterns") return [h("h3.unseen", family), supportTable(family.replaceAll("_", " "), dtypes, rows)];
+  return [
+    h("h3", "Ops in company"),
+    note("These are not single ops, but graphs that OpenVINO fuses or reorders, and their near misses."),
+    supportTable("pattern", dtypes, rows),
+  ];
+}
+
 function supportView(place) {
   const { cell } = place, fits = matcher(place.q);
   if (!cell) return [title("There are no test results"), note("Make them with ", h("code", "nox -s precommit"), ".")];
   const shown = data.ops.filter((op) => fits([op.name, familyOf(op), ...op.covers].join(" "))
     && (!place.family || place.family === familyOf(op)) && hasToShow(cell.support.get(op.name), place));
+  let above = 0;
   const sections = families.map((family) => {
-    const rows = shown.filter((op) => familyOf(op) === family)
-      .flatMap((op) => supportRows(op.name, cell, dtypes, opLink(op.name, cell)));
-    const company = family === "patterns";
-    return rows.length > 0 && h("section.family", { style: `--rows: ${rows.length}` },
-      company ? [h("h3", "Ops in company"), note("These are not single ops, but graphs that OpenVINO fuses or reorders, and their near misses.")]
-        : h("h3.unseen", family),
-      supportTable(company ? "pattern" : family.replaceAll("_", " "), dtypes, rows));
+    const members = shown.filter((op) => familyOf(op) === family);
+    const section = h("section.family", { style: `--rows: ${members.length}` }), inSight = above < innerHeight;
+    const content = () => familyTable(family, members, cell);
+    above += members.length * ROW_HEIGHT;
+    if (inSight && members.length) add(section, content());
+    return members.length > 0 && (inSight ? section : later(section, content));
   });
   return [
-    title("Can I use this op in ", cellName(cell), "?"), legend(), counted(shown.length, data.ops.length, "package"), sections,
+    title(`Can I use this op in ${cell.name}? `, h("small", joined([`OpenVINO ${cell.release}`, cell.caveats]))),
+    legend(), counted(shown.length, data.ops.length, "package"), sections,
     !shown.length && h("p", "No op in these results fits. One that is not here is untested. ",
       place.q && ["Look for these words in the ", link({ view: "defects", q: place.q }, "defects"), " or the ", link({ view: "cases", q: place.q }, "cases"), "."]),
   ];
@@ -117,16 +146,17 @@ function opView(place) {
 
 function defectsView({ cell, q, show, dtype, defect: key, limit }) {
   const fits = matcher(q);
-  const seenHere = (defect) => defect.seen.some((seen) => (!cell || seen.cell === cell) && (!dtype || seen.dtype === dtype));
-  const shown = key ? defects.filter((defect) => defect.key === key) : seenDefects.filter((defect) =>
-    seenHere(defect) && (!show || show === defect.outcome)
-    && fits([defect.text, ...defect.ops.flatMap((op) => [op, ...ops.get(op).covers])].join(" ")));
+  const seenHere = (defect) => (!cell && !dtype)
+    || defect.seen.some((seen) => (!cell || seen.cell === cell) && (!dtype || seen.dtype === dtype));
+  const names = (defect) => [defect.home, ...defect.ops].flatMap((op) => [op, ...ops.get(op)?.covers ?? []]);
+  const shown = defects.filter((defect) => (key ? defect.key === key
+    : seenHere(defect) && (!show || show === defect.outcome) && fits([defect.text, ...names(defect)].join(" "))));
   return [
     title("Defects, by harm"),
-    note("Every recorded failure that these results show. Silently wrong answers come first, then crashes, then refusals; ",
-      "within each, those that reach the most ops. A limitation is what OpenVINO does not set out to do."),
+    note("Every known failure. Silently wrong values come first, then shapes and types, crashes, and refusals; ",
+      "within each, those seen in the most ops. A limitation is what OpenVINO does not set out to do."),
     key ? h("p", !shown.length && `There is no ${key} here. `, link({ view: "defects" }, "List them all"))
-      : counted(shown.length, seenDefects.length, "defect"),
+      : counted(shown.length, defects.length, "defect"),
     paged(shown, limit, (defect) => defectCard(defect, cell)),
   ];
 }
@@ -177,7 +207,7 @@ const SHOWS = [["red", "red"], ...WORDS, ["warned", "with a warning"]];
 const VIEWS = new Map(Object.entries({
   support: { tab: "Ops", draw: supportView, oneCell: true, filters: ["cell", "q", "family", "dtype", "show"], hint: "an op, such as Conv2D" },
   op: { draw: opView, oneCell: true, filters: ["cell", "q", "dtype", "show"], hint: "in its defects and cases" },
-  defects: { tab: "Defects", count: seenDefects.length, draw: defectsView, filters: ["cell", "q", "dtype", "show"], hint: "an op or a cause", shows: FAULTS },
+  defects: { tab: "Defects", count: defects.length, draw: defectsView, filters: ["cell", "q", "dtype", "show"], hint: "an op or a cause", shows: FAULTS },
   speed: { tab: "Slower", count: slower.length, draw: speedView, filters: ["q"], hint: "an op or a cell" },
   models: { tab: "Models", count: models.length, draw: modelsView, filters: [] },
   cases: { tab: "Cases", draw: casesView, filters: ["cell", "q", "dtype", "show"], hint: "an id, a cause or an error" },
