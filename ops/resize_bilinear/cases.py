@@ -6,6 +6,12 @@ from common.core.tolerance import Rounding
 from common.describe import Choice, OneOf, Op, Tensor, require
 
 
+def smooth(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
+    """Like a photograph. Far along an axis a position is off by 1e-4, which noise would magnify."""
+    phase = sum(rng.uniform(0.01, 0.05) * along for along in np.indices(shape, sparse=True))
+    return np.asarray(np.sin(phase), dtype)
+
+
 def derive(
     images: Array, to: Shape, align_corners: bool, half_pixel_centers: bool, values: str
 ) -> Arrays:
@@ -17,10 +23,13 @@ def derive(
     return {"images": images, "size": np.array(to, "int32")}
 
 
+PHOTOGRAPH = dict(shape=(1, 480, 640, 3), to=(224, 224), half_pixel_centers=True, values="smooth")
+
 OP = Op(
     images=Tensor(
         (*FLOATS, *SIGNED, "uint8", "uint16"),
         shapes=[(2, 4, 6, 3), (1, 5, 3, 67), (1, 1, 1, 1), (0, 4, 6, 3)],
+        families={"smooth": smooth},
     ),
     to=Choice((8, 12), (2, 3), (7, 11), (3, 17), (1, 1), (4, 6)),
     align_corners=OneOf(False, True),
@@ -38,9 +47,9 @@ OP = Op(
         dict(to=(1, 5), align_corners=True),
         dict(shape=(1, 13, 16, 2), to=(3, 3), half_pixel_centers=True),  # with no antialiasing
     ],
-    # Their ratios are exact. Hundreds of pixels along, an inexact position outgrows the floor.
+    nightly=[PHOTOGRAPH],
     bench=[
-        dict(shape=(1, 512, 512, 3), to=(256, 256), half_pixel_centers=True),
+        PHOTOGRAPH,
         dict(shape=(1, 65, 65, 21), to=(513, 513), align_corners=True),
     ],
 )
