@@ -356,14 +356,17 @@ def test_the_first_releases_results_open(page, visit, space):
 
 
 def test_a_real_witness_reads_the_same_in_the_terminal_and_its_command_runs(page, visit, space):
-    assert space.run("test", "div", "--case", "div-witness-negative-quotient").code == 0
+    ran = space.run("test", "div", "--case", "div-witness-negative-quotient")
+    answers = "TensorFlow: z = int32[1] [-3] OpenVINO: z = int32[1] [-2]"
+    assert ran.code == 0
+    assert f"{answers} negative-quotient: The new frontend" in " ".join(ran.text.split())
     assert space.run("report").code == 0
     visit("view=op&op=div", space.folder / "out/report.html")
     card = page.locator("#defects > ol > li", has_text="negative-quotient")
     expect(card.locator(".witness dd")).to_contain_text(["[-7]", "[-3]", "[-2]"])
     told = " ".join(space.run("query", "--known-failures", "Div").text.split())
     assert "int32 0/1 right, 1 silently wrong" in told
-    assert "TensorFlow: z = int32[1] [-3] OpenVINO: z = int32[1] [-2]" in told
+    assert answers in told
     path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     done = space.call("sh", "-c", copied(page, card.get_by_role("button")), env=path)
     assert (done.code, done.statuses()) == (0, {"div-witness-negative-quotient": "known"})

@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> Exit:
         announce(outcome)
     if not outcome.cases and not outcome.interrupted:
         return _without_cases(record)
-    summary.show(outcome, record.folder)
+    summary.show(outcome, record.folder, args.case)
     if cache.trouble:
         note(f"warning: the cache could not be written ({cache.trouble}).")
     code = outcome.exit_code

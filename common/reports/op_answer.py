@@ -96,10 +96,23 @@ def _described(defect: Defect, op: str, runs: Sequence[Results]) -> Iterator[str
     if defect.witnesses:
         number, case = min(defect.witnesses.items())
         yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}")
+        if case.rerun:
+            yield f"    {case.rerun}"
     elif recorded and recorded.asks:
         yield _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
         if recorded.gives:
             yield _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
+
+
+def explain(case: Verdict, cell: str) -> Iterator[str]:
+    """Why a case is known, for one who asked for it by its id."""
+    yield f"KNOWN {case.id} in {cell}, stage {case.stage}"
+    if case.example:
+        yield from _witness(case, "Given")
+    else:
+        yield from (_wrapped(str(finding)) for finding in case.findings)
+    for cause in case.causes:
+        yield _wrapped(f"{cause.name}: {cause.cause}")
 
 
 def _witness(case: Verdict, title: str) -> Iterator[str]:
@@ -109,8 +122,6 @@ def _witness(case: Verdict, title: str) -> Iterator[str]:
     yield _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
     answer = _some(example.openvino) or textwrap.shorten(case.message, 300, placeholder=" ...")
     yield _wrapped(f"OpenVINO:   {answer}", "    ")
-    if case.rerun:
-        yield f"    {case.rerun}"
 
 
 def _some(tensors: Sequence[Shown]) -> str:

@@ -1,17 +1,22 @@
 """What is printed when a run ends."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
 from common.core.verdict import Results
-from common.reports import results, terminal
+from common.reports import op_answer, results, terminal
 
 MAX_SHOWN = 40  # failures printed in full
 
 
-def show(run: Results, folder: Path) -> None:
+def show(run: Results, folder: Path, named: Sequence[str] = ()) -> None:
+    """`named` are the ids that were asked for, whose known failures are explained too."""
     folder = Path(os.path.relpath(folder))
+    for case in run.cases:
+        if case.status == "known" and case.id in named:
+            terminal.say("\n" + "\n".join(op_answer.explain(case, run.cell)))
     red = [case for case in run.cases if not case.green]
     for case in red[:MAX_SHOWN]:
         terminal.say(f"\n{terminal.describe_failure(case, run.cell)}")
