@@ -1,0 +1,8 @@
+from typing import Any
+
+import tensorflow as tf
+
+
+def build(table: tf.Tensor, rows: tf.Tensor, ids: tf.Tensor, **attrs: Any) -> dict[str, tf.Tensor]:
+    totals = tf.raw_ops.SparseSegmentSum(data=table, indices=rows, segment_ids=ids, **attrs)
+    return {"totals": totals}
