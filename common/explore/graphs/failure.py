@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from common.core.facts import flatten
 from common.core.known import KnownFailure
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
-from common.explore.graphs.protocol import Outline, Piece
+from common.explore.graphs.protocol import READERS, SOURCES, Outline, Piece
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,16 @@ class Failure:
         if piece.shapes != "static":
             yield replace(piece, shapes="static")
         yield from (replace(piece, hidden=(*piece.hidden, tap)) for tap in outline.taps)
-        for step, sources in outline.sources.items():
-            if step not in piece.transposed and any(step in s for s in outline.sources.values()):
-                if len(outline.ops) > 2:
-                    yield replace(piece, bypassed=(*piece.bypassed, step))
-                if not sources:
-                    yield replace(piece, transposed=(*piece.transposed, step))
+        read = {step for sources in outline.sources.values() for step in sources}
+        own = [step for step in outline.ops if step not in dict(piece.stand_ins)]
+        for step in own:
+            if step in read and len(outline.ops) > 2:
+                yield replace(piece, bypassed=(*piece.bypassed, step))
+        for step in own:
+            if (step in read) != bool(outline.sources[step]):  # it is at one end
+                ops = SOURCES if step in read else READERS
+                for op in takewhile(outline.ops[step].__ne__, ops):
+                    yield replace(piece, stand_ins=(*piece.stand_ins, (step, op)))
 
 
 def names_neighbours(entry: KnownFailure) -> bool:

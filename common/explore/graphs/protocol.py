@@ -7,7 +7,10 @@ import msgspec
 from common.core.cell import Cell
 from common.core.known import KnownFailure
 
-TRANSPOSE = "Transpose"  # a step is called after the first TensorFlow op that its package lists
+# Where any op of a kind would set a fault off, shrinking puts the same one in its place. Finds of
+# one cause then hold the same ops. The first that keeps the fault is taken.
+SOURCES = ("Reshape", "Transpose")  # for a step that begins the graph
+READERS = ("Sin", "Reshape")  # for one that ends it. No rewrite looks for a Sin
 
 
 class Member(msgspec.Struct, frozen=True):
@@ -19,6 +22,7 @@ class Member(msgspec.Struct, frozen=True):
 
     @property
     def name(self) -> str:
+        """What its steps are called."""
         return self.ops[0] if self.ops else Path(self.folder).name
 
 
@@ -56,7 +60,7 @@ class Piece(msgspec.Struct, frozen=True):
     steps: tuple[str, ...] | None = None  # None is all of them
     hidden: tuple[str, ...] = ()  # inner results that are no longer outputs too
     bypassed: tuple[str, ...] = ()  # steps whose readers get their input
-    transposed: tuple[str, ...] = ()  # steps that a Transpose stands in for
+    stand_ins: tuple[tuple[str, str], ...] = ()  # steps, each with the op that replaces it
 
 
 class Alone(msgspec.Struct):

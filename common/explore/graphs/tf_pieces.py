@@ -1,15 +1,22 @@
 """In TensorFlow's worker: the simpler graphs that shrinking tries."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
+from common.core.tensors import Array
 from common.describe import require
+from common.engines.tf_graph import Builder
 from common.explore.graphs import tf_steps
 from common.explore.graphs.graph import Graph, Step
-from common.explore.graphs.protocol import TRANSPOSE, Piece
+from common.explore.graphs.protocol import Piece
+
+_STAND_INS: dict[str, Builder] = {
+    "Reshape": lambda x, how: {"y": tf.raw_ops.Reshape(tensor=x, shape=how)},
+    "Transpose": lambda x, how: {"y": tf.raw_ops.Transpose(x=x, perm=how)},
+    "Sin": lambda x: {"y": tf.raw_ops.Sin(x=x)},
+}
 
 
 def piece_of(graph: Graph, piece: Piece) -> Graph:
@@ -17,8 +24,8 @@ def piece_of(graph: Graph, piece: Piece) -> Graph:
     graph = graph.cut(piece.steps, piece.hidden)
     for name in piece.bypassed:
         graph = _bypassed(graph, graph.step(name))
-    for name in piece.transposed:
-        graph = _as_transpose(graph, graph.step(name))
+    for name, op in piece.stand_ins:
+        graph = _with_stand_in(graph, graph.step(name), op)
     values = graph.operands
     for step in graph.steps:
         values |= tf_steps.run(step, values)
@@ -40,20 +47,27 @@ def _bypassed(graph: Graph, gone: Step) -> Graph:
     return replace(graph, steps=steps)
 
 
-def _as_transpose(graph: Graph, old: Step) -> Graph:
-    """The converter ends an op on images with this Transpose, which may be all that matters."""
+def _with_stand_in(graph: Graph, old: Step, op: str) -> Graph:
     (result,) = old.makes.values()
-    image = graph.values[result]
-    require(image.ndim in (4, 5) and old.op != TRANSPOSE)
-    reads = {"x": f"{result}_channels_first", "perm": f"{result}_perm"}
-    new = Step(old.name, TRANSPOSE, _transpose, reads, {}, {"y": result})
-    operands = {
-        reads["x"]: np.moveaxis(image, -1, 1).copy(),
-        reads["perm"]: np.array([0, *range(2, image.ndim), 1], np.int32),
-    }
+    reads = {"x": f"{result}_before", "how": f"{result}_how"}
+    if sources := [name for name in old.reads.values() if name in graph.made]:
+        reads["x"] = sources[0]
+        x, how = graph.values[sources[0]], [-1]
+    else:
+        x, how = _undone(graph.values[result], op)
+    values = graph.values | {reads["x"]: x, reads["how"]: np.array(how, np.int32)}
+    const = graph.const | {reads["how"]}
+    if op == "Sin":
+        del reads["how"]
+    new = Step(old.name, op, _STAND_INS[op], reads, {}, {"y": result})
     steps = [new if step is old else step for step in graph.steps]
-    return Graph(steps, graph.values | operands, graph.const | {reads["perm"]}, graph.exposed)
+    return Graph(steps, values, const, graph.exposed)
 
 
-def _transpose(x: Any, perm: Any) -> dict[str, Any]:
-    return {"y": tf.raw_ops.Transpose(x=x, perm=perm)}
+def _undone(result: Array, op: str) -> tuple[Array, list[int]]:
+    """The operands from which that op makes this result."""
+    if op == "Reshape":
+        require(result.ndim > 1)
+        return result.ravel(), list(result.shape)
+    require(result.ndim in (4, 5))  # the converter ends an op on images with this Transpose
+    return np.moveaxis(result, -1, 1).copy(), [0, *range(2, result.ndim), 1]
