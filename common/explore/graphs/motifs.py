@@ -27,6 +27,12 @@ GROUPS: dict[str, dict[str, float]] = {
     "flip": {"Neg": 3, "Mul": 1, "Sub": 1},
     "curve": {"Relu": 4, "Exp": 4, "Sigmoid": 2, "Tanh": 1, "Sqrt": 1, "Square": 1, "Abs": 1,
               "Log": 1, "activation": 3, "math": 2},
+    "square": {"Square": 1, "Pow": 1},
+    "shift": {"AddV2": 3, "Maximum": 1},
+    "root": {"Rsqrt": 1, "Sqrt": 1},
+    "gate": {"Sigmoid": 3, "Relu6": 2, "Tanh": 1, "Exp": 1, "Relu": 1},
+    "apply": {"Mul": 2, "RealDiv": 1},
+    "total": {"Sum": 1, "Mean": 1},
     "reduce": {"Sum": 4, "Mean": 2, "Max": 1, "reduction": 1},
     "join": {"AddV2": 4, "Mul": 3, "RealDiv": 3, "Sub": 2, "Maximum": 2, "Minimum": 1,
              "arithmetic": 1},
@@ -34,7 +40,7 @@ GROUPS: dict[str, dict[str, float]] = {
               "logic": 2},
 }
 # fmt: on
-JOINING = ("join", "merge")  # these read two of the graph's values
+JOINING = ("join", "merge", "apply")  # these read two of the graph's values
 
 # Each word is an op from a group, which reads the last result. `a|b` is either, and `a?` is there
 # half of the time. `again` is the motif's first op once more, and `kin` one of its family.
@@ -63,6 +69,8 @@ MOTIFS = {
     "scale? curve|scale scale? join": 8,
     "curve fork reduce join": 8,
     "curve? reduce scale? curve? join": 4,
+    "square total shift root apply scale?": 8,
+    "scale|shift gate scale? apply?": 6,
     "curve back flip again scale join": 8,
     "any any any?": 4,
 }

@@ -10,6 +10,16 @@ from common.core.tensors import Array, Shape
 
 DTYPES = ("float32", "int32", "bool", "int64")  # the others' own limits would drown the finds
 SPECIAL = (0, 1, 1, -1, -1, 0.5, 0.5, 2, 2, 3, 6, -0.5, 1 / 6, 1.5, -2, 0.25)
+EPSILON = 2.0**-7
+# The constants that rewrites look for beside an op.
+TELLING = {
+    "AddV2": (0, 1, 1, 3, EPSILON),
+    "Mul": (1, -1, -1, 0.5, 1 / 6, 2),
+    "RealDiv": (1, 2, 6),
+    "Pow": (2, 2, 2, 0.5, -0.5, -1, 1),
+    "Maximum": (0, EPSILON),
+    "Minimum": (0, 6),
+}
 LARGEST_INPUT = 400  # elements
 
 
@@ -25,16 +35,16 @@ def input_shape(rng: random.Random, ranks: Sequence[int]) -> Shape:
     return tuple(sizes)
 
 
-def partner_shape(rng: random.Random, shape: Shape) -> Shape:
-    """One that broadcasts against `shape`."""
+def partner_shape(rng: random.Random, shape: Shape, odd: bool = False) -> Shape:
+    """One that broadcasts against `shape`. An `odd` one is no scalar, and often adds an axis."""
     ones = (1,) * len(shape)
     axis = rng.randrange(len(shape) or 1)
     one_axis = (*shape[axis : axis + 1], *ones[axis + 1 :])
     weights = [
-        ((), 8),
+        ((), 0 if odd else 8),
         ((1,), 1),
         (ones, 1),
-        ((1, *ones), 1.5),
+        ((1, *ones), 8 if odd else 1.5),
         (shape[-1:], 5),
         (one_axis, 2),
         (ones[:axis] + one_axis, 2),
@@ -59,7 +69,9 @@ def ordinary(rng: random.Random, dtype: str, shape: Shape, positive: bool = Fals
     return np.asarray((2 * numbers.integers(2, 96, shape) + 1) / 64 * signs, dtype)
 
 
-def constant(rng: random.Random, dtype: str, shape: Shape) -> Array:
-    if rng.random() < (0.7 if math.prod(shape) == 1 else 0.2):
-        return np.full(shape, rng.choice(SPECIAL)).astype(dtype)
+def constant(rng: random.Random, dtype: str, shape: Shape, op: str = "") -> Array:
+    """With an `op`, its special values are those that tell beside that op."""
+    single = 1 if op else 0.7
+    if rng.random() < (single if math.prod(shape) == 1 else 0.2):
+        return np.full(shape, rng.choice(TELLING.get(op, SPECIAL))).astype(dtype)
     return ordinary(rng, dtype, shape, positive=rng.random() < 0.3)

@@ -18,6 +18,7 @@ from common.explore.graphs.motifs import Move
 from common.explore.graphs.protocol import Member, Setting
 
 TRIES = 8  # of one op, each with other options
+STRICT_SHARE = 0.5  # of the graphs
 PLANS = 3  # for one seed, until two ops fit together
 LARGEST_RESULT = 4000  # elements
 LARGEST_VALUE = 30_000  # within f16, and where float32 holds every integer
@@ -41,6 +42,9 @@ class _Growth:
         self._rng, self._noise = rng, noise
         self._numbers = np.random.default_rng(rng.getrandbits(63))
         self._shadows: Arrays = {}  # each value in a run whose roundings are disturbed
+        # Any oddity may keep a rewrite from matching. So the constants of a strict graph are
+        # scalars that rewrites look for, but for a few of an odd shape.
+        self._strict = self._often(STRICT_SHARE)
 
     def follow(self, moves: Sequence[Move]) -> None:
         """An op that fits in none of its tries is left out."""
@@ -75,7 +79,7 @@ class _Growth:
     def _add(self, move: Move, tip: str, fork: str) -> Step:
         graph, op, build = self.graph, _described(move.member), tf_steps.builder(move.member)
         drawn = self._draw(op, graph.values[tip])
-        reads, fresh = self._wire(op, drawn, tip, self._partners(move, tip, fork))
+        reads, fresh = self._wire(move.member, drawn, tip, self._partners(move, tip, fork))
         given = graph.values | fresh
         results = tf_steps.call(build, {k: given[n] for k, n in reads.items()}, drawn.attrs)
         require(all(map(_is_tame, results.values())))
@@ -115,10 +119,10 @@ class _Growth:
         return [self._rng.choice(["x", *graph.made])] if self._often(0.08) else []
 
     def _wire(
-        self, op: Op, drawn: Drawn, tip: str, partners: list[str]
+        self, member: Member, drawn: Drawn, tip: str, partners: list[str]
     ) -> tuple[dict[str, str], Arrays]:
         """The value that each operand reads, and those values that are new to the graph."""
-        values, fields = self.graph.values, op.recipe.fields
+        values, fields = self.graph.values, _described(member).recipe.fields
         value, number = values[tip], len(self.graph.steps) + 1
         main = next(name for name, field in fields.items() if isinstance(field, Tensor))
         takes_tip = main in drawn.operands and drawn.operands[main].shape == value.shape
@@ -134,7 +138,8 @@ class _Growth:
                 reads[key] = partners.pop(0)
             else:
                 reads[key] = f"{key}_{number}"
-                fresh[reads[key]] = self._varied(array, broadcasts)
+                new = self._partner(member, array) if broadcasts else self._varied(array)
+                fresh[reads[key]] = new
             if broadcasts or (alike and array.shape == value.shape):
                 peers.append(key)
         if takes_tip and peers:
@@ -143,10 +148,15 @@ class _Growth:
                 reads[main], reads[peer] = reads[peer], tip
         return reads, fresh
 
-    def _varied(self, array: Array, broadcasts: bool) -> Array:
+    def _partner(self, member: Member, array: Array) -> Array:
+        """An operand that broadcasts, in place of one of the same shape."""
+        rng, strict = self._rng, self._strict
+        scalar = strict and self._often(0.6)
+        shape = () if scalar else operands.partner_shape(rng, array.shape, odd=strict)
+        return operands.constant(rng, array.dtype.name, shape, member.name if strict else "")
+
+    def _varied(self, array: Array) -> Array:
         rng, dtype = self._rng, array.dtype.name
-        if broadcasts:
-            return operands.constant(rng, dtype, operands.partner_shape(rng, array.shape))
         if not is_float(array):  # any order of axes, and not only those that the op lists
             return self._numbers.permutation(array) if array.ndim and self._often(0.25) else array
         if not array.ndim and self._often(0.4):
