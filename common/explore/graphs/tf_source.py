@@ -9,7 +9,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.core.case import Case
-from common.engines.tf_graph import SCOPE
+from common.core.reference import SCOPE
 from common.explore import snippet
 
 CASES = """\
