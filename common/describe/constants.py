@@ -23,3 +23,10 @@ def spread(x: Shape, way: str) -> Shape:
 def filled(x: Array, value: float, way: str = "scalar") -> Array:
     """One value throughout, of the type of `x`."""
     return np.full(spread(x.shape, way), value).astype(x.dtype)
+
+
+def require_reduced_fits(x: Array, axis: Array, keepdims: bool) -> None:
+    """A reduction of `x` must broadcast against it. Without keepdims, that takes equal sizes."""
+    left = np.delete(x.shape, axis).tolist()
+    pairs = zip(left[::-1], x.shape[::-1], strict=False)
+    require(keepdims or all(a == b or 1 in (a, b) for a, b in pairs))

@@ -1,13 +1,5 @@
-import numpy as np
-
-from common.core.tensors import Array
-from common.describe import Axes, OneOf, Pattern, Rewrite, Tensor, require
-
-
-def derive(x: Array, axis: Array, keepdims: bool) -> None:
-    left = np.delete(x.shape, axis).tolist()
-    require(keepdims or all(a in (1, b) for a, b in zip(left[::-1], x.shape[::-1], strict=False)))
-
+from common.describe import Axes, OneOf, Pattern, Rewrite, Tensor
+from common.describe.constants import require_reduced_fits
 
 OP = Pattern(
     Rewrite("SoftmaxFusion", shows="Softmax"),
@@ -17,8 +9,11 @@ OP = Pattern(
     axis=Axes(options=((1,), 1, (0,), (-1,), (0, 1))),
     shifted=OneOf(False, True),
     keepdims=OneOf(True, False),
+    max_keepdims=OneOf(True),
     tap=OneOf(False, True),
-    derive=derive,
+    derive=require_reduced_fits,
     rounds=True,
+    picked=[dict(shifted=True, max_keepdims=False)],
+    nightly=[dict(shape=(4, 1), keepdims=False)],
     bench=[dict(shape=(512, 512))],
 )
