@@ -1,0 +1,3 @@
+from common.describe.binary import shifting
+
+OP = shifting()
