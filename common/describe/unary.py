@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from common.core.case import Case, words
 from common.core.data import COMPLEX, FLOATS, Fill, distinct, extremes, specials, wide
 from common.core.tensors import Array, Shape
-from common.describe.fields import Tensor
+from common.describe.fields import OneOf, Tensor
 from common.describe.op import Op
 
 
@@ -63,8 +63,12 @@ def moving_parts() -> Op:
     """The description of Real, Imag and Conj, which compute nothing."""
     return Op(
         x=Tensor(COMPLEX),
+        joined=OneOf(False, True),  # OpenVINO keeps the parts apart until an op needs them joined
         # A last axis of 2 looks like the one in which OpenVINO keeps the parts.
-        picked=[dict(shape=(3, 2), values="fractions"), plane("specials", specials("float32"))],
+        picked=[
+            dict(shape=(3, 2), values="fractions", joined=True),
+            plane("specials", specials("float32")),
+        ],
         nightly=[plane("extremes", extremes("float32"))],
     )
 

@@ -1,0 +1,3 @@
+from common.describe.unary import moving_parts
+
+OP = moving_parts()
