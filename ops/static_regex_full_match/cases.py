@@ -1,0 +1,8 @@
+from common.describe import OneOf, Op, Tensor
+
+OP = Op(
+    text=Tensor(["string"], rank=(0, 3)),
+    pattern=OneOf(prefix="a.*", whole="ab", anything="(?s).*"),
+    picked=[dict(shape=(), pattern="anything")],
+    bench=[dict(shape=(1024, 26))],
+)
