@@ -11,6 +11,8 @@ from common.core.errors import BuildError
 from common.core.facts import Facts
 from common.core.package import Package
 from common.core.traits import traits_of
+from common.core.verdict import Arithmetic, Finding, Verdict
+from common.core.witness import hold_to_pin
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
 from common.targets.workspace import load_targets
@@ -104,6 +106,28 @@ def test_a_bad_entry_is_refused(space, old, new, said):
     with pytest.raises(BuildError) as refusal:
         Package.load(folder)
     assert said in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("gives", "answer", "gpu", "status"),
+    [
+        (0.4, 0.40004, False, "failed"),
+        (0.4, 0.40004, True, "known"),
+        (0.4, 0.401, True, "failed"),
+        (0.0, 4e-44, False, "known"),
+        (0.0, 1e-30, False, "failed"),
+    ],
+)
+def test_a_pin_allows_only_what_differs_between_devices(gives, answer, gpu, status):
+    entry = known.KnownFailure(
+        name="pinned", kind="defect", cause="Any.", cells=("*",), stage="compare",
+        when={"op": "LRN"}, witness={"gives": [gives]},
+    )  # fmt: skip
+    verdict = Verdict(
+        "case", "lrn", "known", findings=(Finding("compare", "values", "wrong", "y"),)
+    )
+    actual = {"y:0": np.array([answer], np.float32)}
+    assert hold_to_pin(verdict, entry, actual, Arithmetic(gpu=gpu)).status == status
 
 
 def test_a_witness_is_held_to_its_answer(space):

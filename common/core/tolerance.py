@@ -121,7 +121,9 @@ def close_bound(rule: Close, expected: Array, actual: Array, used: Arithmetic) -
 
 def same_answer(used: Arithmetic | None) -> float:
     """How far apart, relatively, two floats may be and still be the same wrong answer."""
-    return {"f32": 1e-5, "f16": 2e-3, "bf16": 2e-2}[used.narrowest if used else "f32"]
+    used = used or Arithmetic()
+    # OpenCL's native exponentials and powers lose digits, and each driver loses others.
+    return {"f32": 5e-4 if used.gpu else 1e-5, "f16": 2e-3, "bf16": 2e-2}[used.narrowest]
 
 
 def as_held(values: Array, used: Arithmetic) -> Array:

@@ -22,6 +22,7 @@ class Arithmetic(msgspec.Struct, frozen=True):
     asked: str = "FP32"
     computed: Computed = "f32"
     compressed: int = 0  # how many constants the IR holds in f16
+    gpu: bool = False
 
     @property
     def narrowest(self) -> Computed:
@@ -30,7 +31,7 @@ class Arithmetic(msgspec.Struct, frozen=True):
 
     def in_cell(self, precision: str) -> "Arithmetic":
         """What a cell records of a run that it may share with the FP16 one."""
-        return self if precision == "FP16" else Arithmetic(precision, self.computed)
+        return self if precision == "FP16" else Arithmetic(precision, self.computed, 0, self.gpu)
 
 
 class Finding(msgspec.Struct, frozen=True):

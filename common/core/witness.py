@@ -13,7 +13,7 @@ from common.core.case import Case, Shapes
 from common.core.errors import suggest
 from common.core.known import KnownFailure
 from common.core.tensors import Array, Arrays, as_tensor, is_float, split_name
-from common.core.tolerance import same_answer
+from common.core.tolerance import SMALLEST_NORMAL, same_answer
 from common.core.verdict import Arithmetic, Finding, Verdict
 
 MAX_PINNED = 100  # elements of one output
@@ -143,7 +143,7 @@ def _is_pinned(answers: Arrays, pin: Any, tolerance: float) -> bool:
 
 
 def _same(actual: Array, pinned: Any, tolerance: float) -> bool:
-    """Floats may differ in their last digits, as they do between processors."""
+    """Floats may differ in their last digits or be flushed to zero, as between processors."""
     if not is_float(actual) or not actual.size:
         return bool(_plain(actual) == pinned)
     try:
@@ -151,7 +151,11 @@ def _same(actual: Array, pinned: Any, tolerance: float) -> bool:
     except (TypeError, ValueError):
         return False
     return wanted.shape == actual.shape and np.allclose(
-        actual.astype(np.float64), wanted, rtol=tolerance, atol=0, equal_nan=True
+        actual.astype(np.float64),
+        wanted,
+        rtol=tolerance,
+        atol=SMALLEST_NORMAL["f32"],
+        equal_nan=True,
     )
 
 

@@ -91,7 +91,8 @@ def _as_for_fp16(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
     if computed == "bf16" and not _has_bf16_layer(compiled):
         computed = "f32"
     marks = (key for op in model.get_ops() for key in op.get_rt_info())
-    return Arithmetic("FP16", computed, sum(key.startswith("decompression") for key in marks))
+    compressed = sum(key.startswith("decompression") for key in marks)
+    return Arithmetic("FP16", computed, compressed, cell.device_kind == "GPU")
 
 
 def _has_bf16_layer(compiled: Any) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import openvino as ov
 
 from common.core.errors import UsageError
 from common.core.reference import Manifest
 from common.core.tensors import load_arrays, save_arrays
-from common.core.verdict import Arithmetic
 from common.engines import ov_run
 from common.engines.protocol import IR, announce
 from common.model.protocol import INPUTS, Infer, Inferred, Port, variant
@@ -42,7 +42,7 @@ def infer(request: Infer) -> Inferred:
         save_arrays(variant(folder, "actual", number), named)
     used = ov_run.arithmetic(network, compiled, cell)
     if request.ir:  # it was compressed, or not, whatever the cell says
-        used = Arithmetic(used.asked, used.computed, sum(map(_is_half, network.get_ops())))
+        used = msgspec.structs.replace(used, compressed=sum(map(_is_half, network.get_ops())))
     return Inferred(used, bool(request.ir) and any(map(_is_quantised, network.get_ops())))
 
 
