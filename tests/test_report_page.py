@@ -173,6 +173,12 @@ def test_the_outcome_is_what_openvino_did_and_not_what_was_expected(verdict, out
     assert support.outcome(verdict) == outcome
 
 
+def test_a_witness_alone_does_not_say_that_a_type_never_works():
+    witness = case("mul", "int32", "witness-rounds", "rounds", example=WITNESS)
+    [row] = support.of([witness, case("mul", "int8", fault="dies")]).rows
+    assert (row.never_right("int32"), row.never_right("int8")) == (False, True)
+
+
 def test_the_extension_is_called_needed_only_where_it_helps():
     refused, extended = case("a", "b", fault="no-rule"), case("a", "b", "plain-extension")
     assert support.of([case("a", "b", "other"), refused, extended]).needs_extension

@@ -67,12 +67,16 @@ def _cell(name: str, run: Results, by_op: Mapping[str, support.Support]) -> Data
         "about": about(run),
         "release": run.environment.openvino.partition("-")[0],
         "tally": tally(run.cases),
+        "tier": run.tier,
         "support": [(op, [*map(_row, s.rows)], s.needs_extension) for op, s in by_op.items()],
     }
 
 
 def _row(row: support.Row) -> Data:
-    squares = [(dtype, dict(counts), dtype in row.red) for dtype, counts in row.squares.items()]
+    squares = [
+        (dtype, dict(counts), dtype in row.red, row.never_right(dtype))
+        for dtype, counts in row.squares.items()
+    ]
     return {
         "extension": row.extension,
         "squares": squares,

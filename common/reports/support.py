@@ -43,6 +43,7 @@ class Row:
     extension: bool
     squares: dict[str, Counter[Outcome]] = field(default_factory=dict)  # by dtype
     red: set[str] = field(default_factory=set)  # dtypes
+    drawn: set[str] = field(default_factory=set)  # dtypes with a case that is not a witness
     warnings: int = 0
     bound_used: float | None = None  # the most by a case that passed
     bound_case: str = ""
@@ -53,10 +54,16 @@ class Row:
             self.squares.setdefault(dtype, Counter())[found] += 1
         if not case.green:
             self.red.add(dtype)
+        if found != "untested" and not case.example:
+            self.drawn.add(dtype)
         self.warnings += len(case.warnings)
         used = case.tolerance_used if found == "right" else None
         if used is not None and (self.bound_used is None or used > self.bound_used):
             self.bound_used, self.bound_case = used, case.id
+
+    def never_right(self, dtype: str) -> bool:
+        """Witnesses alone cannot show that, since they are made to fail."""
+        return dtype in self.drawn and not self.squares[dtype]["right"]
 
 
 @dataclass(frozen=True)

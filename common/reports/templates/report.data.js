@@ -31,7 +31,7 @@ cells.forEach((cell, number) => {
   cell.number = number;
   cell.support = new Map(cell.support.map(([op, rows, needsExtension]) => [op, { rows, needsExtension }]));
   for (const row of [...cell.support.values()].flatMap((support) => support.rows)) {
-    row.squares = new Map(row.squares.map(([dtype, counts, red]) => [dtype, { counts, red }]));
+    row.squares = new Map(row.squares.map(([dtype, counts, red, never]) => [dtype, { counts, red, never }]));
   }
 });
 

@@ -82,9 +82,9 @@ function totalOf(row) {
 function square(op, cell, row, dtype) {
   const found = row.squares.get(dtype);
   if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
-  const { counts, red } = found, worst = worstOf(counts), tried = ran(counts);
+  const { counts, red, never } = found, worst = worstOf(counts), tried = ran(counts);
   const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}`;
-  const looks = `${worst}${tried && !counts.right ? ".never" : ""}${red ? ".red" : ""}`;
+  const looks = `${worst}${never ? ".never" : ""}${red ? ".red" : ""}`;
   const href = addressOf({ view: "op", op, cell: cell.name, dtype });
   return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
     SYMBOLS[worst] + (tried ? ` ${counts.right ?? 0}/${tried}` : "")));

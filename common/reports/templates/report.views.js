@@ -79,7 +79,8 @@ function supportView(place) {
   });
   return [
     title(`Can I use this op in ${cell.name}? `, h("small", joined([`OpenVINO ${cell.release}`, cell.caveats]))),
-    legend(), counted(shown.length, data.ops.length, "package"), sections,
+    legend(), cell.tier === "precommit" && note("This is the precommit tier, which tries few types. The nightly tier fills the table."),
+    counted(shown.length, data.ops.length, "package"), sections,
     !shown.length && h("p", "No op in these results fits. One that is not here is untested. ",
       place.q && ["Look for these words in the ", link({ view: "defects", q: place.q }, "defects"), " or the ", link({ view: "cases", q: place.q }, "cases"), "."]),
   ];
