@@ -9,8 +9,9 @@ from helpers import ROOT
 
 from common.core.literal import MAX_VALUES, TooLongError, array_source
 
-# A wrong answer, a refusal, a crash, and a graph with functions.
+# A wrong answer, refusals, a crash, and a graph with functions.
 TITLES = {
+    "cast-witness-to-complex": r"Cast .*: conversion fails with 'Unsupported element type",
     "div-witness-negative-quotient": r"Div \(int32, x=\[-7\], y=\[2\]\): gives -2 instead of -3",
     "conv2d-witness-groups-need-static-channels-const_filters-dynamic": (
         r"Conv2D \(float32, 2 groups, dynamic shapes, .*1×1×1×2.*strides=.*channels must match"
@@ -43,9 +44,9 @@ def test_each_report_has_a_telling_title_and_a_script_that_fails(space):
         assert re.findall("^### (.*)", report, re.MULTILINE) == FIELDS
         script = re.search("```python\n(.*)```", report, re.DOTALL)[1]
         assert script == (folder / "short_repro.py").read_text()
-        assert script.count("\n") <= (50 if "While" in title else 30)
+        assert script.count("\n") <= {"While": 50, "Cast": 35}.get(title.split()[0], 30)
     done = space.call(sys.executable, ROOT / "tests/short_scripts.py", cell)
-    assert (done.code, "4 of 4 scripts fail as recorded" in done.text) == (0, True), done.text
+    assert (done.code, "5 of 5 scripts fail as recorded" in done.text) == (0, True), done.text
 
 
 def test_a_script_gives_the_cells_hint_even_where_no_layer_took_it(space):

@@ -10,7 +10,7 @@ from common.core.tensors import Array, dtype_name, split_runs
 from common.core.traits import traits_of
 from common.core.verdict import Finding, Verdict
 from common.engines.outcome import Outcome
-from common.reports.short_script import POISON
+from common.reports.short_script import POISON, run_of
 from common.reports.terminal import printable
 
 MAX_TITLE = 200  # GitHub takes 256
@@ -22,7 +22,7 @@ _SHAPES = {"dynamic": "dynamic shapes", "unranked": "unknown rank"}
 _PREAMBLE = (
     r"^\w+(Error|Failure): |with a message: |validating node '\w+': |friendly_name '.*?': "
     r"|node with name '.*?' |Node \S+ of type \w+ |[Ii]nternal error: |CALLBACK HAS THROWN: "
-    r"|Details: Not Implemented: |input shapes \{\S*\} |Unexpected: "
+    r"|Details: Not Implemented: |input shapes \{\S*\} |Unexpected: |ParameterMismatch: "
 )
 _ODD_VALUES = {
     "nan": "NaN", "inf": "infinity", "negative_zero": "-0", "denormal": "denormals",
@@ -62,14 +62,14 @@ def report(
 
 def title(outcome: Outcome, finding: Finding) -> str:
     """The op, what it is given, and what goes wrong. Where that is too long, details go first."""
-    ops, symptom = _ops(outcome.reference.manifest, 3), _symptom(finding)
+    ops, symptom = _ops(outcome.reference.manifest, 5), _symptom(finding)
     start, end = f"[Bug]: TensorFlow {ops}", f": {symptom} on {outcome.cell.device_kind}"
-    details = list(dict.fromkeys(_trigger(outcome)))
+    details = list(dict.fromkeys(_trigger(outcome, finding)))
     while len(text := start + f" ({', '.join(details)})" * bool(details) + end) > MAX_TITLE:
         if not details:
             break
         details.pop()
-    return re.sub(r"[^\w .,:;=>^×'()\[\]+/-]", " ", text).replace("](", "] (")  # no Markdown
+    return re.sub(r"[^\w.,:;=>^×'()\[\]+/-]+", " ", text).replace("](", "] (")  # no Markdown
 
 
 def _ops(manifest: Manifest, most: int) -> str:
@@ -83,7 +83,7 @@ def _ops(manifest: Manifest, most: int) -> str:
     return " + ".join(own[:most]) + (f" and {len(own) - most} more" if len(own) > most else "")
 
 
-def _trigger(outcome: Outcome) -> Iterator[str]:
+def _trigger(outcome: Outcome, finding: Finding) -> Iterator[str]:
     """What sets the case apart, with what is likeliest to matter first."""
     reference, manifest = outcome.reference, outcome.reference.manifest
     operands, facts, source = reference.operands(), manifest.facts, manifest.source
@@ -91,6 +91,8 @@ def _trigger(outcome: Outcome) -> Iterator[str]:
     yield from (f"{n} groups" for node in facts for n in node.attrs.get("groups", ()) if n != "1")
     if source and source.shapes in _SHAPES:
         yield _SHAPES[source.shapes]
+    if finding.stage == "infer" or run_of(finding) > 1:
+        yield from ["inferred repeatedly"] * (len(split_runs(reference.expected)) > 1)
     yield from ["FP16"] if outcome.cell.precision == "FP16" else []
     yield from ["bf16 inference"] if outcome.environment.precision_used == "bf16" else []
     yield from ["legacy frontend"] if outcome.cell.frontend == "legacy" else []
@@ -109,7 +111,7 @@ def _trigger(outcome: Outcome) -> Iterator[str]:
 
 def _brief(array: Array) -> str:
     """The values if they are few, or else the shape."""
-    most = 6 if array.dtype.kind in "iu" else 3
+    most = 6 if array.dtype.kind in "iu" else 4
     few = 0 < array.size <= most or array.shape == (0,)
     if array.ndim < 3 and few and len(values := _values(array)) < 40:
         return f"={values}"
@@ -136,7 +138,8 @@ def _symptom(finding: Finding) -> str:
 
 
 def _reason(message: str) -> str:
-    reason = re.split(_PREAMBLE, message)[-1].removeprefix("Summary: -- ")
+    first = re.split(r"(?<!:) -- \w+ with a message", message)[0]  # the others follow from it
+    reason = re.split(_PREAMBLE, first)[-1].removeprefix("Summary: -- ")
     reason = re.split(r" Summary: | Not Implemented: |\. [A-Z]", reason)[0].rstrip(".!")
     return textwrap.shorten(reason, 70, placeholder="...")
 

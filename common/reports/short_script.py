@@ -34,7 +34,7 @@ class _Writer:
         self.outcome, self.findings, self.bounds = outcome, findings, bounds
         self.manifest, self.source = outcome.reference.manifest, outcome.reference.manifest.source
         # Of several runs, the script ends with the first that goes wrong.
-        runs = [_run_of(found) for found in findings if found.stage == "compare"]
+        runs = [run_of(found) for found in findings if found.stage == "compare"]
         self.run = min(runs, default=len(split_runs(outcome.reference.expected)))
         self.checks = {
             name: checks
@@ -69,7 +69,7 @@ class _Writer:
         if any(found.stage != "compare" for found in self.findings):
             return {"shape", "values"}
         output = split_name(name)[0].removesuffix(":0")
-        return {f.check for f in self.findings if (f.output, _run_of(f)) == (output, self.run)}
+        return {f.check for f in self.findings if (f.output, run_of(f)) == (output, self.run)}
 
     def _imports(self) -> Iterator[str]:
         cell = self.outcome.cell
@@ -226,7 +226,7 @@ class _Writer:
         return f"np.allclose({got}, {want}, rtol=0, atol={atol}, equal_nan=True)"
 
 
-def _run_of(finding: Finding) -> int:
+def run_of(finding: Finding) -> int:
     number = finding.message.removesuffix(" of the same model)").rpartition(" (run ")[2]
     return int(number) if number.isdecimal() else 1
 
