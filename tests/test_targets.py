@@ -143,6 +143,7 @@ def test_coverage_sets_the_packages_against_what_openvino_translates(space):
         error = "no"
         witness = { x = [1.0] }
         """
+    refusal += refusal.replace("Sin", "Cos").replace('"always"', '"once"\nopenvino = "<2025"')
     space.describe_op("wave", "Sin Cos ResizeBicubic", "None", "", known_failures_toml=refusal)
     gap = '[[gap]]\nops = ["SaveV2", "Cos"]\nreason = "It writes files."'
     (space.folder / "ops/not_covered.toml").write_text(gap)

@@ -1,11 +1,13 @@
 """`layercheck query --coverage`: the ops that OpenVINO translates, against those with a package."""
 
+import importlib.metadata
 import tempfile
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
+from packaging.specifiers import SpecifierSet
 
 from common.core import known
 from common.core.cell import Cell
@@ -41,7 +43,7 @@ def show(ops_folder: Path) -> None:
     except StageFailedError as failure:
         raise MachineError(f"Cannot list TensorFlow's ops: {failure}. Install it.") from None
     covered = translated & covered_ops(ops_folder).keys()
-    refusals = [entry for entry in known.load_under(ops_folder) if entry.names_cell(Cell())]
+    refusals = [entry for entry in known.load_under(ops_folder) if _holds_here(entry)]
     refused = {op for op in covered if any(_always_refuses(entry, op) for entry in refusals)}
     say(
         f"OpenVINO translates {len(translated)} TensorFlow ops. Packages cover {len(covered)}: "
@@ -62,6 +64,13 @@ def _list(ops: Iterable[str], remark: str) -> None:
     if names := " ".join(sorted(ops)):
         for text, indent in ((names, "  "), (remark, "    ")):
             say(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent))
+
+
+def _holds_here(entry: known.KnownFailure) -> bool:
+    """An entry stays on record after the release that fixed it."""
+    installed = [found.version for found in importlib.metadata.distributions(name="openvino")]
+    in_range = all(SpecifierSet(entry.openvino).contains(v, prereleases=True) for v in installed)
+    return in_range and entry.names_cell(Cell())
 
 
 def _always_refuses(entry: known.KnownFailure, op: str) -> bool:

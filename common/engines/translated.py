@@ -40,7 +40,6 @@ def _has_rule(reader: Worker, graph: Path) -> bool:
     try:
         reader.call(f"{__name__}:offer", str(graph), type(None), "convert", SECONDS)
     except StageFailedError as failure:
-        return not re.search(
-            rf"No conversion rule found for operations: {graph.stem}\b", str(failure)
-        )
+        lacking = r"(No conversion rule|no translator) found for operation\S*:"  # before 2026.1 too
+        return not re.search(rf"{lacking} {graph.stem}\b", str(failure))
     return True
