@@ -8,8 +8,10 @@ def build(
     stop: int,
     step: int = 1,
     rejoined: bool = False,
+    of_split: bool = False,
     middle: int = 4,
 ) -> dict[str, tf.Tensor]:
-    whole = tf.concat([x, other], 1)
+    parts = tf.split(tf.concat([other, x], 0), 2)[::-1] if of_split else [x, other]
+    whole = tf.concat(parts, 1)
     left, right = whole[:, 0:middle], whole[:, start:stop:step]
     return {"left": -left, "right": -(tf.concat([right, x], 1) if rejoined else right)}

@@ -24,6 +24,7 @@ OP = Pattern(
     cut=Choice("at_seam", "inside", "across", "past_end", "negative_start", "negative_stop"),
     step=OneOf(1, 2),
     rejoined=OneOf(False, True),
+    of_split=OneOf(False, True),
     derive=derive,
     picked=[dict(cut="inside", rejoined=True)],
 )
