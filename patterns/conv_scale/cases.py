@@ -14,6 +14,9 @@ FUSIONS = {
 
 
 def derive(x: Array, kind: str, side: str, scales: str, draw: Callable[..., Array]) -> Arrays:
+    if scales == "widening":  # the Mul makes the channels that the filters expect
+        require(x.shape[-1] == 1)
+        return {"filters": draw((2, 3, 3, 2)), "scale": draw((3,))}
     require(side == "after" or scales != "higher")
     channels = x.shape[-1]
     filters = draw((2, 3, channels, 1 if kind == "depthwise" else channels))
@@ -30,4 +33,5 @@ OP = Pattern(
     derive=derive,
     const=("filters", "scale"),
     rounds=True,
+    picked=[dict(side="before", scales="widening", shape=(1, 4, 4, 1))],
 )
