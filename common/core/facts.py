@@ -12,7 +12,7 @@ import msgspec
 Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
 
 TENSOR_TRAITS = ("dtype", "rank", "shape", "size", "values", "min", "max", "value", "const",
-                 "empty", "dynamic", "open", "unranked", "used")  # fmt: skip
+                 "empty", "dynamic", "open", "unranked", "used", "port")  # fmt: skip
 GRAPH_TRAITS = ("ops", "placeholders", "runs", "stripped", "extension")
 
 _LINK = re.compile(r"(\w+\.(?:from|into))\.(.+)")

@@ -9,11 +9,12 @@ _PLUMBING = ("Parameter", "Result", "Constant", "Input", "Output", "Const", "Reo
 def layers(model: Any, compiled: Any) -> list[str]:
     type_of = {op.get_friendly_name(): op.get_type_name() for op in model.get_ops()}
     counts = Counter(f"ir:{kind}" for kind in type_of.values() if kind not in _PLUMBING)
-    fused = set()
+    details = set()
     for layer in compiled.get_runtime_model().get_ops():
         about = layer.get_rt_info()
         if (kind := about["layerType"].astype(str)) not in _PLUMBING:
             counts[kind] += 1
             sources = about["originalLayersNames"].astype(str).split(",")
-            fused |= {f"{kind}+{type_of[name]}" for name in sources if name in type_of}
-    return sorted([*counts, *(f"{kind}={count}" for kind, count in counts.items()), *fused])
+            details.add(f"{kind}:{about['runtimePrecision'].astype(str)}")
+            details |= {f"{kind}+{type_of[name]}" for name in sources if name in type_of}
+    return sorted([*counts, *(f"{kind}={count}" for kind, count in counts.items()), *details])

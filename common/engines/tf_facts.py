@@ -84,6 +84,7 @@ class _Reader:
             "open": [str(axis) for axis, size in enumerate(shape.dims or ()) if size.value is None],
             "unranked": [spell(shape.rank is None)],
             "used": [spell(bool(tensor.consumers()))],
+            "port": [str(tensor.value_index)],
             "rank": [] if shape.rank is None else [str(shape.rank)],
         }
         for array in (run[tensor.name] for run in self._runs if tensor.name in run):
