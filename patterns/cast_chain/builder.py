@@ -1,0 +1,10 @@
+import tensorflow as tf
+
+
+def build(
+    x: tf.Tensor, through: str = "int32", scaled: bool = False, residue: bool = False
+) -> dict[str, tf.Tensor]:
+    """There and back, as a way to round. The `residue` is what that took away."""
+    x = x * 2.5 if scaled else x
+    y = tf.cast(tf.cast(x, through), x.dtype)
+    return {"y": x - y if residue else y}
