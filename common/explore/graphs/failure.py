@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import product, takewhile
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ from common.core.facts import flatten
 from common.core.known import KnownFailure
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
-from common.explore.graphs.protocol import READERS, SOURCES, Outline, Piece
+from common.explore.graphs.protocol import KIN, READERS, SOURCES, Outline, Piece
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ class Failure:
                 ops = SOURCES if step in read else READERS
                 for op in takewhile(outline.ops[step].__ne__, ops):
                     yield replace(piece, stand_ins=(*piece.stand_ins, (step, op)))
+        for step, op in product(own if len(outline.ops) == 2 else (), KIN):
+            if outline.ops[step] != op:
+                yield replace(piece, stand_ins=(*piece.stand_ins, (step, op)))
 
 
 def names_neighbours(entry: KnownFailure) -> bool:

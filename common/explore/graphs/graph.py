@@ -16,6 +16,7 @@ class Step:
     reads: Mapping[str, str]  # the name of the value for each of the builder's operands
     attrs: Mapping[str, Any]
     makes: Mapping[str, str]  # likewise for its outputs
+    rounds: bool = False  # so that even a zero among its results may be a little off
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from common.core.known import KnownFailure
 # one cause then hold the same ops. The first that keeps the fault is taken.
 SOURCES = ("Reshape", "Transpose")  # for a step that begins the graph
 READERS = ("Sin", "Reshape")  # for one that ends it. No rewrite looks for a Sin
+KIN = ("AddV2", "Sum")  # for a step of a pair that takes the same operands
 
 
 class Member(msgspec.Struct, frozen=True):

@@ -86,7 +86,8 @@ class _Growth:
 
         number = len(graph.steps) + 1
         makes = {key: f"out{number}" + f"_{key}" * (len(results) > 1) for key in results}
-        step = Step(f"step{number}", move.member.name, build, reads, drawn.attrs, makes)
+        rounds = op.rounding is not None
+        step = Step(f"step{number}", move.member.name, build, reads, drawn.attrs, makes, rounds)
         shadows = self._shadows | {name: self._disturbed(x) for name, x in fresh.items()}
         shadows |= tf_steps.disturbed_step(step, shadows, self._noise, self._numbers)
         require(all(self._is_steady(results[key], shadows[name]) for key, name in makes.items()))

@@ -10,12 +10,14 @@ from common.describe import require
 from common.engines.tf_graph import Builder
 from common.explore.graphs import tf_steps
 from common.explore.graphs.graph import Graph, Step
-from common.explore.graphs.protocol import Piece
+from common.explore.graphs.protocol import KIN, Piece
 
 _STAND_INS: dict[str, Builder] = {
     "Reshape": lambda x, how: {"y": tf.raw_ops.Reshape(tensor=x, shape=how)},
     "Transpose": lambda x, how: {"y": tf.raw_ops.Transpose(x=x, perm=how)},
     "Sin": lambda x: {"y": tf.raw_ops.Sin(x=x)},
+    "AddV2": lambda x, y, **_: {"y": tf.raw_ops.AddV2(x=x, y=y)},
+    "Sum": lambda x, axes, keep_dims=False: {"y": tf.reduce_sum(x, axes, keep_dims)},
 }
 
 
@@ -49,6 +51,8 @@ def _bypassed(graph: Graph, gone: Step) -> Graph:
 
 def _with_stand_in(graph: Graph, old: Step, op: str) -> Graph:
     (result,) = old.makes.values()
+    if op in KIN:
+        return _swapped(graph, replace(old, op=op, build=_STAND_INS[op], makes={"y": result}))
     reads = {"x": f"{result}_before", "how": f"{result}_how"}
     if sources := [name for name in old.reads.values() if name in graph.made]:
         reads["x"] = sources[0]
@@ -60,8 +64,11 @@ def _with_stand_in(graph: Graph, old: Step, op: str) -> Graph:
     if op == "Sin":
         del reads["how"]
     new = Step(old.name, op, _STAND_INS[op], reads, {}, {"y": result})
-    steps = [new if step is old else step for step in graph.steps]
-    return Graph(steps, values, const, graph.exposed)
+    return _swapped(replace(graph, values=values, const=const), new)
+
+
+def _swapped(graph: Graph, new: Step) -> Graph:
+    return replace(graph, steps=[new if step.name == new.name else step for step in graph.steps])
 
 
 def _undone(result: Array, op: str) -> tuple[Array, list[int]]:

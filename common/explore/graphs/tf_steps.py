@@ -49,17 +49,17 @@ def noise_in(cell: Cell) -> float:
     return {"FP16": 2.0**-10, "BF16": 2.0**-8}.get(cell.precision, 2.0**-18)
 
 
-def disturbed(array: Array, noise: float, rng: Generator) -> Array:
-    """Many functions have an error that does not shrink with their result. A zero is exact."""
+def disturbed(array: Array, noise: float, rng: Generator, zeros: bool = False) -> Array:
+    """Many functions have an error that does not shrink with their result."""
     if not is_float(array):
         return array
     draw = rng.uniform(-0.5, 0.5, array.shape)
-    change = noise * (draw + np.copysign(0.5, draw)) * (np.abs(array) + (array != 0))
+    change = noise * (draw + np.copysign(0.5, draw)) * (np.abs(array) + ((array != 0) | zeros))
     return np.asarray(array + change, array.dtype)
 
 
 def disturbed_step(step: Step, values: Arrays, noise: float, rng: Generator) -> Arrays:
-    return {name: disturbed(x, noise, rng) for name, x in run(step, values).items()}
+    return {name: disturbed(x, noise, rng, step.rounds) for name, x in run(step, values).items()}
 
 
 def disturbed_operand(array: Array, noise: float, rng: Generator) -> Array:
