@@ -25,6 +25,7 @@ OP = Op(
     pad_type=Choice(*INDEX_TYPES),
     derive=derive,
     const=["block_shape", "paddings"],
+    picked=[dict(shape=(2, 2, 2, 4), block=(3,), pad="none")],  # a block longer than its axis
     nightly=[
         dict(block=(1, 1)),
         dict(block=(1, 1), pad="none"),

@@ -75,6 +75,7 @@ OP = Op(
     const=BOUNDS,
     picked=[
         dict(dtype="int32", shape=(4,), take="row"),  # as models read a size from a shape
+        dict(shape=(2, 3, 4, 4), take="item_then_new_axis"),
         raw("item_ignores_end", (1, 0, 1), (-2, 4, 1), shrink_axis_mask=3),
     ],
     nightly=[
