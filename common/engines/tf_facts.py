@@ -73,7 +73,10 @@ class _Reader:
         return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
     def _of_all(self, tensors: Sequence[Any]) -> Traits:
-        return _joined(found for tensor in tensors for found in self._traits(tensor))
+        traits = _joined(found for tensor in tensors for found in self._traits(tensor))
+        if len(tensors) > 1:
+            traits["port"].append(",".join(str(tensor.value_index) for tensor in tensors))
+        return traits
 
     def _traits(self, tensor: Any) -> Iterator[Traits]:
         shape = tensor.shape
