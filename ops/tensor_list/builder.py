@@ -2,6 +2,8 @@ from typing import Any
 
 import tensorflow as tf
 
+from common.engines.tf_parts import row_shape
+
 
 def build(
     x: tf.Tensor, item: tf.Tensor | None = None, index: tf.Tensor | None = None, use: str = "set",
@@ -13,7 +15,7 @@ def build(
 
     # These are functions, because OpenVINO takes a node that nothing uses for one more output.
     def sizes(dtype: str = "int32") -> tf.Tensor:
-        return _element_shape(x, element_shape, dtype)
+        return row_shape(x, element_shape, dtype)
 
     def length() -> tf.Tensor:
         return tf.shape(x)[0]
@@ -76,12 +78,3 @@ def build(
         "loop": recur,
     }
     return {"y": uses[use]()}
-
-
-def _element_shape(x: tf.Tensor, told: str, dtype: str) -> Any:
-    """A size of -1 is unknown, and a bare -1 leaves the rank unknown too."""
-    if told == "computed":
-        return tf.shape(x, dtype)[1:]
-    if told == "unknown" or x.shape.rank is None:
-        return tf.constant(-1, dtype)
-    return tf.constant([-1 if n is None or told == "open" else n for n in x.shape[1:]], dtype)
