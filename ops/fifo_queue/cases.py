@@ -1,0 +1,20 @@
+from typing import Any
+
+from common.core.data import EVERY_TYPE
+from common.core.tensors import Array
+from common.describe import OneOf, Op, Tensor, require
+
+
+def derive(x: Array) -> dict[str, Any]:
+    require(x.size)
+    return {"row": list(x.shape[1:])}
+
+
+OP = Op(
+    x=Tensor(EVERY_TYPE, rank=(1, 4)),
+    op=OneOf("QueueDequeueUpToV2", "QueueDequeueUpTo", "QueueDequeueMany"),
+    short=OneOf(False),
+    derive=derive,
+    outputs=["y", "numbers"],
+    picked=[dict(op="QueueDequeue"), dict(op="QueueDequeueV2"), dict(short=True)],
+)
