@@ -1,5 +1,7 @@
 """Data and cases for the ops that work element by element on two operands, `x` and `y`."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
@@ -130,3 +132,25 @@ def shifting() -> Op:
             *(with_constant(shift, "int32") for shift in (0, 1, 8)),
         ],
     )
+
+
+def times_reciprocal(x: Array, y: Array, whole: Callable[[Array], Array]) -> Arrays:
+    """For `predictions`, by name: a `whole` quotient, with 1 / y rounded to float32 or to f16."""
+    limit = _float32_limit(x)
+    with np.errstate(all="ignore"):
+        x, y = (np.clip(operand, -limit, limit).astype(np.float32) for operand in (x, y))
+        inverses: Arrays = {"reciprocal": 1 / y, "reciprocal-in-f16": (1 / y).astype(np.float16)}
+        return {name: np.clip(whole(x * by), -limit, limit) for name, by in inverses.items()}
+
+
+def angle_by_quotient(y: Array, x: Array) -> Array:
+    """For `predictions`: the arctangent of y / x in float32, moved by pi as the signs say."""
+    limit = _float32_limit(x)
+    y, x = (np.clip(operand, -limit, limit).astype(np.float32) for operand in (y, x))
+    angle = np.where((y == 0) & (x < 0), np.pi, np.arctan2(y, x))
+    return np.where(np.isinf(y) & np.isinf(x), np.nan, angle)
+
+
+def _float32_limit(x: Array) -> float:
+    """OpenVINO clamps float64 to the range of float32."""
+    return float(np.finfo(np.float32).max) if x.dtype == np.float64 else np.inf

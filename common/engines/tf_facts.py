@@ -70,6 +70,8 @@ class _Reader:
         attrs = _attrs(op.node_def) | dict(_function_attrs(op))
         if op.type == "Conv2D":
             attrs["groups"] = _groups(inputs, channels_first="NCHW" in attrs.get("data_format", ()))
+        if op.type == "IRFFT3D":
+            attrs["cropped"] = [spell(_is_cropped(inputs["input"], outputs["output"]))]
         return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
     def _of_all(self, tensors: Sequence[Any]) -> Traits:
@@ -124,6 +126,15 @@ def _groups(inputs: Mapping[str, Traits], channels_first: bool) -> list[str]:
     channels = {int(shape.split("x")[1 if channels_first else -1]) for shape in images}
     per_group = {int(shape.split("x")[-2]) for shape in filters} - {0}
     return sorted({str(total // each) for total in channels for each in per_group})
+
+
+def _is_cropped(spectrum: Traits, signal: Traits) -> bool:
+    """Whether an inverse real FFT leaves out part of the last two axes of its input."""
+    given, made = (
+        {tuple(map(int, shape.split("x")[-2:])) for shape in traits.get("shape", ())}
+        for traits in (spectrum, signal)
+    )
+    return given != {(rows, length // 2 + 1) for rows, length in made}
 
 
 def _fed_nodes(operations: Sequence[Any]) -> set[str]:

@@ -1,0 +1,5 @@
+import tensorflow as tf
+
+
+def build(x: tf.Tensor) -> dict[str, tf.Tensor]:
+    return {"y": tf.raw_ops.Expm1(x=x)}

@@ -1,0 +1,5 @@
+import tensorflow as tf
+
+
+def build(x: tf.Tensor, op: str = "FFT") -> dict[str, tf.Tensor]:
+    return {"y": getattr(tf.raw_ops, op)(input=x)}

@@ -1,0 +1,3 @@
+from common.describe.spectra import complex_transform
+
+OP = complex_transform("FFT")

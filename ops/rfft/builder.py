@@ -1,0 +1,10 @@
+import tensorflow as tf
+
+
+def build(
+    x: tf.Tensor, fft_length: tf.Tensor, op: str = "RFFT", pad: bool = False
+) -> dict[str, tf.Tensor]:
+    if pad:  # the kernel refuses a short input, which tf.signal pads for it
+        return {"y": getattr(tf.signal, op.lower())(x, fft_length)}
+    paired = tf.complex128 if x.dtype == tf.float64 else tf.complex64
+    return {"y": getattr(tf.raw_ops, op)(input=x, fft_length=fft_length, Tcomplex=paired)}

@@ -1,0 +1,5 @@
+import tensorflow as tf
+
+
+def build(x: tf.Tensor, y: tf.Tensor) -> dict[str, tf.Tensor]:
+    return {"z": tf.raw_ops.Xlogy(x=x, y=y)}
