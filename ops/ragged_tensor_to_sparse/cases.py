@@ -27,7 +27,6 @@ OP = Op(
     followed=OneOf(True),  # by another op, without which OpenVINO loses the name of `flat`
     index=Choice("int64", "int32"),
     derive=derive,
-    picked=[dict(shape=(13, 2)), dict(nested=True)],
-    nightly=[dict(followed=False)],
+    picked=[dict(shape=(13, 2)), dict(nested=True), dict(followed=False)],
     bench=[dict(shape=(8192,))],
 )

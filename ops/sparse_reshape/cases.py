@@ -32,9 +32,11 @@ OP = Op(
     derive=derive,
     const=["sizes", "wanted"],
     outputs=["places", "new_sizes"],
-    picked=[dict(grid=(1000, 3001), into="reversed", const="none")],  # sparse tensors are large
-    nightly=[
+    picked=[
+        dict(grid=(1000, 3001), into="reversed", const="none"),  # sparse tensors are large
         dict(followed=False, const="none"),
+    ],
+    nightly=[
         dict(grid=(1000, 3001), into="reversed"),
         dict(grid=(128, 100, 1000), const="none"),
         dict(grid=(1024, 100003), into="same"),
