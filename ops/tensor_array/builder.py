@@ -21,9 +21,11 @@ def build(
         clear_after_read=False,
     )
 
-    def scatter(start: int = 0, flow: tf.Tensor = flow) -> tf.Tensor:
-        places, rows = (order[start:], x[start:]) if start else (order, x)
+    def put(places: tf.Tensor, rows: tf.Tensor, flow: tf.Tensor) -> tf.Tensor:
         return raw.TensorArrayScatterV3(handle=handle, indices=places, value=rows, flow_in=flow)
+
+    def scatter(start: int = 0, flow: tf.Tensor = flow) -> tf.Tensor:
+        return put(order[start:], x[start:], flow) if start else put(order, x, flow)
 
     def write(row: Any, flow: tf.Tensor, part: slice | None = None) -> tf.Tensor:
         value = tf.gather(x, row) if part is None else tf.gather(x, row)[part]
@@ -35,7 +37,8 @@ def build(
         "gap": scatter,  # the last place is never written, and reads as zeros
         "write": lambda: write(0, scatter(1)),
         "ragged": lambda: write(0, scatter(1), slice(1)),
-        "short_first": lambda: scatter(1, write(0, flow, slice(1))),
+        "write_first": lambda: scatter(1, write(0, flow)),
+        "short_first": lambda: scatter(1, put(order[:1], x[:1, :1], flow)),
         "nothing": lambda: flow,
         "loop": lambda: for_each(count, write, flow),
     }

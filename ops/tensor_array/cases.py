@@ -6,7 +6,7 @@ from common.describe import OneOf, Op, Tensor, require
 
 
 def derive(rng: Generator, x: Array, fill: str, use: str) -> Arrays:
-    require(len(x) > (fill in ("write", "ragged", "short_first")))
+    require(len(x) > (fill in ("write", "write_first", "ragged", "short_first")))
     require(x.ndim > 1 or use not in ("concat", "lengths"))
     order = rng.permutation(len(x)).astype("int32")
     return {"order": order[::-1] if order[0] == 0 else order}  # never the plain order
@@ -27,6 +27,7 @@ OP = Op(
     nightly=[
         dict(fill="short_first", use="concat", shaped=False),
         dict(fill="nothing"),
+        *(dict(fill="write_first", shaped=shaped) for shaped in (True, False)),
         dict(fill="loop", dynamic_size=True, use="size"),
         dict(fill="loop", dynamic_size=True, shapes="resized"),
         dict(fill="loop", shaped=False, shapes="dynamic"),
