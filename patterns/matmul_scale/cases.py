@@ -26,4 +26,5 @@ OP = Pattern(
     derive=derive,
     const=("weights", "other"),
     rounds=True,
+    picked=[dict(shape=(3, 3, 3), others="column")],
 )
