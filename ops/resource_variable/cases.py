@@ -12,9 +12,9 @@ OP = Op(
     x=Tensor(EVERY_TYPE, rank=(0, 4)),
     change=Broadcast(options=["same"]),
     use=OneOf("add", "sub", "twice", "overwrite", "swap"),
-    direct=OneOf(False, True),
+    direct=OneOf(False),
     derive=derive,
     rounds=True,
     outputs=["old", "new"],
-    picked=[dict(use=use) for use in RARER],
+    picked=[*(dict(use=use) for use in RARER), dict(direct=True), dict(direct=True, const="first")],
 )
