@@ -110,8 +110,8 @@ class Search:
                 return fate
             if self._holds_earlier_find(whole, attempt):
                 return "repeated"
-        failure = _shrunk(whole, attempt)
-        recorded = list(filter(failure.fits, awaited))
+        own, failure = _shrunk(whole, attempt)
+        recorded = [entry for entry in awaited if own.fits(entry) or failure.fits(entry)]
         if not recorded:
             if fate := self._explained(failure):
                 return fate
@@ -186,15 +186,19 @@ def _is_idle(finding: Finding, reference: Reference) -> bool:
     return finding.check == "bound"
 
 
-def _shrunk(whole: Failure, attempt: Attempt) -> Failure:
-    """Any failure will do, since one op's wrong shape may be a later one's error."""
+def _shrunk(whole: Failure, attempt: Attempt) -> tuple[Failure, Failure]:
+    """The smallest piece of the graph's own ops, and the smallest with stand-ins.
+
+    Any failure will do, since one op's wrong shape may be a later one's error.
+    """
     steps = tuple(whole.outline.ops)
 
     def with_steps(some: reducer.Piece) -> Failure | None:
         return whole if some == steps else attempt(replace(whole.piece, steps=some))
 
     kept = reducer.reduce(steps, whole.outline.sources, lambda some: bool(with_steps(some)))
-    smallest = with_steps(kept) or whole
+    own = smallest = with_steps(kept) or whole
     while simpler := next(filter(None, map(attempt, smallest.simplifications())), None):
         smallest = simpler
-    return smallest
+        own = own if simpler.piece.stand_ins else simpler
+    return own, smallest

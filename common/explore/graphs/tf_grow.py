@@ -71,7 +71,7 @@ class _Growth:
         if listed and rng.random() < 0.25:
             shape = rng.choice(listed)
         dtypes = [dtype for dtype in operands.DTYPES if dtype in first.dtypes]
-        dtype = "int32" if "int32" in dtypes and rng.random() < 0.05 else dtypes[0]
+        dtype = "int32" if "int32" in dtypes and rng.random() < 0.1 else dtypes[0]
         self.graph.values["x"] = operands.ordinary(rng, dtype, shape, rng.random() < 0.15)
         self._shadows["x"] = self._disturbed(self.graph.values["x"])
         return "x"
