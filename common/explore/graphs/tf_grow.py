@@ -81,6 +81,7 @@ class _Growth:
         drawn = self._draw(op, graph.values[tip])
         reads, fresh = self._wire(move.member, drawn, tip, self._partners(move, tip, fork))
         given = graph.values | fresh
+        require(all(_keeps_sign(given[name], drawn.operands[key]) for key, name in reads.items()))
         results = tf_steps.call(build, {k: given[n] for k, n in reads.items()}, drawn.attrs)
         require(all(map(_is_tame, results.values())))
 
@@ -188,6 +189,11 @@ def _ranks(tensor: Tensor) -> set[int]:
     listed = {len(shape) for shape in tensor.shapes}
     lowest, highest = (min(listed), max(listed)) if listed else tensor.rank
     return set(range(lowest, highest + 1))
+
+
+def _keeps_sign(given: Array, described: Array) -> bool:
+    """A negative size or shift means nothing, though TensorFlow may answer it."""
+    return given.dtype.kind != "i" or bool((described < 0).any() or (given >= 0).all())
 
 
 def _is_tame(result: Array) -> bool:
