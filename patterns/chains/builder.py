@@ -6,10 +6,11 @@ import tensorflow as tf
 
 def build(x: tf.Tensor, steps: list[dict[str, Any]]) -> dict[str, tf.Tensor]:
     """A step is an `op` with its constants and attributes. The first operand that it leaves out
-    is the result so far."""
+    is the result so far, and one given as "x" is the input."""
+    y = x
     for step in steps:
         op = getattr(tf.raw_ops, step["op"])
-        given = {name: value for name, value in step.items() if name != "op"}
+        given = {name: x if value == "x" else value for name, value in step.items() if name != "op"}
         free = next(name for name in inspect.signature(op).parameters if name not in given)
-        x = op(**{free: x}, **given)
-    return {"y": x}
+        y = op(**{free: y}, **given)
+    return {"y": y}
