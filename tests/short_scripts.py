@@ -85,7 +85,9 @@ def check(folder, entry, finding):
         return "it passes"
     if doubt:
         return f"{doubt}: {error[:300]}"
-    if finding.stage != "compare":
+    if "that has no data" in finding.message:  # our words; the script is refused by OpenVINO
+        same = re.search("Port for tensor name .* was not found", error)
+    elif finding.stage != "compare":
         same = re.search(entry.error, error) or finding.message.endswith(error[-60:])
     elif finding.check == "missing":
         same = re.fullmatch("AssertionError: .* is missing", error)
@@ -115,9 +117,12 @@ def doubt_about(code, names, folder):
         return "TensorFlow gives no answer"
     several = isinstance(names["want"], list)
     wanted = [plain(as_tensor(x)) for x in (names["want"] if several else [names["want"]])]
-    outputs = Reference.load(folder).expected
+    reference = Reference.load(folder)
+    outputs = reference.expected
     stored = list(map(plain, outputs.values()))
-    if not all(any(same(want, expected) for expected in stored) for want in wanted):
+    if reference.manifest.promised_by and len(stored) == 1:
+        wanted = stored  # as with random draws, it may be another answer, and must pass too
+    elif not all(any(same(want, expected) for expected in stored) for want in wanted):
         return "TensorFlow's answer is not the stored one"
     by_name = isinstance(names.get("got"), dict)  # as where an output is missing
     names["got"] = outputs if by_name else wanted if several else wanted[0]

@@ -19,6 +19,8 @@ TITLES = {
     "bias_add-witness-no-channels-crash-const_bias": r"BiasAdd .*: compilation crashes with SIG",
     "while_loop-witness-carried-tensors-mixed-up": r"While .*: gives \S+ instead of",
 }
+# Scripts that must keep a constant's form, feed what a queue delivers, and allow other draws.
+ODD = ["const-witness-short-list", "fifo_queue-witness-no-short", "multinomial-witness-softmax"]
 FIELDS = [
     "OpenVINO Version", "Operating System", "Device used for inference", "Framework", "Model used",
     "Issue description", "Step-by-step reproduction", "Relevant log output",
@@ -36,7 +38,7 @@ def saved(space, cases, precision="FP32"):
 
 
 def test_each_report_has_a_telling_title_and_a_script_that_fails(space):
-    cell = saved(space, TITLES)
+    cell = saved(space, [*TITLES, *ODD])
     for case, title in TITLES.items():
         folder = cell / "failures" / case
         report = (folder / "report.md").read_text()
@@ -46,7 +48,7 @@ def test_each_report_has_a_telling_title_and_a_script_that_fails(space):
         assert script == (folder / "short_repro.py").read_text()
         assert script.count("\n") <= {"While": 50, "Cast": 35}.get(title.split()[0], 30)
     done = space.call(sys.executable, ROOT / "tests/short_scripts.py", cell)
-    assert (done.code, "5 of 5 scripts fail as recorded" in done.text) == (0, True), done.text
+    assert (done.code, "8 of 8 scripts fail as recorded" in done.text) == (0, True), done.text
 
 
 def test_a_script_gives_the_cells_hint_even_where_no_layer_took_it(space):

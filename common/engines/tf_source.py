@@ -167,7 +167,10 @@ class _Body:
         clashes = any(re.fullmatch(rf"{node.op}(_\d+)?", name, re.I) for name in self._named)
         name = [f"name={node.name!r}"] if node.name in self._named or clashes else []
         if node.op == "Const":
-            return f"tf.constant({', '.join([_constant(node.attr['value'].tensor), *name])})"
+            tensor = node.attr["value"].tensor
+            if short := _short_list(tensor):
+                return f"tf.compat.v1.constant({', '.join([short, *name])})"
+            return f"tf.constant({', '.join([_constant(tensor), *name])})"
         if node.op == "Identity":
             return f"tf.identity({', '.join(given + name)})"
         if node.op == "Placeholder":
@@ -273,6 +276,17 @@ def _constant(tensor: Any) -> str:
     if dtype in (tf.int32, tf.float32, tf.bool, tf.string) and 0 < array.size <= 16:
         return values_source(array)  # which tf.constant gives that same type
     return array_source(array) + (f", {_dtype(tensor.dtype)}" if dtype.is_quantized else "")
+
+
+def _short_list(tensor: Any) -> str | None:
+    """A constant may list fewer values than it holds, and OpenVINO reads it in another way then."""
+    dtype, shape = tf.as_dtype(tensor.dtype), tf.TensorShape(tensor.tensor_shape)
+    numbers = sum(len(held) for field, held in tensor.ListFields() if field.name.endswith("_val"))
+    listed = numbers // (2 if dtype.is_complex else 1)
+    if tensor.tensor_content or listed >= shape.num_elements() or not dtype.is_numpy_compatible:
+        return None
+    values = array_source(as_tensor(tf.make_ndarray(tensor)).ravel()[:listed])
+    return f"{values}, {_dtype(tensor.dtype)}, shape={shape.as_list()}"
 
 
 def _argument_shape(function: Any, place: int) -> str:

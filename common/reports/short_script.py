@@ -151,6 +151,13 @@ class _Writer:
                 f"feed = {{name: {tensor} if x.dtype.name == 'bfloat16' else x "
                 "for name, x in feed.items()}"
             )
+        piped = any(op.startswith(("QueueDequeue", "IteratorGetNext")) for op in self.source.ops)
+        if piped:
+            loop += [
+                "# What a queue or an iterator delivers is an input, with a second :0 to its name.",
+                "feed = {port: x for port in compiled.inputs for name, x in feed.items() "
+                "if port.names & {name, name + ':0'}}",
+            ]
         loop += [
             f"request.get_tensor(compiled.output({self._port(name)})).data[...] = {POISON}"
             "  # shows what is never written"
@@ -165,7 +172,8 @@ class _Writer:
             loop += ["for name, x in feed.items():", "    request.set_tensor(name, ov.Tensor(x))"]
             loop.append(f"results = request.infer(None{raw})")
         else:
-            loop.append(f"results = request.infer(feed{raw})")
+            shared = ", share_inputs=True" * piped  # a misfit is then refused in the run's words
+            loop.append(f"results = request.infer(feed{shared}{raw})")
         yield "request = compiled.create_infer_request()"
         yield from ["for feed in feeds:", *(f"    {x}" for x in loop)] if self.run > 1 else loop
 
@@ -204,6 +212,9 @@ class _Writer:
 
     def _same_values(self, name: str, got: str, want: str) -> str:
         expected, actual = self.outcome.reference.expected[name], self.outcome.actual.get(name)
+        unwritten = actual is not None and _left_unwritten(actual, expected)
+        if self.manifest.promised_by and unwritten and np.all(actual == POISON):
+            return f"not np.all({got} == {POISON})"  # a right answer need not be TensorFlow's
         if not is_float(expected):
             return f"np.array_equal({got}, {want})"
         if expected.dtype.itemsize < 4:  # in which NumPy's own arithmetic would round
