@@ -68,6 +68,8 @@ def test_a_pass_is_fixed_unless_intermittent():
         ({"cells": ["gpu-*"], "emulated": True}, Cell("GPU.1"), "2026.4.1", True, True),
         ({"cells": ["gpu-*"], "emulated": True}, Cell("GPU"), "2026.4.1", False, False),
         ({"computed_in": "f16"}, Cell(precision="FP16"), "2026.4.1", False, False),
+        ({"computed_in": ["f16", "bf16"]}, Cell(precision="FP16"), "2026.4.1", False, False),
+        ({"computed_in": ["f32", "bf16"]}, Cell(precision="FP16"), "2026.4.1", False, True),
     ],
 )
 def test_where_an_entry_holds(changes, cell, version, emulated, holds):

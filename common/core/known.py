@@ -38,7 +38,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
     cells: Patterns
     openvino: Text = ">=2024.6"
     emulated: bool = False  # of GPUs, only the emulated one showed it
-    computed_in: Computed | None = None
+    computed_in: Computed | tuple[Computed, ...] = ()
     kernels: Text = "*"
     # Which graphs it covers: by their facts, or by globs for their ids
     when: Conditions | list[Conditions] = []
@@ -87,6 +87,10 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
         return (self.stage,) if isinstance(self.stage, str) else self.stage
 
     @property
+    def precisions(self) -> tuple[Computed, ...]:
+        return (self.computed_in,) if isinstance(self.computed_in, str) else self.computed_in
+
+    @property
     def excused_checks(self) -> tuple[Check, ...]:
         return self.checks or (
             ("values",) if self.when and self.stages == ("compare",) else ("error",)
@@ -109,7 +113,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
             self.names_cell(cell)
             and _in_range(self.openvino, environment.openvino)
             and (environment.emulated or not self.emulated or cell.device == "CPU")
-            and self.computed_in in (None, environment.precision_used)
+            and (not self.precisions or environment.precision_used in self.precisions)
             and holds(self.kernels, [environment.kernels or ""])
         )
 

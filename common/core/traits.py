@@ -74,6 +74,7 @@ def _words(x: Array, floats: bool) -> Iterator[str]:
             "negative_zero": (x == 0) & np.signbit(x),
             "fraction": finite & (x != np.floor(x)),
             "half": finite & (size % 1 == 0.5),
+            "below_f16": (size > 0) & (size <= 2.0**-25),  # it rounds to zero
             "huge": finite & (size >= 2.0**63),  # its square overflows float32
             "tiny": (size > 0) & (size <= 2.0**-63),
             "denormal": (size > 0) & (size < 2.0**-126),

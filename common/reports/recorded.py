@@ -34,7 +34,7 @@ class Recorded:
         cells = "every cell" if entry.cells == ("*",) else " and ".join(entry.cells)
         marks = {
             "seen on a GPU only in emulation": entry.emulated,
-            f"when computed in {entry.computed_in}": entry.computed_in,
+            f"when computed in {' or '.join(entry.precisions)}": entry.computed_in,
             f"with {entry.kernels.replace('|', ' or ')} kernels": entry.kernels != "*",
             "now and then": entry.intermittent,
         }
