@@ -12,5 +12,6 @@ OP = Op(
     rounds=Rounding(
         floor=1.5e-6, reason="Below zero it is x plus a term near -x, and keeps the rounding of x."
     ),
-    picked=[Case("low", {"features": np.linspace(-87, -11, 39, dtype=np.float32)})],
+    # It ends at 1, since in f16 the answers far below zero cannot be told from 0.
+    picked=[Case("low", {"features": np.linspace(-87, 1, 45, dtype=np.float32)})],
 )

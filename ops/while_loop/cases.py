@@ -3,15 +3,19 @@ from typing import Any
 import numpy as np
 
 from common.core.data import EVERY_TYPE, INDEX_TYPES
+from common.core.tensors import Array
 from common.describe import Broadcast, Choice, OneOf, Op, Tensor, require
 
 SUMS = ("fibonacci", "mirrored", "butterfly")
 
 
-def derive(trips: int, body: str, dtype: str, values: str) -> dict[str, Any]:
-    if body in SUMS:  # their sums must be exact, since the loop is on trial
-        require(dtype in ("float32", "float64", *INDEX_TYPES) and values in ("ordinary", "ties"))
-    return {"start": np.int32(5), "limit": np.int32(5 + trips)}
+def derive(a: Array, b: Array, trips: int, body: str, dtype: str, values: str) -> dict[str, Any]:
+    counter = {"start": np.int32(5), "limit": np.int32(5 + trips)}
+    if body not in SUMS:
+        return counter
+    # Their sums must be exact, in f16 too, since the loop is on trial.
+    require(dtype in ("float32", "float64", *INDEX_TYPES) and values in ("ordinary", "ties"))
+    return counter | {"a": a // 1 % 64, "b": b // 1 % 64}
 
 
 OP = Op(

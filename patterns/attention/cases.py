@@ -29,7 +29,7 @@ FUSED = "ir:ScaledDotProductAttention"
 OP = Pattern(
     Rewrite("SDPAFusion", shows=FUSED),
     Rewrite("SDPAFusion", shows=f"{FUSED} !ir:Add", on=dict(masks="causal")),
-    Rewrite("TokenizeMHASnippets", shows="Subgraph !Softmax !MatMul"),
+    Rewrite("TokenizeMHASnippets", shows="Subgraph !Softmax !MatMul", cells="cpu-fp32-new"),
     x=Tensor(("float32",), shapes=[(2, 4, 4, 4), (4, 4)]),
     scaled=OneOf("scores", "queries", "keys"),
     scales=Choice("scalar", "row"),

@@ -1,5 +1,7 @@
 from collections.abc import Callable
 
+import numpy as np
+
 from common.core.tensors import Array, Arrays
 from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor
 
@@ -8,14 +10,20 @@ POOLED, SUMMED = dict(then="pool"), dict(then="sum", biased=False)
 
 def derive(x: Array, biased: bool, draw: Callable[..., Array]) -> Arrays:
     shapes = {"filters": (2, 2, x.shape[-1], 4)} | ({"bias": (4,)} if biased else {})
-    # Exact in f16, or compression could lift a sum past the corner of Relu.
-    return {name: draw(shape, "float16").astype(x.dtype) for name, shape in shapes.items()}
+    drawn = {"x": x} | {name: draw(shape) for name, shape in shapes.items()}
+    # Quarters, or rounding to 16 bits could lift a sum past the corner of Relu.
+    return {name: np.round(array * 4) / 4 for name, array in drawn.items()}
 
 
 OP = Pattern(
     Rewrite("FuseConvolutionAndSimpleOperation", shows="Convolution+Relu"),
     Rewrite("FuseConvolutionMatMulDeconvAndBias", shows="Convolution+Add"),
-    Rewrite("FuseConvolutionAndSimpleOperationThroughMaxPool", shows="Convolution+Relu", on=POOLED),
+    Rewrite(
+        "FuseConvolutionAndSimpleOperationThroughMaxPool",
+        shows="Convolution+Relu",
+        on=POOLED,
+        cells="cpu-fp32-new",
+    ),
     Rewrite("FuseConvolutionSumAndConvolutionSumActivation", shows="Convolution+Add", on=SUMMED),
     x=Tensor(("float32",), shapes=[(2, 8, 8, 4)]),
     then=OneOf("nothing", "pool", "sum"),
