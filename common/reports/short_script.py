@@ -213,7 +213,8 @@ class _Writer:
     def _same_values(self, name: str, got: str, want: str) -> str:
         expected, actual = self.outcome.reference.expected[name], self.outcome.actual.get(name)
         unwritten = actual is not None and _left_unwritten(actual, expected)
-        if self.manifest.promised_by and unwritten and np.all(actual == POISON):
+        by_promise = not any(f" is {POISON}" in found.message for found in self.findings)
+        if self.manifest.promised_by and by_promise and unwritten and np.all(actual == POISON):
             return f"not np.all({got} == {POISON})"  # a right answer need not be TensorFlow's
         if not is_float(expected):
             return f"np.array_equal({got}, {want})"
