@@ -19,6 +19,13 @@ GROUPS: dict[str, dict[str, float]] = {
     "move": {"shape": 8, "indexing": 1, "Transpose": 1, "Reshape": 1, "StridedSlice": 1},
     "pick": {"GatherV2": 3, "StridedSlice": 3, "Slice": 1, "Split": 2, "indexing": 1},
     "convert": {"Cast": 1},
+    "measure": {"Shape": 1},
+    "find": {"search": 1},
+    "quantise": {"quantisation": 1},
+    "filter": {"Conv2D": 3, "conv": 1},
+    "window": {"pooling": 1, "MaxPool": 1, "AvgPool": 1},
+    "split": {"Split": 3, "Unpack": 1},
+    "concat": {"ConcatV2": 1},
     "block": {"SpaceToBatchND": 1, "BatchToSpaceND": 1},
     "prepare": {"Pad": 4, "Mul": 3, "AddV2": 1, "Transpose": 2, "quantisation": 1, "shape": 2},
     "layer": {"conv": 4, "Conv2D": 2, "MatMul": 5, "pooling": 3, "quantisation": 2,
@@ -43,7 +50,7 @@ GROUPS: dict[str, dict[str, float]] = {
               "logic": 2},
 }
 # fmt: on
-JOINING = ("join", "merge", "apply")  # these read two of the graph's values
+JOINING = ("join", "merge", "concat", "apply")  # these read two of the graph's values
 
 # Each word is an op from a group, which reads the last result. `a|b` is either, and `a?` is there
 # half of the time. `again` is the motif's first op once more, and `kin` one of its family.
@@ -64,12 +71,17 @@ MOTIFS = {
     "merge reduce|move|pick": 4,
     "regroup|permute pick": 3,
     "pick permute|layer": 5,
-    "convert any|reduce": 3,
+    "split? concat pick|curve concat?": 6,
+    "measure scale curve|any": 1,
+    "convert any|reduce|find": 3,
+    "quantise window|pick|limit|convert|any scale?": 5,
+    "reduce|layer quantise": 2,
+    "scale|curve? prepare|pick filter window? curve|any?": 8,
     "any|limit convert": 3,
     "reduce reduce": 3,
     "reduce scale|limit|permute|regroup": 6,
     "limit limit": 3,
-    "block layer block|permute?": 3,
+    "block filter|layer block|permute?": 4,
     "layer layer curve?": 6,
     "scale|curve|limit|regroup limit scale?": 5,
     "prepare layer scale?": 8,

@@ -11,6 +11,7 @@ from common.core.tensors import Array, Shape
 DTYPES = ("float32", "int32", "bool", "int64")  # the others' own limits would drown the finds
 SPECIAL = (0, 1, 1, -1, -1, 0.5, 0.5, 2, 2, 3, 6, -0.5, 1 / 6, 1.5, -2, 0.25)
 EPSILON = 2.0**-7
+NEARLY = 2.0**-11  # how far off a constant is that a careless match takes for a special one
 # The constants that rewrites look for beside an op.
 TELLING = {
     "AddV2": (0, 1, 1, 3, EPSILON),
@@ -24,7 +25,7 @@ LARGEST_INPUT = 400  # elements
 
 
 def input_shape(rng: random.Random, ranks: Sequence[int]) -> Shape:
-    rank = rng.choices(ranks, [{2: 3, 3: 4, 4: 5}.get(rank, 0.5) for rank in ranks])[0]
+    rank = rng.choices(ranks, [{1: 1, 2: 3, 3: 4, 4: 5}.get(rank, 0.5) for rank in ranks])[0]
     equal = rng.random() < 0.6
     side = rng.choice([2, 3, 3, 4])
     sizes = [side if equal else rng.choice([1, 2, 3, 4, 5, 6, 8]) for _ in range(rank)]
@@ -73,5 +74,7 @@ def constant(rng: random.Random, dtype: str, shape: Shape, op: str = "") -> Arra
     """With an `op`, its special values are those that tell beside that op."""
     single = 1 if op else 0.7
     if rng.random() < (single if math.prod(shape) == 1 else 0.2):
-        return np.full(shape, rng.choice(TELLING.get(op, SPECIAL))).astype(dtype)
+        value = rng.choice(TELLING.get(op, SPECIAL))
+        near = dtype == "float32" and rng.random() < 0.05
+        return np.full(shape, value * (1 + NEARLY * near)).astype(dtype)
     return ordinary(rng, dtype, shape, positive=rng.random() < 0.3)

@@ -4,17 +4,17 @@ import contextlib
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from common.core.tensors import Array, Arrays, is_float
 from common.describe import Broadcast, Op, Tensor, require
 from common.describe.op import USUAL
-from common.describe.recipe import Drawn
+from common.describe.recipe import Choices, Drawn
 from common.explore.graphs import motifs, operands, tf_steps
 from common.explore.graphs.graph import Graph, Step
 from common.explore.graphs.motifs import Move
+from common.explore.graphs.options import Options
 from common.explore.graphs.protocol import Member, Setting
 
 TRIES = 8  # of one op, each with other options
@@ -45,6 +45,7 @@ class _Growth:
         # Any oddity may keep a rewrite from matching. So the constants of a strict graph are
         # scalars that rewrites look for, but for a few of an odd shape.
         self._strict = self._often(STRICT_SHARE)
+        self._options = Options.for_graph(rng)
 
     def follow(self, moves: Sequence[Move]) -> None:
         """An op that fits in none of its tries is left out."""
@@ -78,7 +79,8 @@ class _Growth:
 
     def _add(self, move: Move, tip: str, fork: str) -> Step:
         graph, op, build = self.graph, _described(move.member), tf_steps.builder(move.member)
-        drawn = self._draw(op, graph.values[tip])
+        choices = self._options.choose(op, graph.values[tip].ndim)
+        drawn = self._draw(op, graph.values[tip], choices)
         reads, fresh = self._wire(move.member, drawn, tip, self._partners(move, tip, fork))
         given = graph.values | fresh
         require(all(_keeps_sign(given[name], drawn.operands[key]) for key, name in reads.items()))
@@ -94,21 +96,20 @@ class _Growth:
         require(all(self._is_steady(results[key], shadows[name]) for key, name in makes.items()))
 
         self._shadows = shadows
+        self._options.earlier |= choices
         graph.steps.append(step)
         graph.values.update(fresh | {name: results[key] for key, name in makes.items()})
         graph.const.update(n for n, x in fresh.items() if not is_float(x) or self._often(0.88))
         return step
 
-    def _draw(self, op: Op, main: Array) -> Drawn:
+    def _draw(self, op: Op, main: Array, own: Choices) -> Drawn:
         """The operands and attributes of a case of this type and shape."""
         tensor = op.recipe.tensor
         require(main.dtype.name in tensor.dtypes and main.ndim in _ranks(tensor))
-        choices: dict[str, Any] = USUAL | {"dtype": main.dtype.name, "shape": main.shape}
-        for name, options in op.own_options.items():
-            usual = isinstance(op.recipe.fields.get(name), Broadcast) or self._often(0.2)
-            choices[name] = options[0] if usual else self._rng.choice(options)
+        choices = USUAL | {"dtype": main.dtype.name, "shape": main.shape} | own
         try:
-            return op.recipe.draw(choices, self._rng.getrandbits(63))
+            drawn = op.recipe.draw(choices, self._rng.getrandbits(63))
+            return self._options.plainer(drawn, main.shape)
         except (LookupError, ArithmeticError) as error:  # `derive` was not written for this shape
             raise ValueError(error) from None
 
