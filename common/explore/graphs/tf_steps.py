@@ -36,7 +36,11 @@ def description(member: Member) -> Op | None:
 def call(build: Builder, operands: Arrays, attrs: Mapping[str, Any]) -> Arrays:
     """Raises one of REFUSALS, as the functions that use it do."""
     tensors = {name: tf.constant(array) for name, array in operands.items()}
-    return {name: np.asarray(x) for name, x in build(**tensors, **attrs).items()}
+    try:
+        results = build(**tensors, **attrs)
+    except AttributeError as error:  # with these options it looks at the graph, and there is none
+        raise ValueError(error) from None
+    return {name: np.asarray(x) for name, x in results.items()}
 
 
 def run(step: Step, values: Arrays) -> Arrays:
