@@ -1,14 +1,19 @@
 """Random graphs, of ops that are new to the search and with a fault that takes two of them."""
 
+import random
 import re
 import shutil
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from helpers import planted, write
 
 from common.core.verdict import Finding
+from common.describe import Axis, Op, Tensor
+from common.describe.recipe import Drawn
 from common.explore.graphs.failure import Failure
+from common.explore.graphs.options import BOUNDS, Options
 from common.explore.graphs.protocol import Outline, Piece
 
 SQUARE = 'x=Tensor(["float32"], shapes=[(3, 3)]), derive=lambda x: require(len(x) == len(x.T))'
@@ -79,3 +84,18 @@ REFUSED = failure("Transpose Tile", "convert", "error", "No rank for op/step1 f3
 )
 def test_finds_are_grouped_by_their_error_or_their_ops(earlier, later, same):
     assert earlier.shares_cause_with(later) == same
+
+
+def test_most_ops_take_the_axis_of_their_graph_counted_from_either_end():
+    op, options = Op(x=Tensor(["float32"]), axis=Axis()), Options(random.Random(0), axis=1)
+    axes = [options.choose(op, rank=3)["axis"] for _ in range(100)]
+    assert min(axes.count(1), axes.count(-2)) > 30
+
+
+def test_a_plainer_slice_cuts_one_axis_and_is_never_empty():
+    options, drawn = Options(random.Random(0), axis=1), Drawn(dict.fromkeys(BOUNDS, np.ones(3)), {})
+    plain = [d for d in (options.plainer(drawn, (2, 4, 3)) for _ in range(100)) if d.attrs]
+    assert plain
+    for each in plain:
+        assert each.attrs == {"begin_mask": 1, "end_mask": 1}
+        assert range(4)[slice(*(int(each.operands[name][1]) for name in BOUNDS))]
