@@ -39,6 +39,13 @@ def test_references_are_made_without_onednn_and_the_isa_holds_openvino_alone(spa
     assert (done.code, where["isa"], where["kernels"]) == (0, "sse41", "sse41"), done.text
 
 
+def test_the_isa_holds_openvinos_own_choice_of_kernels_too(space):
+    """Under oneDNN's limit alone, this MVN crashes on a processor with AVX-512."""
+    case = "layer_norm-float32-4x4x4-const_axis-const_epsilon"
+    done = space.run("test", "layer_norm", "--case", case, "--isa", "avx2", "-n0")
+    assert done.code == 0, done.text
+
+
 def test_tokenizers_that_match_but_do_not_import_are_an_environment_error(space):
     write(space.folder / "openvino_tokenizers.py", "raise ImportError('no libicu')")
     done = space.run("test", "equal", "-k", "utf8", env={"PYTHONPATH": str(space.folder)})

@@ -73,6 +73,12 @@ class Cell:
         return self.device.partition(".")[0]
 
     @property
+    def isa_variables(self) -> dict[str, str]:
+        """OpenVINO has a limit of its own beside oneDNN's. Where they differ, MVN crashes."""
+        names = ("ONEDNN_MAX_CPU_ISA", "OV_CPU_MAX_ISA")
+        return dict.fromkeys(names, self.isa.upper()) if self.isa else {}
+
+    @property
     def weights(self) -> str:
         """The precision that the IR is saved in. A device rounds to bf16 as it compiles."""
         return "FP16" if self.precision == "FP16" else "FP32"

@@ -228,9 +228,8 @@ class Pipeline:
     def _worker(self, cell: Cell, *imports: str) -> Worker:
         key = (cell.isa, *imports)
         if key not in self._openvino:
-            variables = {"ONEDNN_MAX_CPU_ISA": cell.isa.upper()} if cell.isa else {}
             log = self.scratch / f"openvino-{len(self._openvino)}.log"
-            self._openvino[key] = Worker(log, list(imports), variables)
+            self._openvino[key] = Worker(log, list(imports), cell.isa_variables)
         return self._openvino[key]
 
     def _fresh(self, name: str) -> Path:

@@ -110,7 +110,7 @@ def openvino_worker(log: Path, cell: Cell, strings: bool) -> Worker:
         imports.append("common.engines.ov_legacy")
     elif strings:
         imports.append("openvino_tokenizers")
-    return Worker(log, imports, {"ONEDNN_MAX_CPU_ISA": cell.isa.upper()} if cell.isa else {})
+    return Worker(log, imports, cell.isa_variables)
 
 
 def require_tokenizers(pipeline: Pipeline, cell: Cell) -> None:

@@ -73,7 +73,7 @@ class _Writer:
 
     def _imports(self) -> Iterator[str]:
         cell = self.outcome.cell
-        isa = f", ONEDNN_MAX_CPU_ISA={cell.isa.upper()!r}" if cell.isa else ""
+        isa = "".join(f", {name}={value!r}" for name, value in cell.isa_variables.items())
         yield "import faulthandler, os, tempfile"
         yield f"os.environ.update(CI='true', TF_ENABLE_ONEDNN_OPTS='0'{isa})  # CI: no telemetry"
         yield "import numpy as np, openvino as ov, tensorflow as tf"

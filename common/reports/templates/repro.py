@@ -23,7 +23,7 @@ case, failure = (json.loads((here / f"{n}.json").read_bytes()) for n in ("refere
 inputs, expected, bounds = (np.load(here / f"{n}.npz") for n in ("inputs", "expected", "bounds"))
 cell, half = failure["cell"], failure["cell"]["precision"] == "FP16"
 if cell.get("isa"):
-    os.environ["ONEDNN_MAX_CPU_ISA"] = cell["isa"].upper()
+    os.environ["ONEDNN_MAX_CPU_ISA"] = os.environ["OV_CPU_MAX_ISA"] = cell["isa"].upper()
 if case["strings"] and cell["frontend"] == "new":
     importlib.import_module("openvino_tokenizers")
 
