@@ -16,7 +16,7 @@ def predictions(
     def pooled(before: Array | int) -> Arrays:
         places = np.empty((batch, *steps, channels), Targmax)
         for step in np.ndindex(*steps):
-            start = step * window - before
+            start = window * step - before
             rows, columns = map(slice, np.maximum(start, 0), start + window)
             inside = flat[:, rows, columns].reshape(batch, -1, channels)
             best = image.ravel()[inside].argmax(axis=1, keepdims=True)

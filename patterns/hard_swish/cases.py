@@ -3,14 +3,14 @@ from common.core.tensors import Array, Arrays
 from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor
 from common.describe.constants import filled
 
-SIGMOIDS = {
+SIGMOIDS: dict[str, dict[str, object]] = {
     "HSigmoidFusionWithClampMul": {},
     "HSigmoidFusionWithClampDiv": dict(divide=True),
     "HSigmoidFusionWithReluMul": dict(clamp="relu"),
     "HSigmoidFusionWithReluDiv": dict(clamp="relu", divide=True),
     "HSigmoidFusionWithoutRelu": dict(clamp="maximum", divide=True),
 }
-SWISHES = {
+SWISHES: dict[str, dict[str, object]] = {
     "HSwishFusionWithHSigmoid": dict(times_x="after"),
     "HSwishFusionWithClamp": dict(times_x="before"),
     "HSwishFusionWithReluMul": dict(times_x="before", clamp="relu"),

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import tensorflow as tf
 
 
@@ -16,10 +18,10 @@ def build(
     else:
         y = getattr(tf, f"reduce_{first}")(x, axis, keepdims)
     quantise = tf.quantization.fake_quant_with_min_max_vars_per_channel
-    finish = {
+    endings: dict[str, Callable[[], tf.Tensor]] = {
         "scale": lambda: y * other,
         "shift": lambda: tf.nn.relu(y + other),
         "taken_from": lambda: other - y,
         "quantise": lambda: quantise(y, other, other + 255 / 16),
-    }[then]
-    return {"y": finish()}
+    }
+    return {"y": endings[then]()}
