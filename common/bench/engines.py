@@ -1,14 +1,17 @@
 """One workload, checked and made ready to call on each engine."""
 
 import functools
+import importlib
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import tensorflow as tf
 import threadpoolctl
+from openvino.frontend import FrontEnd
 
 from common.core.case import Case
 from common.core.cell import Cell
@@ -43,6 +46,19 @@ def tensorflow_call(op_folder: Path, case: Case, operands: Arrays) -> Call:
     return functools.partial(traced, *fed.values())
 
 
+@functools.cache
+def _load_tokenizers() -> Callable[..., None]:
+    """Gives the frontend's constructor as the tokenizers patch it, and puts the plain one back.
+
+    They replace conversion rules, Equal's among them, which a later workload must not inherit.
+    """
+    with mock.patch.object(FrontEnd, "__init__", FrontEnd.__init__):
+        importlib.import_module("openvino_tokenizers")
+        ov_run.core.cache_clear()  # only a core made from now on can read their ops
+        patched: Callable[..., None] = FrontEnd.__init__
+    return patched
+
+
 class OpenVino:
     """Goes through the pipeline's own stages, and keeps the time of each."""
 
@@ -52,7 +68,9 @@ class OpenVino:
         self.setup: dict[str, float] = {}
         self._inputs = reference.inputs
         on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
-        with self._timed("convert"):
+        strings = reference.manifest.strings and cell.frontend == "new"
+        rules = mock.patch.object(FrontEnd, "__init__", _load_tokenizers()) if strings else None
+        with rules or nullcontext(), self._timed("convert"):
             ov_convert.convert(
                 Convert(str(folder), cell.frontend, {cell.weights: IR}, str(ops_folder))
             )
