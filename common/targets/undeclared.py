@@ -82,10 +82,16 @@ def _users(reader: Path, ops_folder: Path) -> dict[str, inputs.Inputs]:
     names, users = op_names(ops_folder), {}
     folders = {op: package_folder(ops_folder, op) for op in names}
     for op in [op for op in names if reader.is_relative_to(folders[op])] or names:
-        try:
-            found = inputs.of(load_targets(folders[op])["test"])
-        except BuildError:  # that op runs no case
-            continue
-        if reader in found.files and reader.name != f"bench_{op}.py":  # no timing is cached
+        found = _declared(folders[op])
+        is_bench = reader.name == f"bench_{op}.py"  # no timing is cached
+        if found and reader in found.files and not is_bench:
             users[op] = found
     return users
+
+
+@functools.cache  # a library that is not installed, such as a source build, has many readers
+def _declared(folder: Path) -> inputs.Inputs | None:
+    try:
+        return inputs.of(load_targets(folder)["test"])
+    except BuildError:  # that op runs no case
+        return None
