@@ -55,14 +55,13 @@ def test_one_quiet_control_keeps_noise_from_hiding_a_slowdown():
 
 
 def test_every_workload_is_right_and_only_a_constant_one_is_folded(space):
-    done = space.run(
-        "bench", "--once", "eye", "equal", "ReverseSequence", "ctc_greedy_decoder", "tanh"
-    )
+    ops = ["eye", "equal", "ReverseSequence", "ctc_greedy_decoder", "string_lower", "tanh"]
+    done = space.run("bench", "--once", *ops)
     assert done.code == 0, done.text
     assert "not timed" not in done.text
     folded = [line.partition(":")[0] for line in done.text.splitlines() if "folded" in line]
     assert folded == ["eye-tf_eye-float32-square-256-extension"]
-    assert "20 of 20 workloads right" in done.text  # two of them from Tanh's description
+    assert "22 of 22 workloads right" in done.text  # four of them from descriptions
 
 
 def test_a_wrong_answer_is_not_timed_or_saved(space):
