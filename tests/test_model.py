@@ -74,7 +74,8 @@ def run(engines, tmp_path, monkeypatch):
             data = tmp_path / "data.npz"
         defaults = dict(ir=None, shapes={}, signature=None, given=None, trust=False, seed=0)
         files = samples.find(data) if data else []
-        cell = Cell(precision=precision)
+        # The tests of FP16 are about f16 weights, so a Xeon must not compute in f16 as well.
+        cell = Cell(precision=precision, isa="avx512_core" if precision == "FP16" else None)
         request = Request(source.identify(path), cell, tmp_path, files, **defaults | options)
         lasting = engines.pipeline
         with Pipeline() as engines.pipeline:  # new workers of OpenVINO's, to take on the faults
