@@ -40,7 +40,7 @@ def infer(request: Infer) -> None:
     compiled = compile_model(model, cell)
     announce("infer")
     waiting, answers = split_runs(load_arrays(folder / INPUTS)), []
-    require_data(model, waiting[0])
+    require_data(model, waiting[0], request.outputs)
     infer_request = compiled.create_infer_request()
     while waiting:
         _poison_outputs(compiled, infer_request)  # first, since an output may be an input too
@@ -124,12 +124,18 @@ def read_outputs(compiled: Any, request: Any, names: list[str], copy: bool = Tru
     return {name: _to_array(request.get_tensor(port), copy) for name, port in ports.items()}
 
 
-def require_data(model: Any, inputs: Iterable[str]) -> None:
+def require_data(model: Any, inputs: Iterable[str], outputs: list[str]) -> None:
     """OpenVINO would read stray memory. Only the uncompiled model shows which inputs it reads."""
     known = [*inputs, "unused_control_flow_input"]
     for port in model.inputs:
-        if port.get_target_inputs() and not any(_is_called(port, name) for name in known):
+        if _is_read(port, outputs) and not any(_is_called(port, name) for name in known):
             raise LayercheckError(f"the model wants an input {sorted(port.names)} that has no data")
+
+
+def _is_read(port: Any, outputs: list[str]) -> bool:
+    """A placeholder that nothing reads becomes an output, which counts only if it is compared."""
+    readers = {reader.get_node().get_type_name() for reader in port.get_target_inputs()}
+    return bool(readers - {"Result"}) or any(_is_called(port, name) for name in outputs)
 
 
 def _poison_outputs(compiled: Any, request: Any) -> None:

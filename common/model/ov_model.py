@@ -31,13 +31,14 @@ def infer(request: Infer) -> Inferred:
         _require_same_inputs(request.ir, network, fed, model.fed)
     announce("compile")
     compiled = ov_run.compile_model(network, cell)
+    wanted = [port.any_name for port in read.values()]
     for number, sample in enumerate(model.samples):
         announce("infer")
-        ov_run.require_data(network, [port.any_name for port in fed.values()])
+        ov_run.require_data(network, [port.any_name for port in fed.values()], wanted)
         inputs = load_arrays(Path(sample, INPUTS))
         call = ov_run.bind(compiled, {port.any_name: inputs[name] for name, port in fed.items()})
         call.infer()
-        outputs = ov_run.read_outputs(compiled, call, [port.any_name for port in read.values()])
+        outputs = ov_run.read_outputs(compiled, call, wanted)
         named = {name: outputs[port.any_name] for name, port in read.items()}
         save_arrays(variant(folder, "actual", number), named)
     used = ov_run.arithmetic(network, compiled, cell)
