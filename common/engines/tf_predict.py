@@ -84,9 +84,8 @@ def _as_32_bits(question: Question, expected: Arrays) -> Iterator[tuple[str, Arr
         return _saturate(array.astype(np.float32), array.dtype) if _is_integer(array) else array
 
     def results(answer: Arrays | None, through_float: bool) -> Iterator[Arrays]:
-        for convert in (
-            (_wrap, _saturate, _saturate_as_float, _overflow_to_minimum) if answer else ()
-        ):
+        ways = (_wrap, _saturate, _saturate_as_float, _saturate_in_two_steps, _overflow_to_minimum)
+        for convert in ways if answer else ():
             yield {
                 name: _integer_result(value, expected[name].dtype, convert, through_float)
                 for name, value in (answer or {}).items()
@@ -163,6 +162,13 @@ def _saturate(array: Array, dtype: np.dtype[np.generic]) -> Array:
 def _saturate_as_float(array: Array, dtype: np.dtype[np.generic]) -> Array:
     """The largest int32 that float32 holds is 2**31 - 128."""
     return _saturate(np.minimum(array, 2.0**31 - 128) if is_float(array) else array, dtype)
+
+
+def _saturate_in_two_steps(array: Array, dtype: np.dtype[np.generic]) -> Array:
+    """AVX2 kernels pack to uint16, and then read that as signed when they pack it to uint8."""
+    if dtype == np.uint8:
+        array = _saturate(array, np.dtype(np.uint16)).astype(np.int16)
+    return _saturate(array, dtype)
 
 
 def _overflow_to_minimum(array: Array, dtype: np.dtype[np.generic]) -> Array:

@@ -10,10 +10,18 @@ def predictions(x: Array, to: str, **_: object) -> dict[str, Arrays]:
     with np.errstate(all="ignore"):
         if to == "bool":
             return {"size-above-zero": {"y": np.abs(x) > 0}}  # the lowest integer is its own size
-        if to == "bfloat16" and x.dtype.kind in "iu":
-            upper_half = x.astype(np.float32).view(np.uint32) & np.uint32(0xFFFF0000)
-            return {"truncated": {"y": upper_half.view(np.float32).astype(to)}}
+        if to == "bfloat16":
+            bits = x.astype(np.float32).view(np.uint32)
+            return {
+                "rounded": {"y": x.astype(to)},
+                "truncated": {"y": _upper_half(bits)},
+                "odd-rounded": {"y": _upper_half(bits + (bits & 0x10000) // 2)},
+            }
         if to in INTEGERS and x.dtype.kind in "iu":
             limits = np.iinfo(to)
             return {"saturated": {"y": np.clip(x.astype(float), limits.min, limits.max).astype(to)}}
         return {"rounded": {"y": x.astype(to)}} if to in FLOATS else {}
+
+
+def _upper_half(bits: Array) -> Array:
+    return np.asarray(bits & np.uint32(0xFFFF0000)).view(np.float32).astype("bfloat16")
