@@ -24,4 +24,4 @@ def predictions(x: Array, to: str, **_: object) -> dict[str, Arrays]:
 
 
 def _upper_half(bits: Array) -> Array:
-    return np.asarray(bits & np.uint32(0xFFFF0000)).view(np.float32).astype("bfloat16")
+    return np.asarray(bits & 0xFFFF0000, np.uint32).view(np.float32).astype("bfloat16")

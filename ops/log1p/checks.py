@@ -7,4 +7,4 @@ def predictions(x: Array, **_: object) -> dict[str, Arrays]:
     if x.dtype.kind == "c":
         return {}
     with np.errstate(all="ignore"):
-        return {"one-added": {"y": np.log(1 + x.astype(np.float32))}}
+        return {"one-added": {"y": np.log(np.float32(1) + x.astype(np.float32))}}
