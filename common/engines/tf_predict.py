@@ -165,7 +165,7 @@ def _saturate_as_float(array: Array, dtype: np.dtype[np.generic]) -> Array:
 
 
 def _saturate_in_two_steps(array: Array, dtype: np.dtype[np.generic]) -> Array:
-    """AVX2 kernels pack to uint16, and then read that as signed when they pack it to uint8."""
+    """Some kernels pack to uint16, and then read that as signed when they pack it to uint8."""
     if dtype == np.uint8:
         array = _saturate(array, np.dtype(np.uint16)).astype(np.int16)
     return _saturate(array, dtype)
