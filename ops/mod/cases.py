@@ -7,6 +7,7 @@ from common.describe.binary import divisors, every_pair, multiples, no_integer_z
 
 NAMES = ("Mod", "TruncateMod")  # one kernel in TensorFlow, and two translators in OpenVINO
 SIGNS = range(-7, 8), [-3, -2, -1, 1, 2, 3]  # the result has the dividend's sign
+LARGE_QUOTIENTS = every_pair("large_quotients", [1e10, -1e10, 123456792], [3, 7, 360])
 
 
 def by_both_names(*cases: Case) -> list[Case]:
@@ -30,7 +31,7 @@ OP = Op(
             with_constant(-3, "int32"),
             multiples("int32"),
             every_pair("past_2p24", [2**24 + 1, -(2**24) - 1, 2**31 - 1], [2, -3, 997], "int32"),
-            every_pair("large_quotients", [1e10, -1e10, 123456792], [3, 7, 360]),
+            replace(LARGE_QUOTIENTS, exact=True),  # any bound would be larger than the remainders
             every_pair("almost_whole_quotients", [1, -6, -1e-10], [0.1, 0.3]),
             every_pair("folded", *SIGNS, const=("x", "y")),
         ),
