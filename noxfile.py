@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.core.text import one_line
 from common.sessions import bisect as bisecting
 from common.sessions import environments, launch, together
 from common.sessions import gpu as gpus
@@ -30,7 +31,7 @@ _split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
 try:
     TYPED = Request.parse(sys.argv[_split + 1 :])
 except LayercheckError as error:
-    sys.exit(f"error: {error}")
+    sys.exit(one_line(f"error: {error}"))
 CPU_CELLS, GPU_CELLS = (
     [nox.param(cell.name, id=cell.name) for cell in TYPED.cells(device)]
     for device in ("CPU", "GPU")
@@ -129,7 +130,7 @@ def compare(session: nox.Session) -> None:
         folders = [f"out/compare/{Build.parse(build).name}" for build in builds]
         for build, folder in zip(builds, folders, strict=True):
             Path(folder, cell.name, "results.json").unlink(missing_ok=True)
-            session.log(f"Running OpenVINO {build}")
+            session.log(one_line(f"Running OpenVINO {build}"))
             launch.layercheck(
                 session, replace(request, openvino=build), cell,
                 ["test", *cell.flags, *request.rest[2:], "--out", folder],

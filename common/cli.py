@@ -8,8 +8,10 @@ import re
 import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from common.core.errors import Exit, LayercheckError
+from common.core.text import one_line
 from common.reports.terminal import note
 
 COMMANDS = {
@@ -27,11 +29,16 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(one_line(message))  # it quotes what was typed
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack some of our characters
         sys.stdout.reconfigure(errors="replace")
     typed = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="layercheck",
         usage="layercheck COMMAND [options]",
         description="Checks that OpenVINO computes what TensorFlow computes.",
@@ -44,9 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(number, _interrupt)
     try:
         command = importlib.import_module(f"common.commands.{name}")
-        parser = argparse.ArgumentParser(
-            prog=f"layercheck {name}", description=COMMANDS[name], allow_abbrev=False
-        )
+        parser = _Parser(prog=f"layercheck {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
         return int(command.run(parser.parse_intermixed_args(_shield_exclusions(typed[1:]))))
     except LayercheckError as error:

@@ -58,7 +58,7 @@ def run(root: Path, arguments: list[str], settings: Settings, title: str) -> Mea
     if process.returncode not in (0, 1):
         raise BuildError(f"The benchmark stopped, code {process.returncode}: {' '.join(said[-5:])}")
     errors = [line for line in said if line.startswith(("FAILED", "ERROR"))]
-    measured.trouble = "\n".join(line for line in errors if " - Failed: " not in line)
+    measured.trouble = "; ".join(line for line in errors if " - Failed: " not in line)
     return measured
 
 

@@ -123,7 +123,7 @@ def _show(before: Results, after: Results, everything: bool) -> int:
         for (op, cause), names in changes[heading].items():
             listed = names if everything else names[:MAX_LISTED]
             more = [f"... and {len(names) - len(listed)} more (--all)"] * (listed != names)
-            say("\n    ".join([f"  {op}: {cause}", *listed, *more]))
+            say(f"  {op}: {cause}", *(f"    {name}" for name in [*listed, *more]))
     summary = ", ".join(f"{count} {heading.lower()}" for heading, count in counts.items())
-    say(f"\n{shared} cases ran on both sides: {summary}.\n")
+    say(f"\n{shared} cases ran on both sides: {summary}.", "")
     return counts["Regressed"]

@@ -63,7 +63,7 @@ def show(ops_folder: Path) -> None:
 def _list(ops: Iterable[str], remark: str) -> None:
     if names := " ".join(sorted(ops)):
         for text, indent in ((names, "  "), (remark, "    ")):
-            say(textwrap.fill(text, 100, initial_indent=indent, subsequent_indent=indent))
+            say(*textwrap.wrap(text, 100, initial_indent=indent, subsequent_indent=indent))
 
 
 def _holds_here(entry: known.KnownFailure) -> bool:

@@ -3,7 +3,6 @@
 import argparse
 import os
 import random
-import textwrap
 import time
 
 import hypothesis.configuration
@@ -20,7 +19,7 @@ from common.engines.pipeline import Pipeline
 from common.explore import described, snippet
 from common.explore.search import Find, Search
 from common.reports import failure_folder
-from common.reports.terminal import Progress, describe_failure, note, say
+from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets import undeclared
 from common.targets.workspace import Target
 from common.testing.settings import Settings
@@ -109,8 +108,9 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     folder = args.out / cell.name
     saved = os.path.relpath(folder / failure_folder.write(folder, find.case.id, files, "explore"))
     if find.verdict.findings:
-        say(f"\n{describe_failure(find.verdict, cell.name)}")
+        say("", *failure_lines(find.verdict, cell.name))
     else:
         say(f"\nINTERMITTENT {find.case.id} in {cell.name}: it failed, then passed when run again")
-    say(f"  saved: {saved}\n  for the cases.py of {find.case.op}:")
-    say(textwrap.indent(code.rstrip(), "    ") if len(code) < 2000 else f"    see {saved}/case.txt")
+    say(f"  saved: {saved}", f"  for the cases.py of {find.case.op}:")
+    shown = code.splitlines() if len(code) < 2000 else [f"see {saved}/case.txt"]
+    say(*(f"    {line}" for line in shown))

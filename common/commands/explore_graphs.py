@@ -21,7 +21,7 @@ from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import Member, Setting
 from common.explore.graphs.search import CALLS, Find, Search
 from common.reports import failure_folder
-from common.reports.terminal import Progress, describe_failure, note, say
+from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
 from common.testing.settings import Settings
 
@@ -105,15 +105,15 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     files |= {name: text.encode() for name, text in find.files.items()}
     place = failure_folder.write(folder, outcome.verdict.id, files, "explore")
     saved = os.path.relpath(folder / place)
-    say(f"\n{describe_failure(outcome.verdict, cell.name)}")
+    say("", *failure_lines(outcome.verdict, cell.name))
     if find.recorded:
         say(f"  recorded as: {', '.join(entry.name for entry in find.recorded)}")
     (op, *others) = find.failure.ops.elements()
     home = "a new folder in patterns/" if others else f"the cases.py that covers {op}"
-    say(f"  saved: {saved}\n  for {home}:")
+    say(f"  saved: {saved}", f"  for {home}:")
     for name, text in find.files.items():
         shown = text.rstrip() if len(text) < LONGEST_PRINTED else f"# see {saved}/{name}"
-        say(textwrap.indent(f"# {name}\n{shown}" if others else shown, "    "))
+        say(*textwrap.indent(f"# {name}\n{shown}" if others else shown, "    ").splitlines())
 
 
 def _summarise(search: Search, seconds: float, cpu_seconds: float) -> None:

@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> Exit:
             ) from None
     found.seconds = round(time.monotonic() - started, 1)
     write_json(out / result.FILE_NAME, found)
-    say(terminal.describe(found))
+    say(*terminal.describe(found).splitlines())
     return result.EXIT_CODES[found.status]
 
 

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> Exit:
         return Exit.PASSED if intact and not broken else Exit.BUILD
     for target in targets:
         try:
-            say("\n".join(_cases(target, args.tier)) if args.cases else _line(target, args.long))
+            say(*_cases(target, args.tier) if args.cases else [_line(target, args.long)])
         except BuildError as error:
             note(f"error: {error}")
             broken = True
@@ -59,7 +59,7 @@ def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
     if wanted and not any("..." in pattern for pattern in wanted):
         _answer(targets, entries, [args.out] if args.out.exists() else [])
     else:
-        say(known_failures.page(targets, entries).rstrip())
+        say(*known_failures.page(targets, entries).rstrip().split("\n"))
     for error in errors:
         note(f"error: {error}")
     return not errors

@@ -13,7 +13,7 @@ from common.core.reference import Reference
 from common.core.verdict import Results
 from common.engines.pipeline import Pipeline
 from common.reports.failure_folder import FILE_NAME, Failure
-from common.reports.terminal import describe_failure, say
+from common.reports.terminal import failure_lines, say
 from common.targets.workspace import TIMEOUTS, find_ops_folder
 from common.testing.settings import Settings
 
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> Exit:
     if args.json:
         run = Results(cell=cell.name, environment=outcome.environment, cases=[verdict])
         write_json(args.json, run)
-    say(describe_failure(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
+    say(*failure_lines(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
     say(f"Now:   OpenVINO {outcome.environment.openvino} on {outcome.environment.device_name}")
     say(f"Saved: OpenVINO {saved.environment.openvino} in {then.name}: {saved.verdict.message}")
     return Exit.FAILED if failing else Exit.PASSED

@@ -9,6 +9,7 @@ import xxhash
 from common.core.elements import Expectation
 from common.core.reference import SLACK, Reference
 from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, pieces, split_name
+from common.core.text import one_line
 from common.core.tolerance import Exact, same_answer
 from common.core.verdict import Arithmetic, Check, Finding
 
@@ -126,7 +127,8 @@ class _Output:
         line += "" if bound is None else f" where {bound[0]:.2g} is allowed"
         sources = self.explain(self.name, index) if self.explain else {}
         sources = sources or _behind(self.reference, self.name, index, expected.shape)
-        return line + "".join(f"; {label} = {show(value)}" for label, value in sources.items())
+        line += "".join(f"; {label} = {show(value)}" for label, value in sources.items())
+        return one_line(line)
 
     def _predicted(self, actual: Array, wrong: Array | None = None) -> tuple[str, ...]:
         """The predictions under which each wrong element, or else each element, is as foreseen."""

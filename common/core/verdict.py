@@ -7,6 +7,7 @@ import msgspec
 
 from common.core.errors import Exit
 from common.core.files import SCHEMA
+from common.core.text import one_line
 
 Status = Literal["passed", "failed", "known", "fixed", "skipped"]
 Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
@@ -53,7 +54,7 @@ class Finding(msgspec.Struct, frozen=True):
         return self.stage, self.check, self.output or "", "" if self.stage == "compare" else gist
 
     def __str__(self) -> str:
-        return f"{self.output}: {self.message}" if self.output else self.message
+        return f"{one_line(self.output)}: {self.message}" if self.output else self.message
 
 
 class Cause(msgspec.Struct, frozen=True):

@@ -4,11 +4,12 @@ import os
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from common.core.text import one_line
 from common.core.verdict import Finding
 from common.model import blame
 from common.model.result import Culprit, Hazard, Output, Result
+from common.reports.terminal import WIDTH, wrap
 
-WIDTH = 100
 MAX_NAMES = 6
 MAX_HAZARDS = 5
 
@@ -18,8 +19,8 @@ _FAILS_TO = {"convert": "convert", "compile": "compile", "infer": "run"}
 def describe(result: Result) -> str:
     parts = [_heading(result), _outputs(result)]
     parts += [_culprit(n, culprit) for n, culprit in enumerate(result.culprits, 1)]
-    parts += [_hazards(result.hazards), map(_wrapped, result.notes), _verdict(result)]
-    return "\n\n".join(filter(None, map("\n".join, parts)))
+    parts += [_hazards(result.hazards), _notes(result), _verdict(result)]
+    return "\n\n".join(filter(None, ("\n".join(map(one_line, part)) for part in parts)))
 
 
 def _heading(result: Result) -> Iterator[str]:
@@ -33,7 +34,7 @@ def _heading(result: Result) -> Iterator[str]:
     if result.samples:
         origin = shortest(result.samples[0])
         origin += f" and {len(result.samples) - 1} more" * (len(result.samples) > 1)
-    yield _wrapped(f"Inputs ({origin}): {'; '.join(result.inputs) or 'none'}")
+    yield from _wrapped(f"Inputs ({origin}): {'; '.join(result.inputs) or 'none'}")
 
 
 def _outputs(result: Result) -> Iterator[str]:
@@ -53,9 +54,9 @@ def _outputs(result: Result) -> Iterator[str]:
             yield f"    {_count(output.near_ties, 'value')} at a near-tie, which rounding may flip"
     named = {output.name.removesuffix(":0") for output in result.outputs}
     for found in (found for found in result.findings if found.output not in named):
-        yield _finding(found, "  ")
+        yield from _finding(found, "  ")
     if result.untranslated:
-        yield _wrapped(f"No translator for: {', '.join(result.untranslated)}", "  ")
+        yield from _wrapped(f"No translator for: {', '.join(result.untranslated)}", "  ")
 
 
 def _error(output: Output, differs: bool) -> str:
@@ -70,23 +71,27 @@ def _error(output: Output, differs: bool) -> str:
 def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
     layers = f", in layer {_some(culprit.layers)}" if culprit.layers else ""
     ops = " + ".join(culprit.ops) or "Identity"
-    yield _wrapped(f"Culprit {number}: {ops} at {_some(culprit.nodes) or 'an input'}{layers}")
-    yield _wrapped(f"{_some(culprit.operands) or 'constants'} -> {_some(culprit.results)}", "  ")
+    yield from _wrapped(f"Culprit {number}: {ops} at {_some(culprit.nodes) or 'an input'}{layers}")
+    yield from _wrapped(
+        f"{_some(culprit.operands) or 'constants'} -> {_some(culprit.results)}", "  "
+    )
     for found in culprit.findings[:MAX_NAMES]:
-        yield _finding(found, "  ")
-        yield from (f"    {_short(line)}" for line in found.detail.splitlines()[:3])
+        yield from _finding(found, "  ")
+        yield from (f"    {_short(line)}" for line in found.detail.split("\n")[:3] if line)
     if culprit.also:
-        yield _wrapped(f"The same op is also wrong at {_some(culprit.also)}", "  ")
+        yield from _wrapped(f"The same op is also wrong at {_some(culprit.also)}", "  ")
     if culprit.known:
         fixed = f"Fixed in {culprit.fixed_in}." if culprit.fixed_in else "No fix is known."
-        yield _wrapped(f"Fits the known failure {culprit.known}: {culprit.cause} {fixed}", "  ")
+        yield from _wrapped(
+            f"Fits the known failure {culprit.known}: {culprit.cause} {fixed}", "  "
+        )
     if culprit.workaround:
-        yield _wrapped(f"Way round: {culprit.workaround}", "  ")
+        yield from _wrapped(f"Way round: {culprit.workaround}", "  ")
     yield f"  layercheck replay {shortest(culprit.folder)}"
     yield f"  {blame.contents(culprit.holds_weights, culprit.holds_data)}"
 
 
-def _finding(found: Finding, indent: str) -> str:
+def _finding(found: Finding, indent: str) -> list[str]:
     if found.stage not in _FAILS_TO:
         return _wrapped(found.message if found.check == "values" else str(found), indent)
     message = textwrap.shorten(found.message, 300, placeholder=" ...")
@@ -98,9 +103,14 @@ def _hazards(hazards: Sequence[Hazard]) -> Iterator[str]:
         yield "Other data could set off known failures:"
     for hazard in hazards[:MAX_HAZARDS]:
         place = f"{hazard.op} at {_some(hazard.nodes, 2)}"
-        yield _wrapped(f"{place} is wrong for {hazard.when} ({hazard.known})", "  ")
+        yield from _wrapped(f"{place} is wrong for {hazard.when} ({hazard.known})", "  ")
     if len(hazards) > MAX_HAZARDS:
         yield f"  and {len(hazards) - MAX_HAZARDS} more, in model.json"
+
+
+def _notes(result: Result) -> Iterator[str]:
+    for text in result.notes:
+        yield from _wrapped(text)
 
 
 def _verdict(result: Result) -> Iterator[str]:
@@ -111,7 +121,7 @@ def _verdict(result: Result) -> Iterator[str]:
     failed = (
         f"fails to {_FAILS_TO[stage]} the model" if stage in _FAILS_TO else "gives other outputs"
     )
-    yield _wrapped(
+    yield from _wrapped(
         {
             "passed": f"PASSED: OpenVINO agrees with TensorFlow{', but for near-ties' * ties}.",
             "failed": f"FAILED: OpenVINO {failed}.{counted}",
@@ -137,12 +147,5 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        text,
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=f"{indent}  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def _wrapped(text: str, indent: str = "") -> list[str]:
+    return wrap(text, indent, f"{indent}  ")

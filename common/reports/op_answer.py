@@ -9,10 +9,8 @@ from common.reports import bench, support, timings
 from common.reports.defects import Defect, Defects
 from common.reports.recorded import releases, symptom
 from common.reports.support import OUTCOMES, Outcome, Support
-from common.reports.terminal import caveats, say, show_table
+from common.reports.terminal import heading, say, show_table, wrap
 from common.targets.workspace import Target
-
-WIDTH = 100
 
 
 def show(
@@ -23,12 +21,12 @@ def show(
     own, also = defects.bearing_on(target.op, Subject(target.label, target.ops))
     say(f"\nKnown failures, the worst first: {len(own) or 'none of its own'}")
     for defect in own:
-        say("\n".join(["", *_described(defect, target.op, runs)]))
+        say("", *_described(defect, target.op, runs))
     if also:
         say(f"\nThese may also bear on it, in any graph that fits them: {len(also)}")
     for defect in also:
         where = f" ({defect.recorded.where})" if defect.recorded else ""
-        say(_wrapped(f"{defect.cause.name}{where}: {defect.cause.cause}", ""))
+        say(*_wrapped(f"{defect.cause.name}{where}: {defect.cause.cause}", ""))
     for each in timed:
         if each.run:
             title = f"Speed in {each.cell}, on {timings.about(each.run)}"
@@ -46,7 +44,7 @@ def _show_support(op: str, runs: Sequence[Results]) -> None:
     if not columns:
         return
     supports = [found for _, found in columns]
-    heads = ["\n".join([run.cell, *(f"({m})" for m in caveats(run))]) for run, _ in columns]
+    heads = [heading(run) for run, _ in columns]
     for extension, title in enumerate(["", "With our extension"]):
         if any(len(found.rows) > extension for found in supports):
             show_table([["type", *heads], *_rows(supports, bool(extension))], title)
@@ -55,9 +53,9 @@ def _show_support(op: str, runs: Sequence[Results]) -> None:
     for run, cases in own:
         for case in cases:
             if not case.green:
-                say(_wrapped(f"Red in {run.cell}: {case.id}: {case.message}", ""))
+                say(*_wrapped(f"Red in {run.cell}: {case.id}: {case.message}", ""))
             for warning in case.warnings:
-                say(_wrapped(f"Warning in {run.cell}: {case.id}: {warning}", ""))
+                say(*_wrapped(f"Warning in {run.cell}: {case.id}: {warning}", ""))
 
 
 def _rows(supports: Sequence[Support], extension: bool) -> Iterator[list[str]]:
@@ -85,23 +83,23 @@ def _described(defect: Defect, op: str, runs: Sequence[Results]) -> Iterator[str
         home = f", recorded for {recorded.package}" if recorded.package else ", shared"
     yield f"{cause.name}: {symptom(defect.checks) or 'fails'} ({cause.kind}{home})"
     advice = f" To avoid it: {cause.workaround}" if cause.workaround else ""
-    yield _wrapped(cause.cause + advice)
+    yield from _wrapped(cause.cause + advice)
     facts = [
         f"In {recorded.where}." if recorded else None,
         f"Releases: {releases(cause.openvino)}." if cause.openvino else None,
         cause.link,
     ]
     if line := " ".join(filter(None, facts)):
-        yield _wrapped(line)
+        yield from _wrapped(line)
     if defect.witnesses:
         number, case = min(defect.witnesses.items())
         yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}")
         if case.rerun:
             yield f"    {case.rerun}"
     elif recorded and recorded.asks:
-        yield _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
+        yield from _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
         if recorded.gives:
-            yield _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
+            yield from _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
 
 
 def explain(case: Verdict, cell: str) -> Iterator[str]:
@@ -110,30 +108,25 @@ def explain(case: Verdict, cell: str) -> Iterator[str]:
     if case.example:
         yield from _witness(case, "Given")
     else:
-        yield from (_wrapped(str(finding)) for finding in case.findings)
+        yield from (line for finding in case.findings for line in _wrapped(str(finding)))
     for cause in case.causes:
-        yield _wrapped(f"{cause.name}: {cause.cause}")
+        yield from _wrapped(f"{cause.name}: {cause.cause}")
 
 
 def _witness(case: Verdict, title: str) -> Iterator[str]:
     assert case.example is not None
     example = case.example
-    yield _wrapped(f"{title}: {'; '.join(filter(None, [_some(example.inputs), example.settings]))}")
-    yield _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
+    yield from _wrapped(
+        f"{title}: {'; '.join(filter(None, [_some(example.inputs), example.settings]))}"
+    )
+    yield from _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
     answer = _some(example.openvino) or textwrap.shorten(case.message, 300, placeholder=" ...")
-    yield _wrapped(f"OpenVINO:   {answer}", "    ")
+    yield from _wrapped(f"OpenVINO:   {answer}", "    ")
 
 
 def _some(tensors: Sequence[Shown]) -> str:
     return "; ".join(f"{each.name} = {each.type} {each.values}" for each in tensors)
 
 
-def _wrapped(text: str, indent: str = "  ") -> str:
-    return textwrap.fill(
-        text,
-        WIDTH,
-        initial_indent=indent,
-        subsequent_indent=indent + "    " * (indent != "  "),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+def _wrapped(text: str, indent: str = "  ") -> list[str]:
+    return wrap(text, indent, indent + "    " * (indent != "  "))

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import textwrap
 import threading
 import time
 from collections import Counter, defaultdict
@@ -10,40 +11,65 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
+from common.core.text import one_line
 from common.core.verdict import STATUSES, Results, Verdict
 
+WIDTH = 100
 FEW_OPS = 20  # a table of more lists only those that need a look
 
 
 def printable(text: str) -> str:
-    """Control characters spelled out, so that they cannot act on a terminal or break XML."""
+    """For a page or XML, where a text may have lines and tabs."""
     if text.isprintable():  # nearly always, and ten times as quick
         return text
-    unsafe = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
-    return re.sub(unsafe, lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(r"[^\n\t]+", lambda found: one_line(found[0]), text)
 
 
-def say(text: str = "") -> None:
-    print(printable(text), flush=True)
+def say(*lines: str) -> None:
+    """Each argument is one line, whatever it holds. A newline at its start leaves a blank line."""
+    shown = ("\n" * line.startswith("\n") + one_line(line.removeprefix("\n")) for line in lines)
+    print("\n".join(shown), flush=True)
 
 
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+def note(line: str) -> None:
+    print(one_line(line), file=sys.stderr, flush=True)
+
+
+def wrap(text: str, first_indent: str, later_indent: str) -> list[str]:
+    return textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=first_indent,
+        subsequent_indent=later_indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def describe_failure(verdict: Verdict, cell: str) -> str:
+    return "\n".join(failure_lines(verdict, cell))
+
+
+def failure_lines(verdict: Verdict, cell: str) -> list[str]:
     stage = f", stage {verdict.stage}" if verdict.stage and verdict.status != "fixed" else ""
     lines = [f"{verdict.status.upper()} {verdict.id} in {cell}{stage}"]
     if verdict.status == "fixed" or not verdict.findings:
-        lines.append(f"  {verdict.message}")
+        lines += _quoted(verdict.message)
     for finding in verdict.findings:
         if finding.known:
-            lines.append(f"  {finding} (known: {finding.known})")
+            lines += _quoted(f"{finding} (known: {finding.known})")
         else:
-            lines += [f"  {finding}", *(f"    {line}" for line in finding.detail.splitlines())]
+            details = finding.detail.split("\n") if finding.detail else []
+            lines += [*_quoted(str(finding)), *(f"    {line}" for line in details)]
     if verdict.rerun:
         lines.append(f"  rerun: {verdict.rerun}")
-    return printable("\n".join(lines))
+    return list(map(one_line, lines))
+
+
+def _quoted(message: str) -> list[str]:
+    """A message may be a whole traceback. The bar shows that its later lines are not ours."""
+    first, *later = message.split("\n")
+    return [f"  {first}", *(f"  | {line}" for line in later)]
 
 
 def tally(verdicts: Iterable[Verdict]) -> str:
@@ -110,13 +136,18 @@ def matrix(runs: Sequence[Results]) -> list[list[str]]:
     for op in by_op:
         families[family_of.get(op, "other")].append(op)
     few = len(by_op) <= FEW_OPS
-    rows = [["op", *("\n".join([run.cell, *(f"({m})" for m in caveats(run))]) for run in runs)]]
+    rows = [["op", *map(heading, runs)]]
     for op, columns in sorted(by_op.items()):
         if few or any(map(_needs_a_look, columns)):
             rows.append(_row(op, [op], by_op))
     for family, ops in sorted(families.items()) if len(families) > 1 or not few else ():
         rows.append(_row(f"{family} ({len(ops)} op{'s' * (len(ops) > 1)})", ops, by_op))
     return [*rows, ["total", *(tally(run.cases) or "-" for run in runs)]]
+
+
+def heading(run: Results) -> str:
+    """Of a run's column in a table."""
+    return "\n".join(map(one_line, [run.cell, *(f"({mark})" for mark in caveats(run))]))
 
 
 def _needs_a_look(cases: Sequence[Verdict]) -> bool:
@@ -144,10 +175,10 @@ def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
     from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in rows[0]:
-        table.add_column(Text(printable(heading)))
+    for head in rows[0]:
+        table.add_column(Text(printable(head)))
     for row in rows[1:]:
-        texts = [Text(printable(text)) for text in row]
+        texts = [Text(one_line(text)) for text in row]
         for text in texts:
             text.highlight_regex(r"\d+ (failed|fixed)|REGRESSION", "bold red")
             text.highlight_regex(r"\d+ warnings?", "yellow")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from common.core.errors import Exit, MachineError, UsageError
+from common.core.text import one_line
 from common.sessions import halving, launch, releases
 from common.sessions.releases import Release
 from common.sessions.request import Request
@@ -61,7 +62,7 @@ def run(request: Request) -> None:
             "Try a wider range, or --every for a change that was undone between them."
         )
     for change in found:
-        _say(f"\n{_conclusion(change, seen[change.last], seen[change.first])}")
+        _say("", *_conclusion(change, seen[change.last], seen[change.first]))
 
 
 def _parse(typed: list[str]) -> argparse.Namespace:
@@ -139,17 +140,17 @@ def _outcome(findings: list[dict[str, Any]], saved: bool) -> Outcome:
     return Outcome(frozenset((f["stage"], f["check"]) for f in faults), words[:200] or "passes")
 
 
-def _conclusion(change: halving.Change[Release], before: Outcome, after: Outcome) -> str:
+def _conclusion(change: halving.Change[Release], before: Outcome, after: Outcome) -> list[str]:
     kind = "Fails in a new way" if after.faults else "Fixed"
     where = change.first.name
     if change.untried:
         where += f", or in {' or '.join(r.name for r in change.untried)}, which could not be tried"
-    return (
-        f"{kind if before.faults else 'Broken'} in {where}.\n"
-        f"  {change.last.name}: {before.words}\n  {change.first.name}: {after.words}"
-    )
+    return [
+        f"{kind if before.faults else 'Broken'} in {where}.",
+        f"  {change.last.name}: {before.words}",
+        f"  {change.first.name}: {after.words}",
+    ]
 
 
-def _say(text: str) -> None:
-    """A message may quote a stranger's graph, so no control character gets through."""
-    print("".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text), flush=True)
+def _say(*lines: str) -> None:
+    print("\n".join(map(one_line, lines)), flush=True)

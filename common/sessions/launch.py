@@ -12,6 +12,7 @@ import nox
 from common.core import handover
 from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import LayercheckError, UsageError
+from common.core.text import one_line
 from common.sessions import environments, gpu, own_build, together
 from common.sessions.request import Request
 
@@ -26,7 +27,7 @@ def requested(session: nox.Session) -> Iterator[Request]:
         with session.chdir(session.invoked_from) if _moved(session) else contextlib.nullcontext():
             yield Request.parse(session.posargs)
     except (LayercheckError, OSError) as error:
-        session.error(str(error))
+        session.error(one_line(str(error)))
 
 
 def layercheck(

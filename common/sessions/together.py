@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
+from common.core.text import one_line
 
 
 def gather() -> None:
@@ -28,9 +29,9 @@ def announce(text: str) -> None:
     progress = Path(os.environ.get(RUN_FOLDER, os.devnull), "progress")
     if progress.exists() and "--parallel-worker" in sys.argv:
         with progress.open("a") as file:
-            print(text, file=file)
+            print(one_line(text), file=file)
     else:
-        print(text, file=sys.stderr, flush=True)
+        print(one_line(text), file=sys.stderr, flush=True)
 
 
 def offer(program: Path) -> None:

@@ -11,6 +11,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError
+from common.core.text import one_line
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject
 from common.testing.selection import op_folder
 from common.testing.settings import Settings
@@ -84,7 +85,7 @@ class PlainReports:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for line in self._lines:
-            terminalreporter.write_line(line)
+            terminalreporter.write_line(one_line(line))
 
     def _note_source(self, path: Path) -> None:
         from common.targets import keys

@@ -16,10 +16,10 @@ def show(run: Results, folder: Path, named: Sequence[str] = ()) -> None:
     folder = Path(os.path.relpath(folder))
     for case in run.cases:
         if case.status == "known" and case.id in named:
-            terminal.say("\n" + "\n".join(op_answer.explain(case, run.cell)))
+            terminal.say("", *op_answer.explain(case, run.cell))
     red = [case for case in run.cases if not case.green]
     for case in red[:MAX_SHOWN]:
-        terminal.say(f"\n{terminal.describe_failure(case, run.cell)}")
+        terminal.say("", *terminal.failure_lines(case, run.cell))
         if case.folder:
             terminal.say(f"  saved: {folder / case.folder}")
     if len(red) > MAX_SHOWN:
