@@ -13,6 +13,8 @@ from common.upstream import layer_test
 class CommonTFLayerTest:
     """Keeps nothing on `self`: the tests use any name there."""
 
+    _layercheck_run = staticmethod(layer_test.check)
+
     @pytest.fixture(autouse=True)
     def _layercheck(self, request: pytest.FixtureRequest, layercheck_cell: Cell) -> Iterator[None]:
         token = layer_test.RUNNING.set((request.node, layercheck_cell))
@@ -42,6 +44,7 @@ class CommonTFLayerTest:
         infer_timeout: float = 60,
         input_names: Sequence[str] | None = None,
         input_shapes: Sequence[Sequence[int]] | None = None,
+        output_names: Sequence[str] | None = None,
         **ignored: object,
     ) -> None:
         __tracebackhide__ = True
@@ -49,8 +52,10 @@ class CommonTFLayerTest:
             use_legacy_frontend = not use_new_frontend
         frontend = {True: "legacy", False: "new", None: None}[use_legacy_frontend]
         extra = [kwargs_to_prepare_input] if kwargs_to_prepare_input else []
-        layer_test.check(
-            layer_test.Question(framework_model, custom_eps, input_names, input_shapes),
+        self._layercheck_run(
+            layer_test.Question(
+                framework_model, custom_eps, input_names, input_shapes, output_names
+            ),
             lambda shapes: self._prepare_input(shapes, *extra),
             Cell.parse(ie_device, precision, frontend, layer_test.RUNNING.get()[1]),
             infer_timeout,

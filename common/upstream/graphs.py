@@ -1,11 +1,16 @@
 """An upstream test's GraphDef, and which of its nodes are outputs."""
 
+from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
 
 from common.core.errors import BuildError
+from common.core.reference import GRAPH, INPUTS
+from common.core.tensors import load_arrays, save_arrays
+from common.engines.tf_graph import run_graph
 
+ANSWERS = "answers.npz"
 VERSION: str = tf.__version__
 NEVER_OUTPUTS = {
     "Const", "Assign", "NoOp", "Placeholder", "Assert", "switch_t", "switch_f",
@@ -31,6 +36,13 @@ def load(graph_def: Any) -> Any:
     with tf.Graph().as_default() as graph:
         tf.import_graph_def(graph_def, name="")
     return graph
+
+
+def answer(folder: str) -> None:
+    """In a worker: runs the folder's graph on its inputs, and saves ANSWERS there."""
+    graph = load(tf.compat.v1.GraphDef.FromString(Path(folder, GRAPH).read_bytes()))
+    fed = load_arrays(Path(folder, INPUTS))
+    save_arrays(Path(folder, ANSWERS), run_graph(graph, fed, outputs(graph)))
 
 
 def outputs(graph: Any) -> list[str]:

@@ -1,33 +1,39 @@
 """One call of upstream's `_test`: make a reference of its graph, and run that like any other."""
 
+import tempfile
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError, MachineError
-from common.core.reference import Manifest, Reference
-from common.core.tensors import dtype_name
+from common.core.reference import GRAPH, INPUTS, Manifest, Reference
+from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.core.tolerance import Close
-from common.core.verdict import Stage, unbuilt
+from common.core.verdict import Stage, Verdict, unbuilt
+from common.engines.outcome import Outcome
 from common.engines.pipeline import require_frontend
+from common.engines.protocol import IR
 from common.testing import variables
 from common.testing.harness import OUTCOME, Harness, conclude
 from common.testing.judging import explain
 from common.testing.selection import op_of
+from common.upstream import onednn, order
 
 RUNNING: ContextVar[tuple[pytest.Item, Cell]] = ContextVar("the test that is running")
 
 
 @dataclass(frozen=True)
 class Question:
-    model: Any  # a GraphDef or a tf.Graph
+    model: Any  # a GraphDef or a tf.Graph, or else a Keras model
     eps: float | None
     input_names: Sequence[str] | None
     input_shapes: Sequence[Sequence[int]] | None
+    output_names: Sequence[str] | None
 
 
 def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
@@ -41,7 +47,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         variables.before_tensorflow()  # if the file's text did not give it away
         harness.pipeline.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
-        from common.engines.tf_graph import needs_tokenizers, run_graph
+        from common.engines.tf_graph import needs_tokenizers
         from common.engines.tf_source import source_of
         from common.upstream import graphs, inputs
 
@@ -52,7 +58,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         graph = graphs.load(graph_def)
         fed = inputs.feeds(graph, prepare, question.input_names, question.input_shapes)
         stage = "reference"
-        expected = run_graph(graph, fed, graphs.outputs(graph), max(timeout, 60))
+        expected, with_onednn = _expected(item.config, graph, fed, max(timeout, 60))
     except Exception as error:
         problem = explain(error, item.path)
         named = problem if item.path.name in problem else f"{item.path.name}: {problem}"
@@ -69,13 +75,42 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             strings=needs_tokenizers(graph),
             input_names=[inputs.with_port(name) for name in names] if names else None,
             input_shapes=[inputs.dimensions(shape) for shape in shapes] if shapes else None,
-            source=source_of(serialised, [*fed, *expected]),
+            source=None if with_onednn else source_of(serialised, [*fed, *expected]),
         )
         reference = Reference(manifest, serialised, fed, expected)
         seconds = harness.settings.seconds(cell, timeout)
-        item.stash[OUTCOME] = harness.pipeline.run(reference, cell, seconds)
-        verdict = item.stash[OUTCOME].verdict
+        verdict = settle(item, harness.pipeline.run(reference, cell, seconds), question)
+        verdict = onednn.noted(verdict) if with_onednn else verdict
     conclude(item, verdict, run_cell)
+
+
+def settle(item: pytest.Item, outcome: Outcome, question: Question) -> Verdict:
+    """Checks the order once the values agree. A wrong one leaves no folder: it needs no data."""
+    if outcome.verdict.status == "passed":
+        wrong = order.findings(outcome.folder / IR, question.input_names, question.output_names)
+        if wrong:
+            return outcome.with_findings(wrong).verdict
+    item.stash[OUTCOME] = outcome
+    return outcome.verdict
+
+
+def _expected(
+    config: pytest.Config, graph: Any, fed: Arrays, timeout: float
+) -> tuple[Arrays, bool]:
+    """TensorFlow's outputs, and whether they took oneDNN."""
+    from common.engines.tf_graph import run_graph, serialise
+    from common.upstream import graphs
+
+    try:
+        return run_graph(graph, fed, graphs.outputs(graph), timeout), False
+    except BuildError as error:
+        if not onednn.could_help(error):
+            raise
+    with tempfile.TemporaryDirectory(dir=Harness.of(config).pipeline.scratch) as folder:
+        Path(folder, GRAPH).write_bytes(serialise(graph))
+        save_arrays(Path(folder, INPUTS), fed)
+        onednn.call(config, "common.upstream.graphs:answer", folder, type(None))
+        return load_arrays(Path(folder, graphs.ANSWERS)), True
 
 
 def _require(frontend: str) -> None:
