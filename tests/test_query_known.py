@@ -1,9 +1,15 @@
 """`query --known-failures`: the page of all entries, and the answer for one op."""
 
-import pytest
-from helpers import write
+import re
 
-from common.reports.recorded import releases
+import pytest
+from helpers import ROOT, write
+
+from common.reports.recorded import load, releases
+
+COUNTS = (
+    r"Of (\d+) causes, (\d+) give a \*\*silently wrong\*\* answer, (\d+) a crash and (\d+) a ref"
+)
 
 
 def entry(name, when, more='stage = "compare"', witness="x = [1.0], gives = [2.0]"):
@@ -37,7 +43,9 @@ def in_order(text, *parts):
 
 def test_the_page_has_an_index_and_every_file_with_the_worst_first(recorded):
     page = recorded.run("query", "--known-failures").text
-    assert "Of 7 causes, 6 give a **silently wrong** answer, 0 a crash and 1 a refusal" in page
+    shipped = [found for found in load(ROOT / "ops", print) if found.package not in ("neg", "exp")]
+    total, *kinds = map(int, re.search(COUNTS, page).groups())
+    assert total == sum(kinds) == len(shipped) + 7
     assert in_order(
         page, "**[neg](#neg)**", "## Causes that cross ops", "## Causes that cross patterns",
         "beside-it", "### neg", "own-wrong", "own-refusal", "## Ops in company", "in-company",

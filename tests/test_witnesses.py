@@ -95,6 +95,8 @@ def test_a_swap_of_axes_is_no_cycle():
     [
         ("product.values", "product.value_s", "`product.value_s` is not a fact"),
         ('"int*"', '">two"', "not a number"),
+        ('"beyond_2p24"', '"!nna"', "`product.values` is never 'nna'"),
+        ('product.values = "beyond_2p24"', 'produce.values = "!nan"', "mean product.values?"),
         ("witness =", "# witness =", "has a `witness`"),
         ('"compare"', '"convert"', "a refusal needs its `error`"),
         ("x = [[4097]]", 'case = "product-none"', "there is no case product-none"),
@@ -158,6 +160,16 @@ def test_a_witness_is_held_to_its_answer(space):
     }
 
 
+def test_a_users_own_op_has_the_shipped_shared_causes_and_not_their_witnesses(space):
+    description = 'v=Tensor(["int64"]), picked=[Case("large", {"v": np.int64([2**40, 3])})]'
+    folder = space.describe_op("add", "Neg", "lambda v: {'y': -v}", description)
+    write(space.folder / "ops/known_failures.toml", ENTRY)
+    assert Package.load(ROOT / "ops/add").witnesses
+    assert not Package.load(folder).witnesses
+    (case,) = space.run("test", "--case=add-large").cases().values()
+    assert (case["status"], case["causes"][0]["name"]) == ("known", "int64-as-int32")
+
+
 def test_a_shared_cause_excuses_only_the_answer_that_it_predicts(space):
     shared = ENTRY.replace(
         "witness = {", 'predicts = "integers-as-float32"\nwitness = { package = "product",'
@@ -197,6 +209,7 @@ def test_hardware_takes_an_emulated_entry_only_if_its_witness_shows(
         ),
     )
     package = Package.load(folder)
+    del package.known_failures[1:]  # a shipped one has the same cause
     with Pipeline() as pipeline:
         checker = Checker(pipeline, load_targets(folder)["test"], package)
         reference = pipeline.record(folder, package.cases[0], 0, 60)

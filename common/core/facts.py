@@ -11,12 +11,8 @@ import msgspec
 
 Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
 
-TENSOR_TRAITS = ("dtype", "rank", "shape", "size", "values", "min", "max", "value", "const",
-                 "empty", "dynamic", "open", "unranked", "used", "port")  # fmt: skip
-GRAPH_TRAITS = ("ops", "placeholders", "runs", "stripped", "extension")
-
 _LINK = re.compile(r"(\w+\.(?:from|into))\.(.+)")
-_COMPARISON = re.compile(r"(<=|>=|<|>)(.+)")
+COMPARISON = re.compile(r"(<=|>=|<|>)(.+)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -78,7 +74,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
         """`graph` holds the nodes among which this one's neighbours are."""
         if not holds(conditions.get("op", "*"), [self.op]):  # as for nearly every entry
             return False
-        own, linked = _split_links(conditions)
+        own, linked = split_links(conditions)
         return all(holds(wanted, self.lookup(key)) for key, wanted in own.items()) and all(
             self._has_neighbour(link, theirs, graph) for link, theirs in linked.items()
         )
@@ -133,23 +129,7 @@ def flatten(conditions: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield prefix + key, value
 
 
-def check_conditions(conditions: Mapping[str, Any]) -> None:
-    own, linked = _split_links(conditions)
-    for theirs in linked.values():
-        check_conditions(theirs)
-    for key, wanted in own.items():
-        owner, _, trait = key.rpartition(".")
-        allowed = GRAPH_TRAITS if owner == "graph" else TENSOR_TRAITS
-        if owner and trait not in allowed:
-            raise ValueError(f"`{key}` is not a fact; after the dot comes {', '.join(allowed)}")
-        if not isinstance(wanted, str | int | float) or not spell(wanted).strip():
-            raise ValueError(f'`{key}` must be a number, true, false or a text such as "a|b"')
-        for choice in re.split(r"[\s|!]+", spell(wanted)):
-            if (found := _COMPARISON.fullmatch(choice)) and _number(found[2]) is None:
-                raise ValueError(f"`{key}` compares with {found[2]!r}, which is not a number")
-
-
-def _split_links(conditions: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+def split_links(conditions: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """The conditions on the node itself, and those on each of its neighbours."""
     own: dict[str, Any] = {}
     linked: dict[str, dict[str, Any]] = {}
@@ -166,13 +146,13 @@ def _gather(tensors: list[Traits], trait: str) -> list[str]:
 
 
 def _fits(pattern: str, value: str) -> bool:
-    if comparison := _COMPARISON.fullmatch(pattern):
-        number = _number(value)
-        return number is not None and _OPERATORS[comparison[1]](number, float(comparison[2]))
+    if comparison := COMPARISON.fullmatch(pattern):
+        given = number(value)
+        return given is not None and _OPERATORS[comparison[1]](given, float(comparison[2]))
     return fnmatchcase(value.lower(), pattern.lower())
 
 
-def _number(text: str) -> float | None:
+def number(text: str) -> float | None:
     try:
         return float(text)
     except ValueError:

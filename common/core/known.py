@@ -13,9 +13,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from common.core import layout
 from common.core.cell import ALL_CELLS, Cell
 from common.core.errors import BuildError
-from common.core.facts import Facts, check_conditions, holds
+from common.core.facts import Facts, holds
 from common.core.files import SCHEMA, read_toml
 from common.core.verdict import Cause, Check, Computed, Environment, Finding, Verdict
+from common.core.vocabulary import check_conditions
 
 FILE_NAME = "known_failures.toml"
 STAGES = ("convert", "compile", "infer", "compare")
@@ -73,7 +74,10 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
         if "bound" in self.checks:
             raise ValueError("a bound that accepts zeros is the case's fault, and has no excuse")
         for conditions in self.conditions:
-            check_conditions(conditions)
+            try:
+                check_conditions(conditions)
+            except ValueError as error:
+                raise ValueError(f"in the `when` of {self.name!r}, {error}") from None
         for pattern in self.cells:
             if not any(fnmatchcase(cell.name, pattern.lower()) for cell in ALL_CELLS):
                 raise ValueError(f"{pattern!r} matches no cell; write it as cpu-*-new or *-legacy")
@@ -164,9 +168,10 @@ def load(folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailu
 
 
 @functools.cache
-def load_shared(ops_folder: Path) -> list[KnownFailure]:
-    """The causes that cross ops."""
-    return load(ops_folder)
+def load_shared(root: Path) -> list[KnownFailure]:
+    """The causes that cross ops. A user's entry replaces the shipped one of the same name."""
+    by_name = {entry.name: entry for home in layout.with_shipped(root) for entry in load(home)}
+    return list(by_name.values())
 
 
 def load_all(ops_folder: Path) -> list[KnownFailure]:
@@ -177,9 +182,15 @@ def load_all(ops_folder: Path) -> list[KnownFailure]:
 @functools.cache
 def load_under(root: Path) -> list[KnownFailure]:
     """Those with a `when` in ops/ or in patterns/: the packages' own, then the shared ones."""
-    folders = sorted(path.parent for path in root.glob(f"*/{FILE_NAME}"))
-    entries = [entry for folder in folders for entry in load(folder)] + load_shared(root)
-    return [entry for entry in entries if entry.when]
+    entries = [entry for folder in folders_under(root) for entry in load(folder)]
+    return [entry for entry in entries + load_shared(root) if entry.when]
+
+
+def folders_under(root: Path) -> list[Path]:
+    """The packages that have entries. A user's replaces the shipped one of the same name."""
+    files = (file for home in layout.with_shipped(root) for file in home.glob(f"*/{FILE_NAME}"))
+    by_name = {file.parent.name: file.parent for file in files}
+    return [by_name[name] for name in sorted(by_name)]
 
 
 def judge(

@@ -3,10 +3,17 @@
 from pathlib import Path
 
 OPS, PATTERNS = ROOTS = ("ops", "patterns")
+INSTALL_ROOT = Path(__file__).parents[2]  # holds the shipped ops/ and patterns/
 
 
 def roots(ops_folder: Path) -> tuple[Path, Path]:
     return ops_folder, ops_folder.with_name(PATTERNS)
+
+
+def with_shipped(root: Path) -> list[Path]:
+    """The shipped ops/ or patterns/, and then this one if it is a user's own."""
+    shipped = INSTALL_ROOT / root.name
+    return [root] if root.resolve() == shipped.resolve() else [shipped, root]
 
 
 def package_folder(ops_folder: Path, name: str) -> Path:

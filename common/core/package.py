@@ -62,6 +62,9 @@ class Package:
         package._add_witnesses(own, folder)
         if description:
             hosted = [e for e in shared if (e.witness or {}).get("package") == folder.name]
+            if hosted:  # a shipped witness is not written for a user's package of that name
+                beside = known.load(folder.parent)
+                hosted = [entry for entry in hosted if entry in beside]
             package._add_witnesses(hosted, folder.parent)
         _check_ids(package.cases, path)
         return package

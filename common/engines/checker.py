@@ -82,13 +82,14 @@ class Checker:
         if (cell, entry.name) not in self._confirmed:
             self._confirmed[cell, entry.name] = False
             host = (entry.witness or {}).get("package", self.target.op)
-            home = layout.package_folder(layout.ops_folder_of(self.package.folder), host)
-            for case in Package.load(home).cases if home.is_dir() else ():
-                if case.name == witness.case_name(entry):
-                    reference = self.pipeline.record(home, case, 0, timeout)
-                    outcome = self.pipeline.run(reference, cell, timeout, ops_folder=home.parent)
-                    verdict = _judge_witness(outcome, entry, [])
-                    self._confirmed[cell, entry.name] = verdict.status == "known"
+            for ops_folder in layout.with_shipped(layout.ops_folder_of(self.package.folder)):
+                home = layout.package_folder(ops_folder, host)
+                for case in Package.load(home).cases if home.is_dir() else ():
+                    if case.name == witness.case_name(entry):
+                        reference = self.pipeline.record(home, case, 0, timeout)
+                        outcome = self.pipeline.run(reference, cell, timeout, ops_folder=ops_folder)
+                        verdict = _judge_witness(outcome, entry, [])
+                        self._confirmed[cell, entry.name] = verdict.status == "known"
         return self._confirmed[cell, entry.name]
 
     def _require_op(self, case: Case, reference: Reference) -> None:

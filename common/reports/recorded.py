@@ -73,10 +73,11 @@ def load(ops_folder: Path, on_error: Callable[[BuildError], None]) -> list[Recor
     """A file that cannot be read is left out."""
     found = []
     for root in layout.roots(ops_folder):
-        for folder in [root, *sorted(path.parent for path in root.glob(f"*/{known.FILE_NAME}"))]:
+        for folder in [root, *known.folders_under(root)]:
             package = None if folder == root else folder.name
             try:
-                found += [Recorded(entry, root.name, package) for entry in known.load(folder)]
+                entries = known.load(folder) if package else known.load_shared(root)
+                found += [Recorded(entry, root.name, package) for entry in entries]
             except BuildError as error:
                 on_error(error)
     return found

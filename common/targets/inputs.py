@@ -12,7 +12,8 @@ from pathlib import Path
 
 from common.core import layout
 from common.core.errors import BuildError
-from common.targets.workspace import INSTALL_ROOT, KNOWN_FAILURES, Target, load_targets
+from common.core.layout import INSTALL_ROOT
+from common.targets.workspace import KNOWN_FAILURES, Target, load_targets
 
 # What tools leave behind. Any other name that starts with a dot may be data.
 _LITTER = re.compile(
@@ -71,13 +72,13 @@ def of(target: Target) -> Inputs:
 def others_failures(target: Target) -> list[Path]:
     """The files of known failures outside the package that its cases are judged by."""
     if not layout.is_pattern(target.folder):
-        return [target.folder.parent / KNOWN_FAILURES]
+        return [home / KNOWN_FAILURES for home in layout.with_shipped(target.folder.parent)]
     return _all_failures(layout.ops_folder_of(target.folder))
 
 
 @functools.cache
 def _all_failures(ops_folder: Path) -> list[Path]:
-    roots = layout.roots(ops_folder)
+    roots = [home for root in layout.roots(ops_folder) for home in layout.with_shipped(root)]
     folders = [folder for root in roots for folder in (root, *sorted(root.glob("*/")))]
     return [folder / KNOWN_FAILURES for folder in folders]
 

@@ -13,11 +13,11 @@ import msgspec
 from common.core import layout
 from common.core.errors import BuildError, suggest
 from common.core.files import SCHEMA, read_toml
+from common.core.layout import INSTALL_ROOT
 
 Kind = Literal["test", "bench"]
 KINDS: tuple[Kind, ...] = ("test", "bench")
 
-INSTALL_ROOT = Path(__file__).parents[2]
 HARNESS = (INSTALL_ROOT / "layercheck.py", INSTALL_ROOT / "common")
 TIMEOUTS = {"small": 30, "medium": 60, "large": 300, "enormous": 900}  # seconds for one case
 KNOWN_FAILURES = "known_failures.toml"  # in an op's folder, and in ops/ for those that ops share

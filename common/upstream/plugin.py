@@ -12,7 +12,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import LayerTestWarning
-from common.targets.workspace import INSTALL_ROOT
+from common.core.layout import INSTALL_ROOT
 from common.testing import lost, variables
 from common.testing.selection import in_op_package, parameters
 from common.testing.settings import OPTION, Settings

@@ -1,0 +1,200 @@
+"""Checks the keys and words of a `when` against TensorFlow's definitions of the ops that it names.
+
+A fact that no node has makes `!a` true everywhere, so a slip of the pen would widen an entry.
+"""
+
+import difflib
+import fnmatch
+import functools
+import re
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from common.core.errors import suggest
+from common.core.facts import COMPARISON, number, spell, split_links
+
+SIGNATURES = Path(__file__).with_name("signatures.json")
+
+VALUE_WORDS = (
+    "negative", "positive", "zero", "mixed_signs", "repeats", "beyond_f16", "inexact_in_f16",
+    "nan", "inf", "negative_zero", "fraction", "half", "huge", "tiny", "denormal", "below_f16",
+    "inexact_in_f32", "beyond_2p24", "beyond_int32", "cycle",
+    "empty_string", "regex_syntax", "unicode_space",
+)  # fmt: skip
+DTYPES = (
+    "bool", "string", "resource", "variant", "float16", "bfloat16", "float32", "float64",
+    "complex64", "complex128", "int4", "int8", "int16", "int32", "int64", "uint4", "uint8",
+    "uint16", "uint32", "uint64", "qint8", "qint16", "qint32", "quint8", "quint16",
+)  # fmt: skip
+
+# What a fact's values can be: one of some words, or a text of some form.
+Words = Collection[str] | re.Pattern[str]
+_BOOLEAN = ("true", "false")
+_GLOB = r"[*?]|\[[^]]+\]"
+_NUMBERS = re.compile(rf"(?:{_GLOB}|[\d.,e+-]|inf|nan|true|false|none)+", re.IGNORECASE)
+_SHAPE = re.compile(rf"(?:{_GLOB}|[\dx])+|scalar", re.IGNORECASE)
+_TEXT = re.compile(".*")
+
+_TENSOR_TRAITS: dict[str, Words] = {
+    "dtype": DTYPES,
+    "shape": _SHAPE,
+    "values": VALUE_WORDS,
+    **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port"], _NUMBERS),
+    **dict.fromkeys(["const", "empty", "dynamic", "unranked", "used"], _BOOLEAN),
+}
+_NODE_FACTS: dict[str, Words] = {
+    **_TENSOR_TRAITS,  # of the node's data
+    **dict.fromkeys(["broadcast", "widened"], _BOOLEAN),
+    "vector_fits": _NUMBERS,
+}
+_GRAPH_TRAITS: dict[str, Words] = {
+    **dict.fromkeys(["placeholders", "runs"], _NUMBERS),
+    **dict.fromkeys(["stripped", "extension"], _BOOLEAN),
+}
+_WORKED_OUT: dict[str, dict[str, Words]] = {  # by tf_facts.py, as if they were attributes
+    "Conv2D": {"groups": _NUMBERS},
+    "IRFFT3D": {"cropped": _BOOLEAN},
+}
+
+
+class Signature(msgspec.Struct, frozen=True, array_like=True):
+    inputs: list[str]
+    outputs: list[str]
+    attrs: dict[str, str | list[str]]  # each one's type, or the texts that it may hold
+
+
+def check_conditions(conditions: Mapping[str, Any]) -> None:
+    """Raises ValueError. The keys of an op that TensorFlow does not define are taken on trust."""
+    own, linked = split_links(conditions)
+    for key, wanted in own.items():
+        _check_form(key, wanted)
+        if key in ("op", "through", "graph.ops"):
+            _check_op_names(key, spell(wanted))
+    named = spell(own.get("op", "*"))
+    ops = _ops_matching(named) if all(map(_ops_named, _choices(named))) else ()
+    for key, wanted in own.items():
+        if ops and key not in ("op", "through", "graph.ops"):
+            _check_fact(key, spell(wanted), ops)
+    for link, theirs in linked.items():
+        if ops and not any(link in _links_of(op) for op in ops):
+            raise _no_such_key(link, ops, {name for op in ops for name in _links_of(op)})
+        check_conditions(theirs)
+
+
+def _check_form(key: str, wanted: object) -> None:
+    if not isinstance(wanted, str | int | float) or not spell(wanted).strip():
+        raise ValueError(f'`{key}` must be a number, true, false or a text such as "a|b"')
+    for choice in _choices(spell(wanted)):
+        if (found := COMPARISON.fullmatch(choice)) and number(found[2]) is None:
+            raise ValueError(f"`{key}` compares with {found[2]!r}, which is not a number")
+
+
+def _check_op_names(key: str, wanted: str) -> None:
+    """A name that is nothing like TensorFlow's is taken for a custom op."""
+    for choice in (choice for choice in _choices(wanted) if not _ops_named(choice)):
+        if not choice or difflib.get_close_matches(choice, _signatures(), 1, cutoff=0.8):
+            raise ValueError(f"`{key}` names no op with {choice!r}. {_hint(choice, _signatures())}")
+
+
+def _check_fact(key: str, wanted: str, ops: tuple[str, ...]) -> None:
+    having = [op for op in ops if _words_of(op, key) is not None]
+    if not having:
+        raise _no_such_key(key, ops, {name for op in ops[:20] for name in _keys_of(op)})
+    for choice in _choices(wanted):
+        allowed = (_words_of(op, key) or () for op in having)
+        if not any(_allows(words, choice) for words in allowed):
+            words = _words_of(having[0], key) or ()
+            form = "It is a shape such as 2x3" if words is _SHAPE else "It is a number"
+            hint = form if isinstance(words, re.Pattern) else _hint(choice, words)
+            raise ValueError(f"`{key}` is never {choice!r}. {hint}")
+
+
+def _words_of(op: str, key: str) -> Words | None:
+    """What this fact of this op can be, or None if the op has no such fact."""
+    signature, (owner, _, trait) = _signatures()[op], key.rpartition(".")
+    if owner == "graph":
+        return _GRAPH_TRAITS.get(trait)
+    if owner:
+        return _TENSOR_TRAITS.get(trait) if owner in _tensors_of(op) else None
+    if key in ("const", "fed"):
+        return signature.inputs
+    if key in signature.attrs and key not in ("dtype", "rank", "values"):
+        return _attr_words(signature.attrs[key])
+    return _NODE_FACTS.get(key) or _WORKED_OUT.get(op, {}).get(key)
+
+
+def _attr_words(kind: str | list[str]) -> Words | None:
+    if isinstance(kind, list):
+        return kind
+    if kind == "func":
+        return [*_signatures(), "moves_input"]
+    words: dict[str, Words] = {"bool": _BOOLEAN, "type": DTYPES, "string": _TEXT}
+    words |= dict.fromkeys(["int", "float", "list(int)", "list(float)"], _NUMBERS)
+    words |= dict.fromkeys(["list(bool)", "list(type)", "list(string)"], _TEXT)
+    return words.get(kind)  # shapes and tensors are not read
+
+
+def _tensors_of(op: str) -> list[str]:
+    signature = _signatures()[op]
+    return [*signature.inputs, *signature.outputs, "any", "any_input", "any_output", "constant"]
+
+
+def _links_of(op: str) -> list[str]:
+    signature = _signatures()[op]
+    sources = [f"{name}.from" for name in (*signature.inputs, "any", "any_input")]
+    return sources + [f"{name}.into" for name in (*signature.outputs, "any", "any_output")]
+
+
+def _keys_of(op: str) -> Iterator[str]:
+    yield from (*_NODE_FACTS, "fed", *_signatures()[op].attrs, *_WORKED_OUT.get(op, ()))
+    yield from (f"{tensor}.{trait}" for tensor in _tensors_of(op) for trait in _TENSOR_TRAITS)
+
+
+def _no_such_key(key: str, ops: tuple[str, ...], keys: Collection[str]) -> ValueError:
+    whose = " or ".join(ops) if len(ops) < 4 else "any op that it names"
+    return ValueError(f"`{key}` is not a fact of {whose}. {_hint(key, keys)}")
+
+
+def _hint(typed: str, choices: Collection[str]) -> str:
+    return suggest(typed, choices, "docs/recording-a-failure.md lists the facts.").rstrip(".")
+
+
+def _choices(wanted: str) -> list[str]:
+    return [choice for term in wanted.split() for choice in term.removeprefix("!").split("|")]
+
+
+def _allows(words: Words, choice: str) -> bool:
+    if not isinstance(words, re.Pattern):
+        return any(fnmatch.fnmatchcase(word.lower(), choice.lower()) for word in words)
+    return bool(words.fullmatch(choice) or (words is _NUMBERS and COMPARISON.fullmatch(choice)))
+
+
+@functools.cache
+def _ops_matching(wanted: str) -> tuple[str, ...]:
+    """As `holds` would say of each op, which takes too long for them all."""
+    ops = set(_signatures())
+    for term in wanted.split():
+        named = {op for choice in _choices(term) for op in _ops_named(choice)}
+        ops = ops - named if term.startswith("!") else ops & named
+    return tuple(sorted(ops))
+
+
+@functools.cache
+def _ops_named(glob: str) -> list[str]:
+    by_name = _by_lower_name()
+    if not re.search(_GLOB, glob):
+        return [by_name[glob.lower()]] if glob.lower() in by_name else []
+    return [by_name[name] for name in fnmatch.filter(by_name, glob.lower())]
+
+
+@functools.cache
+def _by_lower_name() -> dict[str, str]:
+    return {op.lower(): op for op in _signatures()}
+
+
+@functools.cache
+def _signatures() -> dict[str, Signature]:
+    return msgspec.json.decode(SIGNATURES.read_bytes(), type=dict[str, Signature])
