@@ -43,7 +43,7 @@ def in_order(text, *parts):
 
 def test_the_page_has_an_index_and_every_file_with_the_worst_first(recorded):
     page = recorded.run("query", "--known-failures").text
-    shipped = [found for found in load(ROOT / "ops", print) if found.package not in ("neg", "exp")]
+    shipped = [found for found in load(ROOT / "ops", print) if found.package is None]
     total, *kinds = map(int, re.search(COUNTS, page).groups())
     assert total == sum(kinds) == len(shipped) + 7
     assert in_order(
