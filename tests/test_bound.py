@@ -55,6 +55,58 @@ def test_an_element_whose_terms_cancel_gets_the_room_that_it_needs(record):
     assert checks(reference, lambda _: in_turn - x[:, 0]) == ["values"]
 
 
+def normalised_in_turn(x, scale, offset, **_):
+    """In float32, adding one term after another."""
+    samples = x.reshape(-1, x.shape[-1])
+    centred = x - np.cumsum(samples, axis=0)[-1] / len(samples)
+    variance = np.cumsum(centred.reshape(samples.shape) ** 2, axis=0)[-1] / len(samples)
+    return centred / np.sqrt(variance + np.float32(1e-4)) * scale + offset
+
+
+@pytest.mark.parametrize(
+    ("values", "shape"), [("ordinary", (8, 56, 56, 32)), ("ties", (4, 16, 16, 16))]
+)
+def test_an_honest_sum_over_several_axes_passes_and_a_drift_fails(record, values, shape):
+    reference = record("fused_batch_norm", dict(is_training=True, values=values, shape=shape))
+    assert checks(reference, lambda _: normalised_in_turn(**reference.operands())) == []
+    assert checks(reference, lambda y: y * (1 + 3e-5)) == ["values"]
+
+
+def test_a_batch_of_a_models_size_is_compared_with_its_y():
+    cases = Package.load(ROOT / "ops" / "fused_batch_norm").cases
+    (large,) = (case for case in cases if "8x56x56x64-is_training" in case.id)
+    assert "y" in large.attrs["wanted"]
+
+
+@pytest.mark.parametrize(
+    ("op", "pick"),
+    [
+        ("fused_batch_norm", dict(shape=(4, 16, 16, 16))),  # in inference, which has no sum
+        ("conv2d", dict(shape=(1, 12, 12, 32))),
+        ("fft", dict(shape=(32, 64), op="FFT2D")),
+        ("resize_bilinear", dict(shape=(1, 200, 200, 1), to=(3, 3))),
+    ],
+)
+def test_a_large_operand_with_short_sums_gets_no_more_room(record, op, pick):
+    assert {rule.growth for rule in record(op, pick).manifest.tolerances.values()} == {1}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "int8"])
+def test_a_downscale_may_round_its_positions_and_a_drift_fails(record, dtype):
+    pick = dict(dtype=dtype, shape=(1, 1, 641, 3), to=(1, 223), half_pixel_centers=True)
+    reference = record("resize_bilinear", pick)
+    row = reference.operands()["images"][0, 0]
+
+    def sampled(positions):
+        return np.stack([np.interp(positions, range(641), channel) for channel in row.T], axis=1)
+
+    # TensorFlow multiplies by the inverse of this scale.
+    positions = (np.arange(223, dtype=np.float32) + 0.5) / np.float32(223 / 641) - 0.5
+    assert checks(reference, lambda y: sampled(positions).reshape(y.shape)) == []
+    assert checks(reference, lambda y: sampled(positions + 1e-3).reshape(y.shape)) == ["values"]
+    assert checks(reference, lambda y: y * (1 + 3e-5)) == ["values"]
+
+
 def test_a_value_on_a_jump_is_not_given_the_jump_as_its_bound():
     from common.engines.tf_bound import respond
 

@@ -45,6 +45,11 @@ def predictions(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> d
     return {name: join_runs([_as_outputs(run[name]) for run in found]) for name in found[0]}
 
 
+def floors(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> Arrays:
+    """`floors` gives each element's error in f32 from rounding a number that is no operand."""
+    return join_runs([_as_outputs(_call(folder, "floors", [], {**run, **attrs})) for run in runs])
+
+
 def sums(folder: Path, operands: Arrays, attrs: Mapping[str, Any]) -> dict[str, Sum]:
     """`sums` gives a bound by hand, for an op with no description to measure one from."""
     return _call(folder, "sums", [], {**operands, **attrs})

@@ -21,6 +21,8 @@ F16_UNITS = 8  # computing in f16
 BF16_UNITS = 4  # computing in bf16, where the CPU still adds in f32
 STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
 
+SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
+
 
 class Rounding(msgspec.Struct, frozen=True, kw_only=True):
     """What an op says of its float outputs, when they are not exact."""
@@ -29,10 +31,15 @@ class Rounding(msgspec.Struct, frozen=True, kw_only=True):
     floor: float = 0.0  # an absolute error that f32 may have however small the result is
     reason: str = ""
     outputs: tuple[str, ...] = ()  # those that round, if not all of them
+    terms: int = 0  # of its longest sum, where the operands' shapes would overstate that
+    staged: bool = False  # its sums are no longer than an axis, though each result rests on more
 
     def __post_init__(self) -> None:
-        if (self.units > F32_UNITS or self.floor) and not self.reason.strip():
-            raise ValueError(f"a floor, or more than {F32_UNITS} units, needs a `reason`")
+        loosens = self.units > F32_UNITS or self.floor or self.terms > SHORT_SUM
+        if loosens and not self.reason.strip():
+            raise ValueError(
+                f"a floor, over {F32_UNITS} units or over {SHORT_SUM} terms needs a `reason`"
+            )
 
 
 class Exact(msgspec.Struct, frozen=True, tag="exact"):
@@ -92,6 +99,11 @@ def rounding_bound(
     # The floor is stated for f32. As a magnitude, it grows with the rest at a coarser precision.
     least_magnitude = rule.floor / (rule.units * UNIT_ROUNDOFF["f32"])
     return np.asarray(relative * (magnitude.astype(np.float64) + least_magnitude) + underflow)
+
+
+def as_magnitude(error: Array, rule: Measured) -> Array:
+    """The magnitude for which the rule allows this error in f32."""
+    return error / (rule.units * rule.growth * UNIT_ROUNDOFF["f32"])
 
 
 def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:

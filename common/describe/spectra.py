@@ -22,7 +22,7 @@ def complex_transform(name: str) -> Op:
         x=Tensor(COMPLEX, shapes=SHAPES),
         op=OneOf(*forms),
         derive=lambda x, op: require(x.ndim > forms.index(op)),
-        rounds=True,
+        rounds=Rounding(staged=True),
         picked=[dict(op=op, shape=shape) for op in forms for shape in SHAPES[1:3]],
         nightly=[
             *(dict(shape=(2, size)) for size in LONG),
@@ -51,7 +51,9 @@ def real_transform(name: str, dtypes: Sequence[str], whole_length: Callable[[int
         excess=Choice(0, -1, -2, 1, 2),  # odd and even lengths, which crop or pad each axis
         derive=derive,
         const=["fft_length"],
-        rounds=Rounding(floor=1e-10, reason="The sine of pi is not quite 0 in floats."),
+        rounds=Rounding(
+            staged=True, floor=1e-10, reason="The sine of pi is not quite 0 in floats."
+        ),
         picked=[dict(op=op, excess=excess) for op in forms for excess in (0, -1)],
         nightly=[
             *(dict(shape=(2, size), excess=e) for size in (*LONG[:-1], 201, 257) for e in (0, -1)),

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,15 +17,16 @@ from common.core.tensors import (
     is_float,
     join_runs,
     pieces,
+    split_name,
     split_runs,
 )
-from common.core.tolerance import Measured, Rounding
+from common.core.tolerance import SHORT_SUM, Measured, Rounding
 from common.engines.tf_case import Question
 from common.engines.tf_graph import session
 
 JITTER = 2.0**-14  # far above the rounding of float32, and far below the bends of a function
 TRIALS = 8
-SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
+HIDDEN_TERMS = 9  # count as one: enough for a sum taken in turn, and a 3x3 window adds nothing
 LARGE = 1 << 21  # past this many elements, float64 would take too much time and memory
 
 
@@ -80,14 +81,48 @@ def respond(
     return truths, moves
 
 
-def rule_for(rounding: Rounding, operands: Iterable[Array], output: Array) -> Measured:
-    floats = [array for array in operands if is_float(array)]
-    # No sum is longer than an operand's longest axis, or than the operand's size per element.
-    lengths = (max(*x.shape, x.size / max(output.size, 1), 1) for x in floats)
-    growth = math.sqrt(max(SHORT_SUM, *lengths, 1) / SHORT_SUM)
-    types = {dtype_name(array) for array in (*floats, output)}
-    narrowest = "bf16" if "bfloat16" in types else "f16" if "float16" in types else "f32"
-    return Measured(rounding.units, rounding.floor, growth, narrowest)
+def rules_for(rounding: Rounding, question: Question, expected: Arrays) -> dict[str, Measured]:
+    """The rule of each of these outputs, from the operands of its own run."""
+
+    @functools.cache
+    def answer_with_nan_in(operand: str) -> Arrays:
+        runs = [run | {operand: _with_nan(run[operand])} for run in question.runs]
+        return replace(question, runs=runs).answer() or {}
+
+    def longest_sum(name: str, floats: Arrays) -> float:
+        output = expected[name]
+        shares = {operand: x.size / max(output.size, 1) for operand, x in floats.items()}
+        axes = (length for x in floats.values() for length in x.shape)
+        terms = max([SHORT_SUM, *shares.values(), *axes])
+        # Shapes hide a sum over several axes that many elements share, as in a normalisation.
+        # If one term reaches k elements, then each of them has k times its share of the terms.
+        for operand, x in floats.items():
+            if not rounding.staged and x.size / HIDDEN_TERMS > terms:
+                reached = _count_changed(output, answer_with_nan_in(operand).get(name, output))
+                terms = max(terms, reached * shares[operand] / HIDDEN_TERMS)
+        return terms
+
+    rules = {}
+    for name, output in expected.items():
+        operands = question.runs[split_name(name)[1] - 1]
+        floats = {operand: x for operand, x in operands.items() if is_float(x)}
+        growth = math.sqrt(max((rounding.terms or longest_sum(name, floats)) / SHORT_SUM, 1))
+        types = {dtype_name(array) for array in (*floats.values(), output)}
+        narrowest = "bf16" if "bfloat16" in types else "f16" if "float16" in types else "f32"
+        rules[name] = Measured(rounding.units, rounding.floor, growth, narrowest)
+    return rules
+
+
+def _with_nan(array: Array) -> Array:
+    spoilt = array.copy()
+    spoilt.flat[:1] = np.nan
+    return spoilt
+
+
+def _count_changed(before: Array, after: Array) -> int:
+    if before.shape != after.shape:
+        return 0
+    return int(np.count_nonzero((before != after) & ~np.isnan(before)))
 
 
 def _measure_all(question: Question) -> tuple[Arrays, Arrays]:

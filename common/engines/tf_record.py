@@ -21,7 +21,7 @@ from common.core.tensors import (
     split_name,
     split_runs,
 )
-from common.core.tolerance import COARSEST, Exact, Rounded, Rounding, Tolerance
+from common.core.tolerance import COARSEST, Exact, Rounded, Rounding, Tolerance, as_magnitude
 from common.engines import tf_bound, tf_graph
 from common.engines.protocol import OPERANDS, Record, announce
 from common.engines.tf_case import Question
@@ -123,8 +123,12 @@ def _bounds(question: Question, expected: Arrays) -> tuple[dict[str, Tolerance],
         zeros = {name: np.zeros(floats[name].shape) for name in names}
         return dict.fromkeys(names, Rounded(0)), zeros, {}
     truths, magnitudes = tf_bound.measure(question, expected)
+    rules = tf_bound.rules_for(case.rounding, question, {name: floats[name] for name in names})
+    for name, floor in checks.floors(question.folder, question.runs, case.attrs).items():
+        if name in rules:
+            magnitudes[name] += as_magnitude(floor, rules[name])
     return (
-        {name: tf_bound.rule_for(case.rounding, operands.values(), floats[name]) for name in names},
+        {**rules},
         {name: magnitudes[name] for name in names},
         {name: truths[name] for name in names if truths[name].dtype != floats[name].dtype},
     )

@@ -10,7 +10,7 @@ OP = Op(
     factor=Choice(1.75, 0.25, -1.0, 0.0, 1.0),
     derive=lambda factor: {"contrast_factor": np.float32(factor)},
     const=["contrast_factor"],
-    rounds=Rounding(floor=2e-6, reason="The mean is a running sum over thousands of pixels."),
+    rounds=Rounding(floor=2e-7, reason="A dark pixel keeps the rounding of the mean."),
     picked=[dict(shape=(2, 4, 5, 3))],
     nightly=[dict(shape=(1, 64, 67, 3))],
     bench=[dict(shape=(8, 224, 224, 3))],

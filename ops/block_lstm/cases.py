@@ -3,6 +3,7 @@ from collections.abc import Callable
 import numpy as np
 
 from common.core.tensors import Array, Arrays, Shape
+from common.core.tolerance import Rounding
 from common.describe import Choice, OneOf, Op, Tensor, require
 
 
@@ -28,7 +29,7 @@ OP = Op(
     use_peephole=OneOf(False),
     gates=OneOf(False),
     derive=derive,
-    rounds=True,
+    rounds=Rounding(staged=True),
     const=["w", "b", "peepholes"],
     outputs=["cs", "h"],
     picked=[dict(cell_clip=3.0), dict(use_peephole=True), dict(gates=True), dict(skipped=3)],

@@ -63,8 +63,8 @@ OP = Op(
         dict(is_training=True, wanted="all", shape=(1, 1, 1, 4)),
         dict(is_training=True, wanted="all", shape=(2, 3, 2, 4, 3), channels="first"),
         dict(is_training=True, wanted="all", shape=(2, 3, 2, 4, 5)),
-        # A model's size. The bound of y cannot see how long these sums are: docs/comparison.md.
-        dict(is_training=True, wanted=["batch_mean", "batch_variance"], shape=(8, 56, 56, 64)),
+        dict(is_training=True, wanted="all", shape=(8, 56, 56, 64)),  # a model's size
+        dict(is_training=True, wanted="all", shape=(4, 32, 32, 16), values="ties"),
         dict(is_training=True, wanted="all", dtype="float16"),
         dict(is_training=True, wanted="all", values="specials"),
         dict(

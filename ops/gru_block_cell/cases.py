@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 from common.core.tensors import Array, Arrays, Shape
+from common.core.tolerance import Rounding
 from common.describe import Choice, OneOf, Op, Tensor, require
 
 
@@ -22,7 +23,7 @@ OP = Op(
     cells=Choice(3, 1, 5, 19),
     gates=OneOf(False),
     derive=derive,
-    rounds=True,
+    rounds=Rounding(staged=True),
     const=["w_ru", "w_c", "b_ru", "b_c"],
     picked=[dict(gates=True)],
     bench=[dict(shape=(32, 512), cells=512)],

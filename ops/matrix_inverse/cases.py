@@ -3,6 +3,7 @@ from numpy.random import Generator
 
 from common.core.data import COMPLEX
 from common.core.tensors import Array, Arrays
+from common.core.tolerance import Rounding
 from common.describe import Choice, OneOf, Op, Tensor, require
 
 
@@ -28,7 +29,7 @@ OP = Op(
     scale=Choice(1),
     adjoint=OneOf(False, True),
     derive=derive,
-    rounds=True,
+    rounds=Rounding(staged=True),
     picked=[dict(scale=1e-12), dict(dtype="complex64", adjoint=True)],  # the determinant underflows
     nightly=[
         dict(scale=1e12),

@@ -7,7 +7,7 @@ from common.describe import Choice, OneOf, Op, Tensor, require
 
 
 def smooth(rng: np.random.Generator, dtype: str, shape: Shape) -> Array:
-    """Like a photograph. Far along an axis a position is off by 1e-4, which noise would magnify."""
+    """Like a photograph."""
     phase = sum(rng.uniform(0.01, 0.05) * along for along in np.indices(shape, sparse=True))
     return np.asarray(np.sin(phase), dtype)
 
@@ -36,9 +36,7 @@ OP = Op(
     half_pixel_centers=OneOf(False, True),
     derive=derive,
     const=["size"],
-    rounds=Rounding(
-        floor=1e-5, reason="A sample's position rounds too, which moves it towards a neighbour."
-    ),
+    rounds=Rounding(terms=4),
     picked=[
         dict(to=(3, 17)),
         dict(to=(3, 17), align_corners=True),
@@ -47,7 +45,7 @@ OP = Op(
         dict(to=(1, 5), align_corners=True),
         dict(shape=(1, 13, 16, 2), to=(3, 3), half_pixel_centers=True),  # with no antialiasing
     ],
-    nightly=[PHOTOGRAPH],
+    nightly=[PHOTOGRAPH, dict(shape=(1, 480, 640, 3), to=(7, 11), half_pixel_centers=True)],
     bench=[
         PHOTOGRAPH,
         dict(shape=(1, 65, 65, 21), to=(513, 513), align_corners=True),
