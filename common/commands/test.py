@@ -29,12 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-cache", action="store_true", help="run every case, even if it is cached")
     add("--cache-dir", metavar="DIR")
     add("--save-known", action="store_true", help="save a folder for known failures too")
+    add("--record-answers", action="store_true", help="add known failures to answers.json")
+    add("--require-answers", action="store_true", help="fail a case that answers.json lacks")
     add("-n", dest="workers", type=_workers, metavar="N", help="pytest-xdist workers, or auto")
     add("--tx", action="append", default=[], metavar="SPEC", help="a remote pytest-xdist worker")
     parser.epilog = "A PATTERN may also be the path of an upstream-style test file or folder."
 
 
 def run(args: argparse.Namespace) -> Exit:
+    if args.seed and (args.record_answers or args.require_answers):
+        raise UsageError("answers.json is for the data of seed 0. Drop --seed.")
     cell, cache, choice = options.cell(args), Cache(args.cache_dir), choose(args)
     for path in choice.missing:
         note(f"error: {path} does not exist. Check the path.")
@@ -50,6 +54,10 @@ def run(args: argparse.Namespace) -> Exit:
     if not outcome.cases and not outcome.interrupted:
         return _without_cases(record)
     summary.show(outcome, record.folder, args.case)
+    if args.record_answers:
+        from common.commands.running.recording import record_answers  # which needs NumPy
+
+        record_answers(outcome, cell, choice.targets, cache)
     if cache.trouble:
         note(f"warning: the cache could not be written ({cache.trouble}).")
     code = outcome.exit_code

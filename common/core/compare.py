@@ -8,6 +8,7 @@ import xxhash
 
 from common.core.elements import Expectation
 from common.core.reference import SLACK, Reference
+from common.core.sketch import sketch_of
 from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, pieces, split_name
 from common.core.text import one_line
 from common.core.tolerance import Exact, same_answer
@@ -70,13 +71,13 @@ class _Output:
 
     def add(
         self, check: Check, message: str, detail: str = "", answer: str | None = None,
-        predicted_by: tuple[str, ...] = (),
+        predicted_by: tuple[str, ...] = (), sketch: str | None = None,
     ) -> None:  # fmt: skip
         tensor, run = split_name(self.name)
         message += f" (run {run} of the same model)" * (run > 1)
         self.result.findings.append(
             Finding("compare", check, message, tensor.removesuffix(":0"), detail,
-                    answer=answer, predicted_by=predicted_by)
+                    answer=answer, sketch=sketch, predicted_by=predicted_by)
         )  # fmt: skip
 
     def check_form(self, actual: Array, expected: Array) -> None:
@@ -93,7 +94,9 @@ class _Output:
         aligned = _align(actual, expected)
         if aligned is None:
             message = f"{actual.size} values cannot be matched to {expected.size}"
-            self.add("values", message, "", _digest(actual, True), self._predicted(actual))
+            flat = actual.reshape(-1)
+            whole = sketch_of(flat, np.zeros_like(flat), np.ones(flat.size, bool), self.used)
+            self.add("values", message, "", _digest(actual, True), self._predicted(actual), whole)
             return
         flat = aligned.reshape(-1)
         wrong, share = expectation.wrong(flat, self.used)
@@ -110,6 +113,7 @@ class _Output:
                 _digest(flat[wrong], rounded=not isinstance(expectation.rule, Exact)),
                 self._predicted(actual, wrong if actual.size == wrong.size else None)
                 + (("nearly-right",) if _nearly_right(flat, expectation, share) else ()),
+                sketch_of(flat, expectation.values, wrong, self.used),
             )
         elif expectation.accepts_zeros(self.used):
             fix = "Give the case data whose terms cancel less, or make it exact."

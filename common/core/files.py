@@ -30,12 +30,12 @@ def write_json(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
 
 
-def read_json(path: Path, shape: type[T]) -> T:
+def read_json(path: Path, shape: type[T], refusal: type[LayercheckError] = UsageError) -> T:
     try:
-        document = msgspec.json.decode(_read(path, MAX_JSON_BYTES, UsageError))
-        return _convert(path, document, shape, UsageError)
+        document = msgspec.json.decode(_read(path, MAX_JSON_BYTES, refusal))
+        return _convert(path, document, shape, refusal)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is damaged: {error}. Make or fetch it again.") from None
+        raise refusal(f"{path} is damaged: {error}. Make or fetch it again.") from None
 
 
 def read_toml(path: Path, shape: type[T], any_case: Container[str] = ()) -> T:

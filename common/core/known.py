@@ -101,6 +101,11 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
         )
 
     @property
+    def takes_any_values(self) -> bool:
+        """Whether only the record in answers.json says which wrong values it excuses."""
+        return "compare" in self.stages and "values" in self.excused_checks and not self.predicts
+
+    @property
     def _is_refusal(self) -> bool:
         return "error" in self.excused_checks
 

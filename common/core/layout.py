@@ -3,6 +3,7 @@
 from pathlib import Path
 
 OPS, PATTERNS = ROOTS = ("ops", "patterns")
+ANSWERS = "answers.json"  # in a package; answers.py reads and writes it
 INSTALL_ROOT = Path(__file__).parents[2]  # holds the shipped ops/ and patterns/
 
 

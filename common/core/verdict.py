@@ -13,6 +13,7 @@ Status = Literal["passed", "failed", "known", "fixed", "skipped"]
 Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
 Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values", "bound"]
 Computed = Literal["f32", "f16", "bf16"]
+Marks = dict[str, list[str]]  # by the name of an entry that covers a case, what it excused there
 
 STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
 
@@ -45,6 +46,7 @@ class Finding(msgspec.Struct, frozen=True):
     detail: str = ""  # differing elements, or the last words of a crashed worker
     known: str | None = None  # the name of the entry that excuses it
     answer: str | None = None  # a digest of OpenVINO's wrong values, to tell when they change
+    sketch: str | None = None  # for floats: like `answer`, but the same on every processor
     predicted_by: tuple[str, ...] = ()  # the predictions that give these same wrong values
 
     @property
@@ -105,6 +107,7 @@ class Verdict(msgspec.Struct, frozen=True):
     unsupported: bool = False  # skipped for what the installed engines lack, and not by its test
     example: Example | None = None  # for a witness
     warnings: tuple[str, ...] = ()  # rewrites that did not fire; they leave the status as it is
+    marks: Marks = {}  # only under --record-answers
 
     @property
     def green(self) -> bool:

@@ -55,14 +55,18 @@ def _slack(question: Question, expected: Arrays) -> Arrays:
     """Past 2**24, a sum of integers in float32 rounds, and its order decides which way."""
     narrowed = question.altered(functools.partial(_through_int32, _saturate))
     try:
-        magnitudes = tf_bound.measure(_in_float32(narrowed, question), expected)[1]
+        floats = _in_float32(narrowed, question)
+        magnitudes = tf_bound.measure(floats, expected)[1]
     except BuildError:  # the op takes no floats
         return {}
-    return {
-        f"integers-as-float32 {SLACK} {name}": np.where(size > 2**24, size * 2.0**-21, 0)
-        for name, size in magnitudes.items()
-        if _is_integer(expected[name])
-    }
+    answer, found = floats.answer() or {}, {}
+    for name, size in magnitudes.items():
+        if _is_integer(expected[name]) and name in answer:
+            slack = np.where(size > 2**24, size * 2.0**-21, 0)
+            # What overflows whichever way it rounds has one answer. Its slack could span int32.
+            overflows = np.abs(answer[name].astype(np.float64)).reshape(slack.shape) - slack > 2**31
+            found[f"integers-as-float32 {SLACK} {name}"] = np.where(overflows, 0, slack)
+    return found
 
 
 def _in_float32(narrowed: Question, original: Question) -> Question:

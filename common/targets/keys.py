@@ -16,6 +16,7 @@ from typing import NamedTuple
 import msgspec
 import xxhash
 
+from common.core.layout import ANSWERS
 from common.targets import inputs
 from common.targets.cache import Cache
 from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
@@ -61,7 +62,7 @@ def reference_sources(target: Target) -> str:
     found = inputs.of(target)
     harness = inputs.harness_files(REFERENCE_HARNESS | found.harness_modules)
     return digest(
-        _own(found, without=KNOWN_FAILURES),
+        _own(found, without=(KNOWN_FAILURES, ANSWERS)),
         _surroundings(found),
         [content(str(file)) for file in sorted(harness)],
     )
@@ -112,8 +113,8 @@ def native_files(cache: Cache, paths: Iterable[str]) -> str:
     return found
 
 
-def _own(found: inputs.Inputs, without: str = "") -> list[tuple[bytes, str]]:
-    named = ((name, file) for file, name in found.files.items() if file.name != without)
+def _own(found: inputs.Inputs, without: tuple[str, ...] = ()) -> list[tuple[bytes, str]]:
+    named = ((name, file) for file, name in found.files.items() if file.name not in without)
     return sorted((os.fsencode(name), content(str(file))) for name, file in named)
 
 

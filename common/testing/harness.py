@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import pytest
 
+from common.core.answers import Answers, marks_of
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.package import Package
@@ -47,7 +49,7 @@ class Harness:
         self.pipeline = Pipeline(SharedWork(self._cache, build_key) if build_key else None)
         if settings.environment:
             self.pipeline.machines[settings.cells[0]] = Machine(settings.environment, [])
-        self._ops: dict[Path, Op] = {}
+        self._ops: dict[tuple[Path, int], Op] = {}
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Harness":
@@ -56,15 +58,17 @@ class Harness:
             config.add_cleanup(config.stash[HARNESS].pipeline.close)
         return config.stash[HARNESS]
 
-    def op(self, folder: Path) -> Op:
-        if folder not in self._ops:
-            target, seed = load_targets(folder)["test"], self.settings.seed
+    def op(self, folder: Path, seed: int | None = None) -> Op:
+        seed = self.settings.seed if seed is None else seed
+        if (folder, seed) not in self._ops:
+            target = load_targets(folder)["test"]
             timeout = self.settings.timeout or target.timeout
             references = References(self.pipeline, self._cache, target, seed, self._tensorflow_key)
             package = Package.load(folder, timeout)
-            checker = Checker(self.pipeline, target, package)
-            self._ops[folder] = Op(target, references, package, checker, timeout)
-        return self._ops[folder]
+            answers = Answers() if seed or self.settings.record_answers else Answers.load(folder)
+            checker = Checker(self.pipeline, target, package, answers)
+            self._ops[folder, seed] = Op(target, references, package, checker, timeout)
+        return self._ops[folder, seed]
 
     def build_references(self, cases: Mapping[Path, Sequence[Case]]) -> None:
         """Passes over the ops that another worker is building, and waits for those at the end."""
@@ -80,15 +84,37 @@ class Harness:
         """Runs one case of the op that the test belongs to, and ends the test with its verdict."""
         op = self.op(item.path.parent)
         try:
-            reference = op.references.get(case, op.timeout)
-            timeout = self.settings.seconds(cell, op.target.timeout)
-            item.stash[OUTCOME], verdict = op.checker.check(case, reference, cell, timeout)
+            item.stash[OUTCOME], verdict = self._check(op, case, cell)
         except StageFailedError as failure:
             verdict = failure.verdict(case.id, case.op)
             if cell.frontend == "legacy" and _NO_KERNEL.search(verdict.message):
                 reason = "Model Optimizer's TensorFlow is older, and has no kernel for this type"
                 verdict = Verdict(case.id, case.op, "skipped", message=reason)
         conclude(item, verdict, cell)
+
+    def _check(self, op: Op, case: Case, cell: Cell) -> tuple[Outcome, Verdict]:
+        reference, settings = op.references.get(case, op.timeout), self.settings
+        timeout = settings.seconds(cell, op.target.timeout)
+        own = op.package.witnesses.get(case.id)  # its `gives` is all the record that it needs
+        entries = [e for e in op.checker.entries(reference, cell, timeout) if e is not own]
+        if settings.seed and any(entry.takes_any_values for entry in entries):
+            # Only the data of seed 0 has recorded answers, so that must vouch for the case too.
+            first = self.op(op.target.folder, seed=0)
+            recorded = first.references.get(case, op.timeout)
+            outcome, verdict = first.checker.check(case, recorded, cell, timeout)
+            if not verdict.green:
+                return outcome, verdict
+        outcome, verdict = op.checker.check(case, reference, cell, timeout)
+        if (
+            verdict.green
+            and verdict.checked
+            and (settings.record_answers or settings.require_answers)
+        ):
+            marks = marks_of(verdict, entries)
+            if settings.record_answers:
+                return outcome, msgspec.structs.replace(verdict, marks=marks)
+            return outcome, op.checker.answers.require(verdict, marks, cell, outcome.environment)
+        return outcome, verdict
 
     @functools.cached_property
     def _tensorflow_key(self) -> str:

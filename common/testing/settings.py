@@ -24,6 +24,8 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     no_cache: bool = False
     build_key: str | None = None  # a digest of the installed engines, when work may be shared by it
     save_known: bool = False
+    record_answers: bool = False  # the packages' answers.json are being written, and hold nothing
+    require_answers: bool = False
     threads: int | None = None  # of a benchmark
     bench_log: str | None = None  # the file that takes its measurements
     environment: Environment | None = None  # of cells[0], when the command line has already asked

@@ -131,6 +131,20 @@ FAULTS = {
 }  # fmt: skip
 
 
+def overwrite_outputs():
+    infer, rng = ov.InferRequest.infer, np.random.default_rng(0)
+
+    def overwriting(request, *arguments, **options):
+        infer(request, *arguments, **options)
+        for tensor in request.output_tensors:
+            if tensor.element_type == ov.Type.boolean:
+                tensor.data[...] = ~tensor.data
+            elif tensor.element_type != ov.Type.string and tensor.size:
+                tensor.data[...] = rng.uniform(20, 120, tensor.data.shape)
+
+    ov.InferRequest.infer = overwriting
+
+
 def plant(fault):
     op, _, name = fault.partition(":")
     convert, save = ov.convert_model, ov.save_model
@@ -157,7 +171,9 @@ def plant(fault):
             time.sleep(3600)
         save(model, path, **options)
 
-    if op in FAULTS:
+    if op == "garbage":
+        overwrite_outputs()
+    elif op in FAULTS:
         ov.convert_model = rewritten
     else:
         ov.save_model = stricken

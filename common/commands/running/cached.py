@@ -17,7 +17,7 @@ def gather_verdicts(record: Record, cache: Cache) -> None:
     remembered, build_key = None, None
     if not args.tx and (targets or record.choice.paths):  # our keys know no other machine's builds
         request = [args.tier or "precommit", args.seed, args.keyword, args.case, args.shard]
-        asked = repr([*request, args.timeout])
+        asked = repr([*request, args.timeout, args.record_answers, args.require_answers])
         remembered = VerdictCache(cache, record.cell, asked, lambda: _describe(record.cell))
         record.environment = remembered.machine.environment
         build_key = None if args.no_cache else remembered.build_key

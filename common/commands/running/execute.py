@@ -44,6 +44,8 @@ def execute(record: Record, plan: pytest_plan.Plan, build_key: str | None) -> li
         no_cache=args.no_cache,
         build_key=build_key,
         save_known=args.save_known,
+        record_answers=args.record_answers,
+        require_answers=args.require_answers,
         environment=None if args.tx else record.environment,
     )
     recorder = Recorder(args.out, cell, strict=True)

@@ -1,0 +1,143 @@
+"""answers.json holds an entry to the cases that showed its cause, and to what they gave."""
+
+import msgspec
+import numpy as np
+import pytest
+from helpers import planted
+
+from common.core import known
+from common.core.answers import Answers, marks_of
+from common.core.cell import Cell
+from common.core.errors import BuildError
+from common.core.sketch import are_alike, sketch_of
+from common.core.verdict import Arithmetic, Environment, Finding, Verdict
+
+HERE = Environment("2026.4.1-1-abc", None, "any", precision_used="f32")
+ENTRY = known.KnownFailure(
+    name="wide", kind="defect", cause="Any.", cells=("*",), stage=("infer", "compare"),
+    cases=("*",), checks=("values", "crash"), intermittent=True,
+)  # fmt: skip
+CRASH = Finding("infer", "crash", "SIGSEGV")
+
+
+def wrong(answer, **more):
+    return Finding("compare", "values", "differ", "y", answer=answer, **more)
+
+
+def judged(case, findings, entry):
+    status = "failed" if findings else "passed"
+    return known.judge(Verdict(case, "op", status, findings=tuple(findings)), [entry])
+
+
+def recorded(folder, entry, **cases):
+    answers = Answers.load(folder)
+    verdicts = [judged(case, findings, entry) for case, findings in cases.items()]
+    marked = [msgspec.structs.replace(v, marks=marks_of(v, [entry])) for v in verdicts]
+    answers.add(marked, Cell(), HERE)
+    answers.save(folder)
+    return Answers.load(folder)
+
+
+def status(answers, case, *findings, entry=ENTRY, where=HERE):
+    return answers.hold(judged(case, findings, entry), [entry], Cell(), where).status
+
+
+def test_an_entry_excuses_only_what_was_recorded(tmp_path):
+    recorded(tmp_path, ENTRY, right=[], off=[wrong("a")])
+    answers = recorded(tmp_path, ENTRY, off=[wrong("b")])  # on another processor
+    assert [status(answers, "off", wrong(x)) for x in "abc"] == ["known", "known", "failed"]
+    assert status(answers, "off", CRASH) == "failed"
+    assert status(answers, "off") == "passed"
+    assert status(answers, "right", wrong("a")) == status(answers, "right", CRASH) == "failed"
+
+
+def test_later_releases_are_held_and_older_ones_and_other_precisions_are_not(tmp_path):
+    answers = recorded(tmp_path, ENTRY, right=[])
+    for change, expected in [
+        ({"openvino": "2027.0.0-5-mine"}, "failed"),
+        ({"openvino": "2025.4.1"}, "known"),
+        ({"precision_used": "f16"}, "known"),
+    ]:
+        where = msgspec.structs.replace(HERE, **change)
+        assert status(answers, "right", wrong("a"), where=where) == expected
+
+
+def test_stray_memory_is_free_only_in_the_cases_that_show_it(tmp_path):
+    stray = msgspec.structs.replace(ENTRY, unpredictable="It is never written.")
+    answers = recorded(tmp_path, stray, right=[], off=[wrong("a")])
+    assert status(answers, "off", wrong("b"), entry=stray) == "known"
+    assert status(answers, "right", wrong("b"), entry=stray) == "failed"
+
+
+def test_a_prediction_does_not_excuse_a_case_that_passed(tmp_path):
+    entry = msgspec.structs.replace(ENTRY, predicts="rounded")
+    first, second = (wrong(answer, predicted_by=("rounded",)) for answer in "ab")
+    answers = recorded(tmp_path, entry, right=[], off=[first])
+    assert status(answers, "off", second, entry=entry) == "known"
+    assert status(answers, "right", second, entry=entry) == "failed"
+
+
+def test_a_case_that_the_record_lacks_fails_where_it_is_required(tmp_path):
+    answers = recorded(tmp_path, ENTRY, old=[])
+    for case, expected in [("old", "passed"), ("new", "failed")]:
+        verdict = judged(case, [], ENTRY)
+        assert answers.require(verdict, marks_of(verdict, [ENTRY]), Cell(), HERE).status == expected
+
+
+@pytest.mark.parametrize(
+    "text", ['{"schema": 2}', "<<<<<<< HEAD", '{"since": {"cpu-fp32-new": "soon"}}']
+)
+def test_a_damaged_record_is_refused(tmp_path, text):
+    (tmp_path / "answers.json").write_text(text)
+    with pytest.raises(BuildError, match=r"answers\.json"):
+        Answers.load(tmp_path)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+@pytest.mark.parametrize("size", [2, 60, 3000])
+def test_a_sketch_ignores_last_digits_and_notices_any_one_element(scale, size):
+    rng = np.random.default_rng(size)
+    expected, actual = (scale * rng.uniform(1, 2, (2, size))).astype("float32")
+
+    def is_alike(other):
+        pair = (sketch_of(x, expected, np.ones(size, bool), Arithmetic()) for x in (actual, other))
+        return are_alike(*pair)
+
+    assert is_alike(actual * rng.uniform(1 - 2e-6, 1 + 2e-6, size).astype("float32"))
+    assert not is_alike(actual[::-1])
+    for place, factor in zip(rng.integers(size, size=4), [1.05, -1, np.nan, np.inf], strict=True):
+        assert not is_alike(np.where(np.arange(size) == place, actual * factor, actual))
+
+
+# A real defect, and an entry that is far wider than it: OpenVINO rounds negative quotients up.
+QUOTIENTS = """x=Tensor(["int32"]), picked=[
+    Case("off", {"x": np.int32([-7, -9])}), Case("right", {"x": np.int32([7, 9])})]"""
+WIDE = """
+    [[failure]]
+    name = "wide"
+    kind = "defect"
+    cause = "It adds one to a negative quotient."
+    cells = ["*-new"]
+    when = { op = "Div" }
+    stage = "compare"
+    witness = { x = [-7], gives = [-2] }
+    """
+
+
+def test_garbage_is_red_once_the_answers_are_recorded(space):
+    builder = "lambda x: {'y': tf.raw_ops.Div(x=x, y=x * 0 + 2)}"
+    space.describe_op("half", "Div", builder, QUOTIENTS, known_failures_toml=WIDE)
+    cases = ["test", "--case=half-off", "--case=half-right"]
+    done = space.run(*cases, "--record-answers")
+    assert done.statuses() == {"half-off": "known", "half-right": "passed"}, done.text
+    assert space.run(*cases, "--require-answers").code == 0
+    for seed in ("0", "1"):
+        done = space.run(*cases, "--seed", seed, env=planted("garbage"))
+        assert set(done.statuses().values()) == {"failed"}
+        assert "went wrong in another way" in done.text
+        assert "did not show it" in done.text
+
+
+def test_a_product_that_overflows_has_no_slack_for_garbage(space):
+    done = space.run("test", "mul", "--case=mul-int32-3x4x5-large", env=planted("garbage"))
+    assert done.code == 3
