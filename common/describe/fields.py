@@ -1,5 +1,6 @@
 """The words of a description: operands and attributes, each with the options to sweep."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ PLAIN_SHAPES: list[Shape] = [
     (), (7,), (4, 5), (3, 4, 5), (2, 4, 5, 3), (2, 3, 2, 4, 3), (2, 2, 3, 2, 2, 3),
 ]  # fmt: skip
 WIDE = 67  # past the widest vector of bytes, with a tail
+IDLE = "idle choices"  # under this key, `derive` may list those that do nothing in this case
 
 
 class InvalidChoicesError(ValueError):
@@ -80,6 +82,13 @@ class Broadcast:
             "crossed": tuple(3 if size == 1 else 1 for size in main),  # each stretches the other
         }[option]
 
+    @staticmethod
+    def matters(main: Shape, option: str) -> bool:
+        """Whether the operands stretch as the option says, and as under no other."""
+        if option in ("row", "column"):
+            return math.prod(main[:-1]) > 1 and main[-1] > 1
+        return math.prod(main) > 1 and (option != "crossed" or 1 in main)
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -88,6 +97,13 @@ class Axis:
     dtypes: Sequence[str] = INDEX_TYPES  # of the operand; with none, it is an attribute
     extra: int = 0  # 1 for an op that adds an axis
     options: Sequence[Any] = (1, -1, 0, -2, 2)
+
+    def matters(self, main: Shape, option: Any) -> bool:
+        """Whether there is something to do along these axes, and another to mistake them for."""
+        long = [axis for axis, size in enumerate(main) if size > 1]
+        listed = [option] if isinstance(option, int) else option
+        along = self.extra or all(axis % len(main) in long for axis in listed if long)
+        return len(long) > 1 and bool(along)
 
 
 @dataclass(frozen=True)

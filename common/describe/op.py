@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from common.core.data import FLOATS
 from common.core.errors import suggest
 from common.core.tensors import Arrays, is_float
 from common.core.tolerance import Rounding
+from common.describe.coverage import Gaps
 from common.describe.fields import Axis, Field, InvalidChoicesError, Tensor
-from common.describe.recipe import Choices, Derive, Recipe
+from common.describe.recipe import POOLS, Choices, Derive, Recipe
 from common.describe.sweep import Sweep
 from common.describe.tiers import add_nightly, add_precommit
 
@@ -24,6 +25,26 @@ Pick = Case | Mapping[str, Any]  # a case written out, or the choices that diffe
 # The choices that every op has, beside those of its Tensor.
 USUAL: Choices = dict(values="ordinary", const="usual", shapes="static", only=None, stripped=False)
 GPU_CASES = 2  # the usual case, and one with other options
+
+
+@dataclass(frozen=True)
+class _Operands:
+    """Draws those of one set of choices."""
+
+    recipe: Recipe
+    choices: Choices
+    attrs: Mapping[str, Any]
+
+    def __call__(self, rng: Generator) -> Arrays:
+        drawn = self.recipe.draw(self.choices, _seed(rng))
+        if drawn.attrs != self.attrs:
+            raise ValueError("an attribute from `derive` depends on the data. Make it a Choice")
+        return drawn.operands
+
+
+def choices_of(case: Case) -> Choices:
+    """Those that it was derived from. A case that is written out has none."""
+    return case.operands.choices if isinstance(case.operands, _Operands) else {}
 
 
 class Op:
@@ -86,9 +107,23 @@ class Op:
         add_nightly(sweep, *about)
         self.on_gpu = [case.id for case in quick[:GPU_CASES]]
         return tiers(
-            precommit=[*map(self.pick, self.picked), *quick],
+            precommit=self._completed([*map(self.pick, self.picked), *quick], quick[0]),
             nightly=[*map(self.pick, self.nightly), *list(sweep.cases.values())[len(quick) :]],
         )
+
+    def _completed(self, quick: list[Case], usual: Case) -> list[Case]:
+        """With what these leave untested, such as an option that does nothing in any of them."""
+        # One that tests another type or an edge may fail for that, and so covers nothing.
+        plain = [
+            choices
+            for choices in map(choices_of, quick)
+            if choices.get("dtype") == self.recipe.tensor.dtypes[0]
+            and choices["values"] not in POOLS
+        ]
+        gaps = Gaps(
+            self.recipe, self.own_options, lambda c: self.case(**c), choices_of(usual), plain
+        )
+        return [*quick, *gaps.cases()]
 
     def pick(self, pick: Pick) -> Case:
         try:
@@ -105,18 +140,11 @@ class Op:
         choices["shape"] = tuple(choices["shape"])
         sample = self.recipe.draw(choices, 0)
         const = self._constants(choices, sample.operands)
-
-        def operands(rng: Generator) -> Arrays:
-            drawn = self.recipe.draw(choices, _seed(rng))
-            if drawn.attrs != sample.attrs:
-                raise ValueError("an attribute from `derive` depends on the data. Make it a Choice")
-            return drawn.operands
-
         unusual = [_word(n, choices[n]) for n in self.own_options if choices[n] != usual[n]]
         family = choices["values"] != "ordinary" and choices["values"]
         case = Case(
             words(choices["dtype"], choices["shape"], family, *unusual),
-            operands,
+            _Operands(self.recipe, choices, sample.attrs),
             sample.attrs,
             const,
             choices["shapes"],

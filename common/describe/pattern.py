@@ -41,7 +41,7 @@ class Pattern(Op):
         quick = [*self._each_option(bases), *self._valid(bases[:1], QUICK_MODES + families)]
         wider = [*self._valid(bases, changes + MODES), *self._valid(bases[:1], pairs + others)]
         return tiers(
-            precommit=[*meant, *map(self.pick, self.picked), *quick],
+            precommit=self._completed([*meant, *map(self.pick, self.picked), *quick], meant[0]),
             nightly=[*map(self.pick, self.nightly), *wider],
         )
 

@@ -14,6 +14,7 @@ from common.core import data
 from common.core.data import Fill
 from common.core.tensors import Array, Arrays, Shape, is_float
 from common.describe.fields import (
+    IDLE,
     Axis,
     Broadcast,
     Choice,
@@ -40,6 +41,7 @@ FILLS: dict[str, Fill] = {"ties": data.ties, "fractions": data.fractions, "large
 class Drawn:
     operands: Arrays
     attrs: dict[str, Any]
+    idle: Collection[str] = ()  # the choices that `derive` says do nothing here
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Recipe:
             n for n, f in self.fields.items() if isinstance(f, Choice) and type(f) is not OneOf
         }
         derived = self._derive(given, choices, rng_for("derive")) if self.derive else {}
+        idle = derived.pop(IDLE, ())
         everything = {name: x for name, x in given.items() if name not in unseen} | derived
         return Drawn(
             {
@@ -85,6 +88,7 @@ class Recipe:
                 for n, x in everything.items()
                 if not isinstance(x, np.ndarray | np.generic | None)
             },
+            idle,
         )
 
     def later_runs(self, choices: Choices, seed: int, const: Collection[str]) -> list[Arrays]:

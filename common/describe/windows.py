@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from common.core.data import distinct
 from common.core.tensors import Array, Shape
-from common.describe.fields import require
+from common.describe.fields import IDLE, require
 
 # Above and below, then left and right. All differ and none is 0, so that any mix-up shows.
 EXPLICIT_PADDING = ((2, 1), (3, 4))
@@ -35,8 +35,12 @@ def window_attrs(
     dilations: Sequence[int] | None = None,
     explicit: Sequence[tuple[int, int]] = EXPLICIT_PADDING,
 ) -> dict[str, Any]:
-    """The strides, dilations and explicit paddings of a window that must fit the padded image."""
+    """The strides, dilations and explicit paddings of a window that must fit the padded image.
+
+    It also tells the sweep where the choices `stride`, `dilation` and `padding` do nothing.
+    """
     pads = explicit if padding == "EXPLICIT" else [(0, 0)] * len(window)
+    idle, padded = set(), False
     for size, taps, stride, step, pad in zip(
         image.shape[1:-1], window, strides, dilations or [1] * len(window), pads, strict=True
     ):
@@ -44,7 +48,16 @@ def window_attrs(
         require(size and (padding == "SAME" or size + sum(pad) >= span))
         # Where SAME leaves two pixels over, TensorFlow's 3-D kernels crop, against its own rule.
         require(len(window) < 3 or padding != "SAME" or (size - 1) % stride - span < 1)
-    attrs = {"strides": per_axis(strides, data_format)}
+        room = size - 1 if padding == "SAME" else size + sum(pad) - span  # for the window to move
+        if stride > max(room, 1):
+            idle.add("stride")
+        if step > 1 and 1 in (taps, size):
+            idle.add("dilation")
+        padded |= any(pad) if padding == "EXPLICIT" else span > (size - 1) % stride + 1
+    attrs = {
+        "strides": per_axis(strides, data_format),
+        IDLE: idle if padded else {*idle, "padding"},
+    }
     if dilations:
         attrs["dilations"] = per_axis(dilations, data_format)
     if padding == "EXPLICIT":

@@ -26,7 +26,7 @@ OP = Op(
     op=OneOf("While", "StatelessWhile"),
     derive=derive,
     outputs=["count", "last_a", "last_b"],
-    picked=[dict(body=body) for body in ("swap", "grow", *SUMS)],
+    picked=[*(dict(body=body) for body in ("swap", "grow", *SUMS)), dict(trips=67)],
     nightly=[dict(body="fibonacci", dtype="int32", shape=(), trips=10)],
     bench=[dict(shape=(32, 512), trips=100)],
 )

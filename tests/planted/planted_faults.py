@@ -145,13 +145,30 @@ def overwrite_outputs():
     ov.InferRequest.infer = overwriting
 
 
+def at_most_four_trips(loop, *_):
+    loop.input(0).replace_source_output(o.constant(np.int64(4)).output(0))
+    return loop
+
+
+def wrong_if_both_stretch(op, x, y):
+    both = np.prod(op.shape) > max(np.prod(x.shape), np.prod(y.shape))
+    return o.subtract(x, y) if both else o.add(x, y)
+
+
+# These bite only under a condition, so their tests run a few cases and not the whole op.
+RARE_FAULTS = {
+    "while_loop": {"four_trips": ("Loop", at_most_four_trips)},
+    "add": {"both_stretch": ("Add", wrong_if_both_stretch)},
+}
+
+
 def plant(fault):
     op, _, name = fault.partition(":")
     convert, save = ov.convert_model, ov.save_model
 
     def rewritten(*arguments, **options):
         model = convert(*arguments, **options)
-        kind, replace = FAULTS[op][name]
+        kind, replace = (FAULTS | RARE_FAULTS)[op][name]
         for node in [node for node in model.get_ops() if node.get_type_name() == kind]:
             new = replace(node, *node.input_values())
             for old_output, new_output in zip(node.outputs(), new.outputs(), strict=True):
@@ -173,7 +190,7 @@ def plant(fault):
 
     if op == "garbage":
         overwrite_outputs()
-    elif op in FAULTS:
+    elif op in FAULTS | RARE_FAULTS:
         ov.convert_model = rewritten
     else:
         ov.save_model = stricken
