@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,10 +19,21 @@ from common.core.errors import BuildError, MachineError
 from common.core.layout import package_folder
 from common.core.loading import blaming
 from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
-from common.core.tensors import join_runs, load_arrays, save_arrays, split_runs
+from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
 from common.core.verdict import Arithmetic, Finding, Machine, Verdict
 from common.engines.outcome import Outcome
-from common.engines.protocol import ACTUAL, IR, LAYERS, OPERANDS, USED, Convert, Infer, Record
+from common.engines.protocol import (
+    ACTUAL,
+    ANSWERED,
+    IR,
+    LAYERS,
+    OPERANDS,
+    USED,
+    Convert,
+    Count,
+    Infer,
+    Record,
+)
 from common.engines.shared_work import Product, SharedWork
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
 
@@ -31,6 +42,7 @@ __all__ = ["Outcome", "Pipeline", "require_frontend"]
 NO_TOKENIZERS = "string ops need an openvino-tokenizers that matches this OpenVINO"
 DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
 CONVERT, INFER = "common.engines.ov_convert:convert", "common.engines.ov_run:infer"
+ANSWER, COUNT = "common.engines.tf_record:answer", "common.engines.tf_counts:count"
 
 
 class Pipeline:
@@ -84,17 +96,7 @@ class Pipeline:
         if importlib.util.find_spec("tensorflow") is None:
             raise MachineError("TensorFlow writes the references. Run: pip install tensorflow")
         for attempt in range(DRAWS if callable(case.operands) else 1):
-            folder = self._fresh("record")
-            try:
-                with blaming(op_folder / "cases.py", timeout):
-                    runs = case.runs(seed, attempt)
-                    attrs = json.loads(json.dumps(case.attrs, allow_nan=False))
-            except BuildError as error:
-                raise StageFailedError(Finding("build", "error", str(error))) from None
-            save_arrays(folder / OPERANDS, join_runs(runs))
-            del runs
-            fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later", "id")}
-            request = Record(str(folder), str(op_folder), fields | {"attrs": attrs})
+            request = self._question(op_folder, case, seed, attempt, timeout)
             try:
                 if self._tensorflow.call(
                     "common.engines.tf_record:record", request, bool, "build", timeout
@@ -103,7 +105,35 @@ class Pipeline:
             except StageFailedError:
                 self._require_space()
                 raise
-        return folder
+        return Path(request.folder)
+
+    def answer(self, op_folder: Path, case: Case, timeout: float) -> Arrays:
+        """TensorFlow's outputs alone, which cost far less than a reference. Empty if it refuses."""
+        request = self._question(op_folder, case, 0, 0, timeout)
+        self._tensorflow.call(ANSWER, request, type(None), "build", timeout)
+        return load_arrays(Path(request.folder, ANSWERED))
+
+    def _question(
+        self, op_folder: Path, case: Case, seed: int, attempt: int, timeout: float
+    ) -> Record:
+        folder = self._fresh("record")
+        try:
+            with blaming(op_folder / "cases.py", timeout):
+                runs = case.runs(seed, attempt)
+                attrs = json.loads(json.dumps(case.attrs, allow_nan=False))
+        except BuildError as error:
+            raise StageFailedError(Finding("build", "error", str(error))) from None
+        save_arrays(folder / OPERANDS, join_runs(runs))
+        fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later", "id")}
+        return Record(str(folder), str(op_folder), fields | {"attrs": attrs})
+
+    def count(self, reference: Reference, ops: Sequence[str], timeout: float) -> dict[str, int]:
+        """How many `trips` its loops make, and how many `operands` and `outputs` these ops list."""
+        folder = self._fresh("count")
+        (folder / GRAPH).write_bytes(reference.graph)
+        save_arrays(folder / INPUTS, reference.inputs)
+        request = Count(str(folder), list(ops), list(split_runs(reference.expected)[0]))
+        return self._tensorflow.call(COUNT, request, dict[str, int], "reference", timeout)
 
     def release_tensorflow(self) -> None:
         """Gives its memory back once the references are built."""

@@ -9,6 +9,7 @@ from common.core.verdict import Stage
 
 OPERANDS = "operands.npz"
 ACTUAL = "actual.npz"
+ANSWERED = "answered.npz"  # TensorFlow's outputs, when no reference is wanted
 USED = "used.json"  # the Arithmetic that the model got
 LAYERS = "layers.json"  # what the compiled model is made of
 IR = "model.xml"
@@ -22,6 +23,14 @@ class Record(msgspec.Struct):
     folder: str
     op_folder: str
     case: dict[str, Any]  # its fields, but for the operands
+
+
+class Count(msgspec.Struct):
+    """Count the loop trips of the graph in `folder`, and the tensors in the lists of these ops."""
+
+    folder: str
+    ops: list[str]
+    outputs: list[str]
 
 
 class Convert(msgspec.Struct):

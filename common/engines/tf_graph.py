@@ -87,9 +87,8 @@ def session(graph: Any, timeout: float = 0) -> Iterator[Run]:
     config.graph_options.optimizer_options.opt_level = tf.compat.v1.OptimizerOptions.L0
 
     def run(inputs: Arrays, outputs: Sequence[str]) -> Arrays:
-        feeds = {name: x.astype(object) if x.dtype.kind == "S" else x for name, x in inputs.items()}
         try:
-            values = opened.run(list(outputs), feeds)
+            values = opened.run(list(outputs), feeds(inputs))
         except tf.errors.OpError as error:  # the first form of it has no Python stack in its text
             first = error.__context__ if isinstance(error.__context__, tf.errors.OpError) else error
             raise BuildError(f"TensorFlow refuses the case: {first.message}") from None
@@ -97,6 +96,10 @@ def session(graph: Any, timeout: float = 0) -> Iterator[Run]:
 
     with tf.compat.v1.Session(graph=for_cpu_kernels(graph), config=config) as opened:
         yield run
+
+
+def feeds(inputs: Arrays) -> Arrays:
+    return {name: x.astype(object) if x.dtype.kind == "S" else x for name, x in inputs.items()}
 
 
 def serialise(graph: Any, stripped: bool = False) -> bytes:

@@ -18,12 +18,13 @@ from common.core.tensors import (
     is_float,
     join_runs,
     load_arrays,
+    save_arrays,
     split_name,
     split_runs,
 )
 from common.core.tolerance import COARSEST, Exact, Rounded, Rounding, Tolerance, as_magnitude
 from common.engines import tf_bound, tf_graph
-from common.engines.protocol import OPERANDS, Record, announce
+from common.engines.protocol import ANSWERED, OPERANDS, Record, announce
 from common.engines.tf_case import Question
 from common.engines.tf_facts import graph_facts, readable_tensors
 from common.engines.tf_predict import predict
@@ -38,6 +39,11 @@ def record(request: Record) -> bool:
     reference.save(Path(request.folder))
     outputs = (Expectation.of(reference, name) for name in reference.expected)
     return not any(output.accepts_zeros(COARSEST) for output in outputs)
+
+
+def answer(request: Record) -> None:
+    undeclared.refuse()
+    save_arrays(Path(request.folder, ANSWERED), read_question(request).answer() or {})
 
 
 def read_question(request: Record) -> Question:

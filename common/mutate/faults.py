@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from common.core.case import Case
+from common.core.reference import Reference
 from common.core.tensors import Array, Arrays, is_float, split_name
 from common.engines.outcome import Outcome
 
@@ -19,11 +20,10 @@ Ask = Callable[[Case], Arrays]  # TensorFlow's answer to a case, or nothing if i
 @dataclass(frozen=True)
 class Fault:
     name: str
-    answer: Callable[[Case, Outcome], Arrays]  # the outputs that it replaces
+    answer: Callable[[Case, Reference], Arrays]  # the outputs that it replaces
     applies: Callable[[Case], bool] = lambda _: True
-    must_show: bool = (
-        False  # swapped operands may change no more than the rounding, and rightly pass
-    )
+    must_show: bool = False  # swapped operands may change only the rounding, and rightly pass
+    needs_case: bool = False  # it survives if it applies to no case of either tier
 
 
 def faults(
@@ -38,7 +38,7 @@ def faults(
     for name, first in first_values.items():
         changes: dict[str, Callable[[Array], Array]] = {
             "a drift in": _drifted,
-            "a wrong last element in": _last_wrong,
+            "a wrong last element in": last_wrong,
             "a constant answer for": functools.partial(_constant, first),
         }
         for words, change in changes.items():
@@ -57,10 +57,10 @@ def faults(
         )
 
 
-def _of_output(name: str, change: Callable[[Array], Array], case: Case, outcome: Outcome) -> Arrays:
-    own = {
-        n: x for n, x in outcome.reference.expected.items() if split_name(n)[0] == name and x.size
-    }
+def _of_output(
+    name: str, change: Callable[[Array], Array], case: Case, reference: Reference
+) -> Arrays:
+    own = {n: x for n, x in reference.expected.items() if split_name(n)[0] == name and x.size}
     with np.errstate(all="ignore"):
         return {n: change(x) for n, x in own.items()}
 
@@ -70,7 +70,7 @@ def _drifted(array: Array) -> Array:
     return np.asarray(drifted).astype(array.dtype)
 
 
-def _last_wrong(array: Array) -> Array:
+def last_wrong(array: Array) -> Array:
     if array.dtype.kind == "S":
         return np.array([*array.flat[:-1], array.flat[-1] + b"x"]).reshape(array.shape)
     wrong, last = array.copy(), array.flat[-1]
@@ -95,17 +95,17 @@ def _alike(operands: Arrays) -> Iterator[tuple[str, str]]:
             yield one, other
 
 
-def _swapped(ask: Ask, one: str, other: str, case: Case, outcome: Outcome) -> Arrays:
-    operands = outcome.reference.operands()
+def _swapped(ask: Ask, one: str, other: str, case: Case, reference: Reference) -> Arrays:
+    operands = reference.operands()
     if not {one, other} <= operands.keys():
         return {}
     return ask(replace(case, operands=operands | {one: operands[other], other: operands[one]}))
 
 
-def _ignored(ask: Ask, name: str, usual: Case, case: Case, outcome: Outcome) -> Arrays:
+def _ignored(ask: Ask, name: str, usual: Case, case: Case, reference: Reference) -> Arrays:
     attrs = {key: value for key, value in case.attrs.items() if key != name}
     attrs |= {name: usual.attrs[name]} if name in usual.attrs else {}
-    return ask(replace(case, operands=outcome.reference.operands(), attrs=attrs))
+    return ask(replace(case, operands=reference.operands(), attrs=attrs))
 
 
 def _options(case: Case, usual: Case) -> Iterator[tuple[str, str]]:

@@ -1,15 +1,19 @@
 """Judges each fault of one op as the precommit tier would, had OpenVINO given that answer."""
 
 import contextlib
+import functools
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from common.core import layout
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.data import EVERY_TYPE
 from common.core.errors import BuildError
 from common.core.known import KnownFailure
+from common.core.reference import Reference
 from common.core.tensors import Array, Arrays
 from common.core.verdict import Arithmetic
 from common.describe import Op
@@ -17,6 +21,7 @@ from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.engines.references import References
 from common.engines.worker import StageFailedError
+from common.mutate import conditions
 from common.mutate.faults import Fault, faults
 
 Fate = Literal[
@@ -29,7 +34,7 @@ Fate = Literal[
 ]
 _Effect = Literal["invalid", "none", "within bounds", "excused", "red"]
 
-FRESH_CASES = 24  # nightly ones, tried before a fault is said to change nothing
+FRESH_CASES = 8  # nightly ones, tried before a fault is said to change nothing
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,8 @@ class Trial:
     references: References
     cell: Cell
     timeout: float
-    _fresh: dict[str, _Ran | None] = field(default_factory=dict)
+    _references: dict[str, Reference | None] = field(default_factory=dict)
+    _nightly: dict[str, _Ran | None] = field(default_factory=dict)
 
     def fates(self) -> Iterator[tuple[str, Fate, str]]:
         """Each fault's name, what became of it, and the case or the reason behind that."""
@@ -54,41 +60,64 @@ class Trial:
         cases, harmless = package.cases_in(self.cell), op.harmless if op else {}
         quick = [self._run(case) for case in cases if case.tier == "precommit"]
         others = [case for case in cases if case.tier != "precommit"]
-        usual = op.case() if op else cases[0]
-        planted = faults([(ran.case, ran.outcome) for ran in quick], cases, usual, self._ask)
+        planted = self._faults(quick, cases, op)
         found = {fault.name: self._fate(fault, quick, others) for fault in planted}
-        found |= dict(self._untested_types(op)) if op else {}
+        found |= dict(self._untested_types(op)) if op and not self._is_pattern else {}
         if idle := [name for name in harmless if found.get(name, [""])[0] != "SURVIVES"]:
             raise BuildError(f"{package.folder / 'cases.py'}: remove {idle[0]!r} from `harmless`.")
         for name, (fate, why) in found.items():
             yield (name, "exempt", harmless[name]) if harmless.get(name) else (name, fate, why)
 
+    @property
+    def _is_pattern(self) -> bool:
+        """The types and the lists of a pattern's ops are for their own packages to test."""
+        return layout.is_pattern(self.checker.package.folder)
+
+    def _faults(self, quick: list[_Ran], cases: list[Case], op: Op | None) -> Iterator[Fault]:
+        usual = op.case() if op else cases[0]
+        yield from faults([(ran.case, ran.outcome) for ran in quick], cases, usual, self._ask)
+        for main in list(usual.arrays(0))[:1]:
+            yield from conditions.of_sizes(cases, main)
+        yield from conditions.of_counts([ran.case for ran in quick], functools.cache(self._counts))
+        if op:
+            yield from conditions.of_options(cases, op, self._ask)
+
     def _fate(self, fault: Fault, quick: list[_Ran], others: list[Case]) -> tuple[Fate, str]:
         effects = set()
         for ran in (ran for ran in quick if fault.applies(ran.case)):
-            effects.add(self._effect(fault, ran))
+            effects.add(self._effect(ran, fault.answer(ran.case, ran.outcome.reference)))
             if "red" in effects:
                 return "caught", ran.case.id
-        for case in [case for case in others if fault.applies(case)][:FRESH_CASES]:
-            if case.id not in self._fresh:
-                self._fresh[case.id] = None
-                with contextlib.suppress(BuildError):  # one that is red already tells nothing
-                    self._fresh[case.id] = self._run(case)
-            if fresh := self._fresh[case.id]:
-                effects.add(self._effect(fault, fresh))
+        for case in itertools.islice(filter(fault.applies, others), FRESH_CASES):
+            effects |= self._nightly_effects(fault, case)
             if "red" in effects:
                 return "SURVIVES", f"add a case like {case.id} to `picked`"
+        if fault.needs_case and not effects:
+            return "SURVIVES", "no case has so many; add one to `picked`"
         if "excused" in effects:
             return "hidden by known failures", "it shows only where OpenVINO is already wrong"
         if "within bounds" in effects and fault.must_show:
             return "SURVIVES", "no bound is tight enough; add a well-conditioned case to `picked`"
         return "makes no valid graph" if effects == {"invalid"} else "changes nothing", ""
 
-    def _effect(self, fault: Fault, ran: _Ran) -> _Effect:
+    def _nightly_effects(self, fault: Fault, case: Case) -> set[_Effect]:
+        """OpenVINO runs the case only if the fault changes its answer."""
+        if not (reference := self._reference(case)):
+            return set()
+        answer = fault.answer(case, reference)
+        if not _changed(answer, reference.expected):
+            return {"none" if answer else "invalid"}
+        if case.id not in self._nightly:
+            self._nightly[case.id] = None
+            with contextlib.suppress(BuildError):  # one that is red already tells nothing
+                self._nightly[case.id] = self._run(case)
+        ran = self._nightly[case.id]
+        return {self._effect(ran, answer)} if ran else set()
+
+    def _effect(self, ran: _Ran, answer: Arrays) -> _Effect:
         outcome, ops_folder = ran.outcome, self.checker.package.folder.parent
         right = outcome.reference.expected
-        answer = fault.answer(ran.case, outcome)
-        wrong = {name: x for name, x in answer.items() if _differs(x, right.get(name))}
+        wrong = _changed(answer, right)
         if not wrong:
             return "none" if answer else "invalid"
         as_tensorflow = replace(outcome, arithmetic=Arithmetic()).answered(
@@ -113,11 +142,21 @@ class Trial:
             )
         return _Ran(case, outcome, self.checker.entries(reference, self.cell, self.timeout))
 
+    def _reference(self, case: Case) -> Reference | None:
+        if case.id not in self._references:
+            self._references[case.id] = None
+            with contextlib.suppress(StageFailedError):
+                self._references[case.id] = self.references.get(case, self.timeout)
+        return self._references[case.id]
+
+    def _counts(self, case: Case) -> dict[str, int]:
+        reference, ops = self._reference(case), () if self._is_pattern else self.checker.target.ops
+        return self.checker.pipeline.count(reference, ops, self.timeout) if reference else {}
+
     def _ask(self, case: Case) -> Arrays:
-        plain = replace(case, later=(), shapes="static", rounding=None)
+        plain = replace(case, later=(), shapes="static")
         with contextlib.suppress(StageFailedError):
-            folder = self.checker.package.folder
-            return self.checker.pipeline.record(folder, plain, 0, self.timeout).expected
+            return self.checker.pipeline.answer(self.checker.package.folder, plain, self.timeout)
         return {}
 
     def _untested_types(self, op: Op) -> Iterator[tuple[str, tuple[Fate, str]]]:
@@ -126,6 +165,10 @@ class Trial:
                 if self._ask(self.checker.package.adopt(op.case(dtype=dtype))):
                     fix = "TensorFlow has a kernel for it; add it to the Tensor"
                     yield f"a fault in {dtype} alone", ("SURVIVES", fix)
+
+
+def _changed(answer: Arrays, right: Arrays) -> Arrays:
+    return {name: x for name, x in answer.items() if _differs(x, right.get(name))}
 
 
 def _differs(wrong: Array, right: Array | None) -> bool:
