@@ -1,15 +1,22 @@
 """Finding, grouping and shrinking."""
 
+import contextlib
 import functools
+import itertools
 
 import numpy as np
 import pytest
-from helpers import ROOT, planted
+from helpers import OPS, ROOT, planted
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from common.core.case import Case
+from common.core.data import FLOATS, SIGNED
+from common.core.loading import load_name
 from common.core.package import Package
+from common.core.tensors import dtype_name
+from common.describe.fields import InvalidChoicesError
+from common.describe.windows import below_zero
 from common.explore import described, snippet
 
 STRATEGY = """
@@ -89,3 +96,46 @@ def test_a_drawn_case_pastes_back_as_itself(op, data):
     case = data.draw(strategy(op))
     again = pasted(snippet.source(case))
     assert (again.id, again.content()) == (case.id, case.content())
+
+
+def test_errors_in_drawing_are_explained_and_a_later_intermittent_fault_is_still_saved(space):
+    space.describe_op("a_fill", "Neg", "lambda x: {'y': -x}", """
+        x=Tensor(["float32"], shapes=[(3,)]),
+        derive=lambda x: {"x": x + 1 // (x.size in (0, 3, 6, 9))}""")  # fmt: skip
+    strategy = (
+        "from hypothesis import strategies as st\nfrom common.core.case import Case\nCASES = "
+    )
+    space.add_op("b_exit", strategy_py=strategy + "st.just(Case('a', lambda rng: exit(0)))")
+    space.add_op("c_number", strategy_py=strategy + "st.integers()")
+    space.add_op("d_never", strategy_py=strategy + "st.nothing()")
+    flaky = "st.just(Case('a', {'x': [1.0]}, shapes='dynamic'))"
+    space.add_op("e_flaky", strategy_py=strategy + flaky)
+    fault = planted("crash:a-dynamic")  # which misses the second run, of a-found-dynamic
+    done = space.run("explore", "--cases", "12", "--seed", "0", env=fault)
+    assert done.code == 1, done.text
+    for words in (
+        "a_fill/cases.py:8: ZeroDivisionError",
+        "while drawing {'dtype': 'float32', 'shape': (",
+        "b_exit/strategy.py:3: SystemExit",
+        "c_number/strategy.py: CASES must draw a Case, not int",
+        "d_never/strategy.py: Unsatisfiable",
+        "FAILED e_flaky-a-dynamic",
+        "INTERMITTENT",
+    ):
+        assert words in done.text, done.text
+    assert "SIGSEGV" in (done.out / "cpu-fp32-new/explore/e_flaky-a-dynamic/report.md").read_text()
+
+
+def test_each_family_of_data_is_drawn_in_each_type_that_it_does_not_rule_out():
+    for op in OPS:
+        tensor = load_name(ROOT / "ops" / op, "cases", "OP").recipe.tensor
+        for dtype, (family, fill) in itertools.product(tensor.dtypes, tensor.families.items()):
+            with contextlib.suppress(InvalidChoicesError):
+                drawn = fill(np.random.default_rng(0), dtype, tensor.all_shapes()[0])
+                assert dtype_name(drawn) == dtype, (op, family)
+
+
+@pytest.mark.parametrize("dtype", FLOATS + SIGNED)
+def test_data_below_zero_is_so_in_every_type(dtype):
+    values = below_zero(np.random.default_rng(0), dtype, (3000,))
+    assert (values.dtype.name, (values < 0).all()) == (dtype, True)

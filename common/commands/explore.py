@@ -4,19 +4,20 @@ import argparse
 import os
 import random
 import time
+import traceback
+from pathlib import Path
 
 import hypothesis.configuration
-from hypothesis.errors import HypothesisException
 
 from common.commands import explore_graphs, options
 from common.core import known
 from common.core.cell import Cell
-from common.core.errors import BuildError, Exit
+from common.core.errors import BuildError, Exit, LayercheckError
 from common.core.loading import blame
 from common.core.package import Package
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
-from common.explore import described, snippet
+from common.explore import described, drawing, snippet
 from common.explore.search import Find, Search
 from common.reports import failure_folder
 from common.reports.terminal import Progress, failure_lines, note, say
@@ -56,6 +57,12 @@ def run(args: argparse.Namespace) -> Exit:
             except BuildError as error:
                 note(f"error: {error}")
                 broken = True
+            except (LayercheckError, OSError):  # these would stop the next op too
+                raise
+            except Exception as error:
+                place = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+                note(f"error: layercheck could not finish {target.op}: {blame(error, place)}")
+                broken = True
     return Exit.BUILD if broken else Exit.FAILED if found else Exit.PASSED
 
 
@@ -72,16 +79,14 @@ def _explore(
     with Progress(target.op, "starting the engines") as progress:
         checker = Checker(pipeline, target, package)
         search = Search(checker, cell, timeout, args.ignore_known, progress.advance)
-        try:
-            for find in search.finds(strategy, seed, args.minutes * 60, args.cases):
+        with drawing.guarded(strategy, package, source, timeout) as cases:
+            for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1
                 progress.clear()
                 _report(find, cell, args)
                 if args.ignore_known and (causes := find.recorded):
                     say(f"  recorded as: {', '.join(cause.name for cause in causes)}")
                     rediscovered |= {cause.name for cause in causes}
-        except (HypothesisException, AttributeError, TypeError, ValueError, LookupError) as error:
-            raise BuildError(blame(error, source)) from None
     seconds = time.monotonic() - started
     say(
         f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
@@ -107,10 +112,9 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     files = {**failure_folder.pack(find.outcome, find.verdict), "case.txt": code.encode()}
     folder = args.out / cell.name
     saved = os.path.relpath(folder / failure_folder.write(folder, find.case.id, files, "explore"))
-    if find.verdict.findings:
-        say("", *failure_lines(find.verdict, cell.name))
-    else:
-        say(f"\nINTERMITTENT {find.case.id} in {cell.name}: it failed, then passed when run again")
+    say("", *failure_lines(find.verdict, cell.name))
+    if find.intermittent:
+        say("  INTERMITTENT: it did not fail when run again")
     say(f"  saved: {saved}", f"  for the cases.py of {find.case.op}:")
     shown = code.splitlines() if len(code) < 2000 else [f"see {saved}/case.txt"]
     say(*(f"    {line}" for line in shown))

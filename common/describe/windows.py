@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from common.core.data import distinct
+from common.core.data import SIGNED, UNSIGNED, distinct
 from common.core.tensors import Array, Shape
 from common.describe.fields import IDLE, require
 
@@ -87,4 +87,6 @@ def require_finite_if_dilated(values: str, dilation: Shape) -> None:
 
 def below_zero(rng: Generator, dtype: str, shape: Shape) -> Array:
     """A fill that loses to padding, if a maximum takes that for zeros."""
-    return np.asarray(-1 - np.abs(distinct(rng, dtype, shape)), dtype)
+    require(dtype not in UNSIGNED)
+    values = -1 - np.abs(distinct(rng, dtype, shape).astype(np.float64))
+    return np.asarray(values.clip(np.iinfo(dtype).min) if dtype in SIGNED else values).astype(dtype)

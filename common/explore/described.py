@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from common.core.case import Case
 from common.core.data import FLOATS
-from common.core.loading import load_name
+from common.core.errors import BuildError
+from common.core.loading import blame, load_name
 from common.core.package import Package
 from common.describe import Op, Tensor
 from common.describe.fields import InvalidChoicesError
@@ -21,12 +22,13 @@ def strategy_of(package: Package) -> tuple[Any, Path]:
     """The op's strategy, and the file that it comes from."""
     own = package.folder / "strategy.py"
     if isinstance(package.description, Op) and not own.is_file():
-        return cases(package.description), package.folder / "cases.py"
+        source = package.folder / "cases.py"
+        return cases(package.description, source), source
     return load_name(package.folder, "strategy", "CASES"), own
 
 
 @st.composite
-def cases(draw: st.DrawFn, op: Op) -> Case:
+def cases(draw: st.DrawFn, op: Op, source: Path) -> Case:
     """Any mix of the options that the tiers sweep, on any shape. The usual ones come up most."""
     tensor = op.recipe.tensor
 
@@ -46,9 +48,14 @@ def cases(draw: st.DrawFn, op: Op) -> Case:
     }
     try:
         case = op.case(**choices)
+        first, *later = case.runs(draw(st.integers(0, 1000)))
     except InvalidChoicesError:
         hypothesis.reject()
-    first, *later = case.runs(draw(st.integers(0, 1000)))
+    except Exception as error:
+        raise BuildError(
+            f"{blame(error, source)}\n  while drawing {choices}\n"
+            "  Mend the description. If TensorFlow refuses such a case, rule it out with `require`."
+        ) from None
     return replace(case, operands=first, later=later)
 
 

@@ -44,6 +44,7 @@ class Find:
     outcome: Outcome
     verdict: Verdict  # with the known failures applied, unless they are set aside
     recorded: tuple[RecordedCause, ...]
+    intermittent: bool = False  # it did not fail when run again
 
 
 @dataclass
@@ -57,9 +58,9 @@ class Search:
     invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
     _causes: list[Cause] = field(default_factory=list)
     _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
+    _first_runs: dict[bytes, Find] = field(default_factory=dict)  # of the cases with a new cause
 
     def finds(self, strategy: Any, seed: int, seconds: float, cases: int | None) -> Iterator[Find]:
-        strategy = strategy.map(self.checker.package.adopt)
         simplest = hypothesis.find(
             strategy, lambda _: True, settings=_SETTINGS, random=random.Random(0)
         )
@@ -74,7 +75,7 @@ class Search:
                 case = self._next_find(strategy, random.Random(seeds.random()), out_of_time)
                 signatures = frozenset(found.signature for found in self._unexplained(case))
                 self._causes.append(Cause(signatures, traits(case.id) - traits(simplest.id)))
-                yield self._again(replace(case, name=f"{case.name}-found"))
+                yield self._confirmed(case)
                 continue
             if self.tried == before:  # a small strategy has nothing more to give
                 return
@@ -106,27 +107,46 @@ class Search:
     def _unexplained(self, case: Case) -> list[Finding]:
         """A case runs once, so Hypothesis sees one answer even for an intermittent fault."""
         key = _digest(case)
-        if key not in self._seen:
-            self.tried += 1
-            try:
-                verdict = self._again(case).verdict
-            except StageFailedError as failure:
-                self.invalid.append(f"{case.id}: {failure}")
-                verdict = Verdict(case.id, case.op, "skipped")
-            # Drawn data may well cancel to nothing. That makes a poor case, but not a find.
-            self._seen[key] = tuple(
-                f for f in verdict.findings if not f.known and f.check != "bound"
-            )
-            self.on_case("failed" if self._seen[key] else verdict.status.replace("fixed", "passed"))
-        return [f for f in self._seen[key] if not any(c.explains(case.id, f) for c in self._causes)]
+        find = None if key in self._seen else self._try(case, key)
+        new = [f for f in self._seen[key] if not any(c.explains(case.id, f) for c in self._causes)]
+        if find and new:
+            self._first_runs[key] = find
+        return new
 
-    def _again(self, case: Case) -> Find:
+    def _try(self, case: Case, key: bytes) -> Find | None:
+        self.tried += 1
+        try:
+            find = self._run(case)
+        except StageFailedError as failure:
+            self.invalid.append(f"{case.id}: {failure}")
+            self._seen[key] = ()
+            self.on_case("skipped")
+            return None
+        self._seen[key] = _unexcused(find.verdict)
+        self.on_case(
+            "failed" if self._seen[key] else find.verdict.status.replace("fixed", "passed")
+        )
+        return find
+
+    def _confirmed(self, case: Case) -> Find:
+        """A second run, under the name that it is saved by. If that passes, the first is kept."""
+        again = self._run(replace(case, name=f"{case.name}-found"))
+        if _unexcused(again.verdict):
+            return again
+        return replace(self._first_runs[_digest(case)], intermittent=True)
+
+    def _run(self, case: Case) -> Find:
         checker = self.checker
         reference = checker.pipeline.record(checker.package.folder, case, 0, self.timeout)
         outcome, verdict = checker.check(case, reference, self.cell, self.timeout)
         return Find(
             case, outcome, outcome.verdict if self.ignore_known else verdict, verdict.causes
         )
+
+
+def _unexcused(verdict: Verdict) -> tuple[Finding, ...]:
+    """Drawn data may well cancel to nothing. That makes a poor case, but not a find."""
+    return tuple(f for f in verdict.findings if not f.known and f.check != "bound")
 
 
 def _digest(case: Case) -> bytes:

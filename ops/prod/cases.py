@@ -4,7 +4,7 @@ from numpy.random import Generator
 from common.core.case import Case
 from common.core.data import COMPLEX, INTEGERS, NUMBERS, UNSIGNED, extremes, scattered
 from common.core.tensors import Array, Shape
-from common.describe import Axes, OneOf, Op, Tensor
+from common.describe import Axes, OneOf, Op, Tensor, require
 
 VIDEO = np.array([75, 299, 299, 3], np.int32)  # small sizes, whose product float32 cannot hold
 
@@ -23,6 +23,7 @@ def factors(rng: Generator, dtype: str, shape: Shape) -> Array:
 
 def two_extremes(rng: Generator, dtype: str, shape: Shape) -> Array:
     """With more, the order of multiplying would decide whether it overflows."""
+    require(dtype not in COMPLEX)  # they have no ends
     return scattered(rng, signs(rng, dtype, shape), extremes(dtype)[:2])
 
 
