@@ -6,6 +6,7 @@ from typing import Any
 
 from common.core.compare import Explain, Promised
 from common.core.loading import blaming, optional_name
+from common.core.prediction import Prediction
 from common.core.reference import Reference
 from common.core.tensors import Arrays, Shape, as_tensor, join_runs, split_name, split_runs
 from common.core.tolerance import Sum
@@ -39,10 +40,12 @@ def promised(folder: Path, reference: Reference) -> Promised:
     )
 
 
-def predictions(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> dict[str, Arrays]:
+def predictions(
+    folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]
+) -> dict[str, Prediction]:
     """`predictions` gives, by name, the wrong outputs that a known cause would lead to."""
     found = [_call(folder, "predictions", [], {**run, **attrs}) for run in runs]
-    return {name: join_runs([_as_outputs(run[name]) for run in found]) for name in found[0]}
+    return {name: _of_all_runs([run[name] for run in found]) for name in found[0]}
 
 
 def floors(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> Arrays:
@@ -53,6 +56,16 @@ def floors(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> Arrays
 def sums(folder: Path, operands: Arrays, attrs: Mapping[str, Any]) -> dict[str, Sum]:
     """`sums` gives a bound by hand, for an op with no description to measure one from."""
     return _call(folder, "sums", [], {**operands, **attrs})
+
+
+def _of_all_runs(given: list[Prediction | Arrays]) -> Prediction:
+    """A run that has fewer forms than another repeats its last."""
+    runs = [run if isinstance(run, Prediction) else Prediction([run]) for run in given]
+    forms = [
+        join_runs([_as_outputs(run.forms[: number + 1][-1]) for run in runs])
+        for number in range(max(len(run.forms) for run in runs))
+    ]
+    return Prediction(forms, join_runs([_as_outputs(run.slack) for run in runs]))
 
 
 def _call(folder: Path, name: str, first: list[Any], given: Mapping[str, Any]) -> dict[str, Any]:

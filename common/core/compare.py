@@ -204,7 +204,8 @@ def _near(guess: Array, actual: Array, slack: Array | float, used: Arithmetic) -
         # An element whose terms cancel has the error of a typical one.
         typical = np.median(np.abs(np.nan_to_num(wide[1]))) if guess.size else 0
         tolerance = same_answer(used)
-        return np.isclose(*wide, tolerance, tolerance * min(typical, 100) + 2.0**-126, True)
+        near = np.isclose(*wide, tolerance, tolerance * min(typical, 100) + 2.0**-126, True)
+        return np.asarray(near | (np.abs(wide[0] - wide[1]) < slack * (1 + tolerance)))
 
 
 def _digest(values: Array, rounded: bool) -> str:

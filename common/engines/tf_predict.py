@@ -33,7 +33,8 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
     def some(key: str, condition: str) -> bool:
         return any(node.satisfy({key: condition}) for node in facts)
 
-    forms = list(checks.predictions(question.folder, question.runs, question.case.attrs).items())
+    own = checks.predictions(question.folder, question.runs, question.case.attrs)
+    forms = [(name, form) for name, prediction in own.items() for form in prediction.forms]
     integers = some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*")
     with np.errstate(all="ignore"):
         if integers:
@@ -46,6 +47,8 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
         for number, ((name, output, *_), array) in enumerate(distinct.items())
         if output in expected and array.tobytes() != expected[output].tobytes()
     }
+    for name, prediction in own.items():
+        found |= {f"{name} {SLACK} {output}": x for output, x in prediction.slack.items()}
     if question.case.rounding and integers:
         found |= _slack(question, expected)
     return found

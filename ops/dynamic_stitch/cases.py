@@ -19,6 +19,8 @@ def derive(
     counts = [math.prod(shape) for shape in shapes]
     order = rng.permutation(sum(counts)).astype("int32")
     order = {"once": order, "repeats": order // 3, "gaps": order * 2}[cover]
+    if cover == "repeats":  # one place takes the first rows, which no race can reorder
+        order = order[np.argsort(order != 0, kind="stable")]
     rows = np.split(order, np.cumsum(counts)[:-1])
     return {
         **{f"x{n}": draw(shape + x0.shape[id_rank:]) for n, shape in enumerate(others, 1)},
@@ -33,9 +35,8 @@ OP = Op(
     cover=Choice("once"),  # how often the indices name each row
     op=OneOf("DynamicStitch", "ParallelDynamicStitch"),
     derive=derive,
-    picked=[dict(cover="repeats"), dict(cover="gaps")],
+    picked=[dict(cover="repeats"), dict(cover="repeats", shape=(1001, 3)), dict(cover="gaps")],
     nightly=[
-        dict(cover="repeats", shape=(1001, 3)),
         dict(cover="repeats", others="mixed", const="all"),
         dict(cover="gaps", const="rest"),
     ],
