@@ -2,6 +2,7 @@
 
 OpenVINO's layer tests have a package called `common` too, and their users put it first on the
 path. This module has a name of its own, so it can bind `common` to ours before anything imports it.
+It also puts its folder last on the path. An installation does not: see entry/.
 """
 
 import importlib.util
@@ -11,8 +12,10 @@ from pathlib import Path
 
 
 def _bind_common() -> None:
-    init = Path(__file__).resolve().with_name("common") / "__init__.py"
-    spec = importlib.util.spec_from_file_location("common", init)
+    home = Path(__file__).resolve().parent
+    if str(home) not in sys.path:
+        sys.path.append(str(home))
+    spec = importlib.util.spec_from_file_location("common", home / "common/__init__.py")
     assert spec is not None
     sys.modules.setdefault("common", importlib.util.module_from_spec(spec))
 

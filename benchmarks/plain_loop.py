@@ -15,6 +15,7 @@ from typing import Any
 
 os.environ["CI"] = "true"  # no telemetry
 
+import layercheck  # noqa: F401 (makes `common` importable)
 import numpy as np
 import openvino as ov
 import openvino_tokenizers  # noqa: F401 (adds the string ops)

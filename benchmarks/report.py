@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+import layercheck  # noqa: F401 (makes `common` importable)
 from playwright.sync_api import Browser, CDPSession, sync_playwright
 
 from common.core.cell import ALL_CELLS

@@ -1,4 +1,4 @@
-"""The pytest plugin. Installing layercheck loads it into every pytest run, so it imports late."""
+"""The pytest plugin. entry/layercheck_pytest.py loads it into the runs that hold tests of ours."""
 
 import contextlib
 import functools
@@ -33,7 +33,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     folder = file_path.parent
-    ours = file_path.name == collect.ANCHOR and selection.op_folder(file_path) == folder
+    ours = file_path.name == collect.ANCHOR and _package_of(file_path, parent.config) == folder
     if ours and Settings.of(parent.config).bench_log:
         from common.bench.described import DescribedWorkloads
 
@@ -47,7 +47,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 def pytest_make_collect_report(
     collector: pytest.Collector,
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    folder = selection.op_folder(collector.path) if isinstance(collector, pytest.File) else None
+    is_file = isinstance(collector, pytest.File)
+    folder = _package_of(collector.path, collector.config) if is_file else None
     if folder is None:
         return (yield)
     from common.targets import undeclared
@@ -148,7 +149,16 @@ def _compares(item: pytest.Item) -> bool:
         return False
     if item.config.getoption(OPTION):
         return not Settings.of(item.config).bench_log
-    return "layercheck_cell" in selection.parameters(item) or selection.in_op_package(item.path)
+    return "layercheck_cell" in selection.parameters(item) or bool(
+        _package_of(item.path, item.config)
+    )
+
+
+def _package_of(path: Path, config: pytest.Config) -> Path | None:
+    """Plain pytest may also meet another tool's ops/, in which no folder has cases."""
+    folder = selection.op_folder(path)
+    ours = folder and (config.getoption(OPTION) or any(folder.parent.glob("*/cases.py")))
+    return folder if ours else None
 
 
 def pytest_exception_interact(

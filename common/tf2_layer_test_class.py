@@ -5,4 +5,5 @@ from common.upstream import keras_test
 
 
 class CommonTF2LayerTest(CommonTFLayerTest):
+    _layercheck_keras = True
     _layercheck_run = staticmethod(keras_test.check)

@@ -19,6 +19,7 @@ from pathlib import Path
 
 os.environ.update(CI="true", TF_ENABLE_ONEDNN_OPTS="0", TF_CPP_MIN_LOG_LEVEL="3")
 
+import layercheck  # noqa: F401 (makes `common` importable)
 import numpy as np
 import openvino  # noqa: F401
 import tensorflow  # noqa: F401

@@ -1,5 +1,6 @@
 """Outside the checkout: a wheel, run on the OpenVINO and TensorFlow of another environment."""
 
+import re
 import sysconfig
 
 from helpers import BIN, OPS, PATTERNS, ROOT, write
@@ -20,7 +21,11 @@ def test_the_wheel_runs_its_ops_in_an_empty_folder(space, tmp_path_factory):
     (packages,) = place.glob("env/lib/*/site-packages")
     write(packages / "engines.pth", sysconfig.get_path("purelib"))
 
-    where = space.call(place / "env/bin/python", "-c", "import common; print(common.__file__)")
+    (record,) = packages.glob("layercheck-*/RECORD")
+    tops = {re.split("[-./]", line)[0] for line in record.read_text().splitlines()}
+    assert tops == {"", "layercheck", "layercheck_home", "layercheck_pytest"}  # "" is ../../bin
+    script = "import layercheck, common; print(common.__file__)"
+    where = space.call(place / "env/bin/python", "-c", script)
     assert where.text.startswith(str(packages))
     done = space.run("test", "eye", "top_k", bin=place / "env/bin")
     assert done.code == 0, done.text

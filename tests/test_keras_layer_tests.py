@@ -54,6 +54,14 @@ class TestKeras(CommonTF2LayerTest):
     def test_keras_dilated_spoiled(self):
         self.test_keras_dilated("tanh")
 
+    def test_keras_dropped_layer(self):
+        layer = tf.keras.layers.LocallyConnected1D(1, 2)
+        self._test(*through(layer, x=[3, 2]), "CPU", "FP32", input_names=["x"])
+
+    def test_keras_typo(self):
+        assert tf.keras.version().startswith("3")
+        tf.keras.layers.Dence
+
 class TestGraphs(CommonTFLayerTest):
     def check(self, first, **names):
         with tf.Graph().as_default() as graph:
@@ -131,6 +139,14 @@ def test_a_converter_that_reverses_inputs_or_outputs_fails(ran, kind, outputs):
 
 def test_a_test_that_gives_no_names_asks_for_no_order(ran):
     assert ran.cases["graph_without_names"]["status"] == "passed"
+
+
+def test_keras_2_builds_what_keras_3_cannot_and_the_result_says_so(ran):
+    noted = {name for name, case in ran.cases.items() if "Keras 2" in str(case["warnings"])}
+    assert noted == {"keras_dropped_layer"}
+    assert ran.cases["keras_dropped_layer"]["status"] == "passed"
+    typo = ran.cases["keras_typo"]
+    assert (typo["status"], "'Dence'" in typo["message"]) == ("failed", True)
 
 
 def test_onednn_answers_only_where_tensorflow_has_no_other_kernel_and_the_result_says_so(ran):

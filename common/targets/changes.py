@@ -15,6 +15,7 @@ SHARED = (
     "pyproject.toml",
     "noxfile.py",
     "layercheck.py",
+    "entry",
     "common",
 )
 

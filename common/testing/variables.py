@@ -1,6 +1,6 @@
 """What the engines must find in the environment when a test file imports them itself.
 
-The plugin is loaded into every pytest run, so these are set only once a file of ours turns up.
+A plain pytest run may hold other tests too, so these are set only once a file of ours turns up.
 """
 
 import os

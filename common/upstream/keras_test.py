@@ -36,8 +36,8 @@ from common.testing import variables
 from common.testing.harness import Harness, conclude
 from common.testing.judging import explain
 from common.testing.selection import op_of
-from common.upstream import onednn
-from common.upstream.layer_test import RUNNING, Question, settle
+from common.upstream import keras2, onednn
+from common.upstream.layer_test import RUNNING, Question, noted, settle
 
 _WORKERS = pytest.StashKey[dict[tuple[str, bool], Worker]]()
 
@@ -63,7 +63,8 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
             named = bool(question.input_names or question.input_shapes)
             request = Infer(model, cell, None, named, scratch)
             verdict = _judge(item, request, question, timeout, with_onednn)
-            verdict = onednn.noted(verdict) if with_onednn else verdict
+            verdict = noted(verdict, onednn.NOTE) if with_onednn else verdict
+    verdict = noted(verdict, keras2.NOTE) if keras2.IN_USE in item.stash else verdict
     conclude(item, verdict, run_cell)
 
 
@@ -93,14 +94,20 @@ def _with_numbered_outputs(question: Question) -> Question:
 
 def _save(keras_model: Any, given: dict[str, Any], folder: Path) -> Load:
     # Imported here, so that a file that never builds a model does not wait for TensorFlow.
+    import tensorflow as tf
+
     from common.model import tf_keras
 
     values = {name.removesuffix(":0"): value for name, value in given.items()}
+    dtypes = {x.name: tf.as_dtype(x.dtype).name for x in keras_model.inputs}
     inputs = {
-        x.name: as_tensor(np.asarray(values[x.name], None if x.dtype == "string" else x.dtype))
-        for x in keras_model.inputs
+        name: as_tensor(np.asarray(values[name], None if dtype == "string" else dtype))
+        for name, dtype in dtypes.items()
     }
-    tf_keras.save(keras_model, folder / "saved")
+    if isinstance(keras_model, tf.Module):  # Keras 2's, whose own export keeps the inputs' names
+        keras_model.export(str(folder / "saved"))
+    else:
+        tf_keras.save(keras_model, folder / "saved")
     save_arrays(folder / INPUTS, inputs)
     source, data = Source("SavedModel", str(folder / "saved")), [str(folder / INPUTS)]
     shapes = {name: value.shape for name, value in inputs.items()}

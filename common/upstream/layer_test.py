@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pytest
 
 from common.core.cell import Cell
@@ -80,7 +81,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         reference = Reference(manifest, serialised, fed, expected)
         seconds = harness.settings.seconds(cell, timeout)
         verdict = settle(item, harness.pipeline.run(reference, cell, seconds), question)
-        verdict = onednn.noted(verdict) if with_onednn else verdict
+        verdict = noted(verdict, onednn.NOTE) if with_onednn else verdict
     conclude(item, verdict, run_cell)
 
 
@@ -92,6 +93,10 @@ def settle(item: pytest.Item, outcome: Outcome, question: Question) -> Verdict:
             return outcome.with_findings(wrong).verdict
     item.stash[OUTCOME] = outcome
     return outcome.verdict
+
+
+def noted(verdict: Verdict, note: str) -> Verdict:
+    return msgspec.structs.replace(verdict, warnings=(*verdict.warnings, note))
 
 
 def _expected(

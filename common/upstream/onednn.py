@@ -6,12 +6,10 @@ TensorFlow reads the switch once, so this takes a second process.
 import re
 from typing import TypeVar
 
-import msgspec
 import pytest
 
 from common.core.cell import ISA_VARIABLES
 from common.core.errors import BuildError
-from common.core.verdict import Verdict
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker
 from common.testing.harness import Harness
 
@@ -41,7 +39,3 @@ def call(config: pytest.Config, function: str, request: object, result: type[T])
         return config.stash[_WORKER].call(function, request, result, "reference", STARTUP_SECONDS)
     except StageFailedError as failure:
         raise BuildError(f"with oneDNN too: {failure}") from None
-
-
-def noted(verdict: Verdict) -> Verdict:
-    return msgspec.structs.replace(verdict, warnings=(*verdict.warnings, NOTE))

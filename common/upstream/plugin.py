@@ -138,12 +138,26 @@ def pytest_make_collect_report(
     return report
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+    __tracebackhide__ = True
+    try:
+        return (yield)
+    except Exception as error:
+        if not getattr(pyfuncitem.cls, "_layercheck_keras", False):
+            raise
+        from common.upstream import keras2
+
+        keras2.retry(pyfuncitem, error)
+        return True
+
+
 def _is_layer_test(module: pytest.Collector, source: bytes) -> bool:
     """Any file given to `layercheck test` is. Under plain pytest, its text has to show it."""
     given = module.config.getoption(OPTION) and not in_op_package(module.path)
     if given and not Settings.of(module.config).bench_log:
         return True
-    return b"tf_layer_test_class" in source or (b"._test(" in source and b"ie_device" in source)
+    return b"_layer_test_class" in source or (b"._test(" in source and b"ie_device" in source)
 
 
 @pytest.hookimpl(tryfirst=True)
