@@ -129,7 +129,6 @@ def compare(session: nox.Session) -> None:
             environments.for_cell(cell, build)
         folders = [f"out/compare/{Build.parse(build).name}" for build in builds]
         for build, folder in zip(builds, folders, strict=True):
-            Path(folder, cell.name, "results.json").unlink(missing_ok=True)
             session.log(one_line(f"Running OpenVINO {build}"))
             launch.layercheck(
                 session, replace(request, openvino=build), cell,
@@ -137,7 +136,7 @@ def compare(session: nox.Session) -> None:
                 again=["gpu" if cell.device_kind == "GPU" else "precommit", *cell.flags],
                 success_codes=[Exit.PASSED, Exit.FAILED], stdout=subprocess.DEVNULL, stderr=None,
             )  # fmt: skip
-        arguments = ["compare", *(f"{folder}/{cell.name}" for folder in folders)]
+        arguments = ["compare", "--last-run", *(f"{folder}/{cell.name}" for folder in folders)]
         launch.layercheck(session, replace(request, openvino=builds[1]), cell, arguments)
 
 

@@ -62,7 +62,9 @@ class Done:
         return json.loads((self.out / cell / "results.json").read_bytes())
 
     def cases(self, cell="cpu-fp32-new"):
-        return {case["id"]: case for case in self.results(cell)["cases"]}
+        """Those of the last run alone."""
+        results = self.results(cell)
+        return {case["id"]: case for case in results["cases"] if case["run"] == results["id"]}
 
     def statuses(self, cell="cpu-fp32-new"):
         return {name: case["status"] for name, case in self.cases(cell).items()}

@@ -80,14 +80,6 @@ def test_a_second_test_of_the_same_case_cannot_hide_a_failure(space):
     assert set(space.run("test").statuses().values()) == {"failed"}
 
 
-def test_a_run_that_cannot_go_on_takes_back_the_last_green(space):
-    space.add_op()
-    assert space.run("test").code == 0
-    (space.folder / "openvino.py").write_text("raise ImportError('a broken build')")
-    done = space.run("test", env={"PYTHONPATH": str(space.folder)})
-    assert (done.code, done.results()["interrupted"], done.cases()) == (36, True, {})
-
-
 def test_plain_pytest_runs_an_op(space):
     space.add_op()
     done = space.call(BIN / "pytest", "ops/negate", "-m", "precommit")

@@ -318,15 +318,12 @@ def test_the_ir_of_another_model(run, odd):
         ("net.pb", 3 << 30, "limited to 2 GiB"),
     ],
 )
-def test_a_bad_path_exits_2_and_leaves_no_old_verdict(space, name, size, message):
-    old = space.folder / "out/cpu-fp32-new/model.json"
-    old.parent.mkdir(parents=True)
-    old.write_text("{}")
+def test_a_bad_path_exits_2_and_writes_nothing(space, name, size, message):
     if size:
         with (space.folder / name).open("wb") as file:
             file.truncate(size)
     done = space.run("model", name)
-    assert (done.code, message in done.text, old.exists()) == (2, True, False)
+    assert (done.code, message in done.text, done.out.exists()) == (2, True, False)
 
 
 def test_the_legacy_frontend(space, odd, legacy_bin):

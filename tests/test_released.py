@@ -1,7 +1,8 @@
-"""What users stored with the first release works unchanged.
+"""What users stored with earlier releases works unchanged.
 
-released/schema-1.tar.gz has that release's five op folders, and results, two saved failures and
-a baseline that it wrote.
+released/schema-1.tar.gz has the first release's five op folders, and results, two saved failures
+and a baseline that it wrote. released/with-a-model.tar.gz has what the second wrote: a run of one
+op with a failure, the check of a model with a culprit, and the report of both.
 """
 
 import json
@@ -9,8 +10,14 @@ import tarfile
 
 import pytest
 from helpers import ROOT, planted
+from msgspec.structs import replace
 
+from common.core.files import read_json
 from common.core.package import Package
+from common.core.verdict import Results, Verdict
+from common.model import kept
+from common.model.result import Result
+from common.reports import origins, out_folder, results
 
 FAILURES = "out/cpu-fp32-new/failures"
 
@@ -20,6 +27,47 @@ def stored(space):
     with tarfile.open(ROOT / "tests/released/schema-1.tar.gz") as archive:
         archive.extractall(space.folder, filter="data")
     return space
+
+
+@pytest.fixture
+def second(space):
+    with tarfile.open(ROOT / "tests/released/with-a-model.tar.gz") as archive:
+        archive.extractall(space.folder, filter="data")
+    return space
+
+
+def test_the_seconds_results_and_model_outlast_new_ones(second):
+    cell = second.folder / "out/cpu-fp32-new"
+    old = read_json(cell / "model.json", Result)
+    origin = origins.now(second.folder / "ops", {}, [])
+    kept.store(cell, replace(old, model="/other", status="passed", culprits=[], origin=origin))
+    where = results.load(cell / "results.json").environment
+    passed = [Verdict("negate-first", "negate", "passed")]
+    run = Results(
+        cell=cell.name, environment=replace(where, build="newer"), id="new", origin=origin,
+        selection="--case negate-first", cases=passed,
+    )  # fmt: skip
+    out_folder.store(cell, run, second.folder / "scratch")
+
+    done = second.run("report")
+    assert "layercheck: 1 red, 1 model failed, stale" in done.text
+    assert "warning" not in done.text  # it knows the older pages for its own
+    assert "| total | 2 passed, 1 failed (2 stale) |" in (done.out / "summary.md").read_text()
+    assert f"replay {cell}/model/1-MatMul" in (done.out / "junit.xml").read_text()
+    assert (cell / "failures/negate-third/repro.py").is_file()
+
+    kept.store(cell, replace(old, status="passed", culprits=[], origin=origin))
+    assert not (cell / "model/1-MatMul").exists()
+
+
+def test_the_firsts_results_are_kept_as_stale(stored):
+    cell = stored.folder / "out/cpu-fp32-new"
+    old = results.load(cell / "results.json")
+    origin = origins.now(stored.folder / "ops", {}, [])
+    run = replace(old, id="new", origin=origin, selection="-k x", cases=old.cases[:1])
+    merged = out_folder.store(cell, run, stored.folder / "scratch")
+    assert [case.id for case in merged.cases if not case.stale] == [old.cases[0].id]
+    assert len(merged.cases) == len(old.cases) > 1
 
 
 def test_its_op_folders_are_green_and_still_bound_their_sums(stored):

@@ -16,6 +16,7 @@ from common.core.verdict import (
     Environment,
     Example,
     Finding,
+    Origin,
     Results,
     Shown,
     Subject,
@@ -59,7 +60,7 @@ def store(out, cell, cases):
     }
     families = {"mul": "arithmetic", "eye": "linalg", "fused": "arithmetic"}
     run = Results(cell=cell, environment=CPU, families=families, subjects=subjects, cases=cases)
-    results.write(out, run)
+    results.write(out / cell, run)
 
 
 def store_timing(out, op, openvino):
@@ -114,7 +115,7 @@ def sample(tmp_path_factory):
     for op, seconds in [("mul", 2e-3), ("op1", 5e-4), ("op2", 7e-3)]:
         store_timing(out, op, seconds)
     store_model(out)
-    assert space.run("report").code == 0
+    assert space.run("report").code == 3  # for the model
     return out / "report.html"
 
 
@@ -277,9 +278,23 @@ def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, vis
     page.locator(".model").get_by_role("link", name="Mul", exact=True).click()
     expect(page.locator("h2")).to_have_text("mul Mul")
     store_model(space.folder / "out")
-    assert space.run("report").code == 0
+    assert space.run("report").code == 3
     visit(file=space.folder / "out/report.html")
     expect(page.locator(".model")).to_contain_text("Culprit: Mul at user/mul")
+
+
+def test_a_stale_verdict_is_never_shown_as_right(page, visit, space):
+    older = Origin("2026-01-02T03:04:05+00:00", "/nowhere/ops", "another harness")
+    cases = [case("mul", "float32")]
+    run = Results(cell=NEW, environment=CPU, origin=older, seed=7, selection="mul", cases=cases)
+    results.write(space.folder / "out" / NEW, run)
+    assert space.run("report").code == 0
+    visit(file=space.folder / "out/report.html")
+    expect(page.locator("#headline")).to_contain_text("stale")
+    expect(page.locator("a.square.stale")).to_have_text("? 1/1")
+    page.locator("a.square.stale").click()
+    expect(page.locator(".paged")).to_contain_text(f"stale: made {older.made}, seed 7")
+    expect(page.locator(".badge.right")).to_have_count(0)
 
 
 def test_the_view_lives_in_the_address(page, visit):

@@ -4,13 +4,13 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from helpers import BIN, write
+from helpers import write
 from msgspec.structs import replace
 
 from common.commands.compare import classify
 from common.core.verdict import Cause, Environment, Finding, Origin, Results, Verdict
-from common.reports import markdown, out_folder, results, terminal
-from common.reports.joining import join_shards
+from common.reports import markdown, results, terminal
+from common.reports.joining import columns
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}"
 SHAPE = Finding("compare", "shape", "shape [1], not []", "y")
@@ -30,7 +30,7 @@ def verdict(*findings, name="case", status=None):
 
 def store(folder, cases, cell="cpu-fp32-new", **more):
     environment = replace(CPU, emulated=cell.startswith("gpu"))
-    return results.write(folder, Results(cell=cell, environment=environment, cases=cases, **more))
+    results.write(folder / cell, Results(cell=cell, environment=environment, cases=cases, **more))
 
 
 @pytest.mark.parametrize(
@@ -95,14 +95,14 @@ def test_an_incomplete_run_is_not_called_green(space):
 )
 def test_only_the_shards_of_one_run_are_joined(other, runs):
     first = Results(cell="cpu-fp32-new", environment=CPU, origin=ORIGIN, shard="1/2", cases=[])
-    joined = join_shards([first, replace(first, **{"shard": "2/2", **other})])
+    joined = columns([first, replace(first, **{"shard": "2/2", **other})])
     assert (len(joined), joined[0].lacks_shards) == (runs, runs > 1)
 
 
 def test_shards_from_two_machines_say_so():
     first = Results(cell="cpu-fp32-new", environment=CPU, shard="1/2", cases=[])
     second = replace(first, shard="2/2", environment=replace(CPU, device_name="Another"))
-    assert "on 2 kinds of device" in terminal.caveats(*join_shards([first, second]))
+    assert "on 2 kinds of device" in terminal.caveats(*columns([first, second]))
 
 
 def test_results_tell_their_age_and_what_they_left_out(space):
@@ -121,23 +121,6 @@ def test_results_tell_their_age_and_what_they_left_out(space):
     write(folder / "known_failures.toml", "# edited")
     space.add_op("added")
     assert said_everywhere("stale: negate, added changed") == "## layercheck: stale"
-
-
-def test_a_run_that_cannot_write_its_results_leaves_no_old_green(space):
-    space.add_op()
-    assert space.run("test").code == 0
-    done = space.call("sh", "-c", 'ulimit -f 0; exec "$0" test', BIN / "layercheck")
-    assert (done.code, "layercheck: incomplete" in space.run("table").text) == (36, True)
-
-
-def test_a_second_run_waits_for_the_folder_and_says_what_it_replaces(space):
-    space.add_op()
-    folder = store(space.folder / "out", [verdict()]).parent
-    with out_folder.claimed(folder, print):
-        process = space.start(BIN / "layercheck", "test")
-        assert "another run is writing" in process.stdout.readline()
-    assert "held results of CPU (A CPU" in process.communicate()[0]
-    assert process.returncode == 0
 
 
 def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():

@@ -7,7 +7,7 @@ from pathlib import Path
 from common.commands import options
 from common.core.errors import Exit, UsageError
 from common.core.verdict import Finding, Results, Verdict
-from common.reports import results
+from common.reports import out_folder, results
 from common.reports.terminal import caveats, note, say
 
 HEADINGS = ("Regressed", "Fails in a new way", "Fixed", "Only before", "Only after")
@@ -18,10 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for side in ("before", "after"):
         parser.add_argument(side, type=options.path, help="a folder of results, or of cells")
     parser.add_argument("--all", action="store_true", help="list every case of each cause")
+    parser.add_argument(
+        "--last-run", action="store_true", help="leave out verdicts kept from others"
+    )
 
 
 def run(args: argparse.Namespace) -> Exit:
-    pairs = _pairs(args.before, args.after)
+    pairs = _pairs(*(_side(place, args.last_run) for place in (args.before, args.after)))
     if sum(_show(*pair, args.all) for pair in pairs):
         return Exit.FAILED
     for run in (run for pair in pairs for run in pair):
@@ -90,9 +93,15 @@ def _cause(finding: Finding, verdict: Verdict) -> str:
     return recorded[0] if recorded else f"{finding.stage}: {finding.message[:300]}"
 
 
-def _pairs(before: Path, after: Path) -> list[tuple[Results, Results]]:
+def _side(place: Path, last_run: bool) -> list[Results]:
+    """Of a folder of cells, only the build and device that ran last in each."""
+    files = options.result_files([place])
+    current = [file for file in files if not out_folder.is_aside(file)]
+    return results.read(current or files, last_run=last_run)
+
+
+def _pairs(old: list[Results], new: list[Results]) -> list[tuple[Results, Results]]:
     """Two single runs, whatever their cells; else the runs of the same cell."""
-    old, new = (results.read(options.result_files([side])) for side in (before, after))
     if len(old) == len(new) == 1:
         return [(old[0], new[0])]
     pairs = [(a, b) for a in old for b in new if a.cell == b.cell]
@@ -108,15 +117,20 @@ def _show(before: Results, after: Results, everything: bool) -> int:
     shared = sum(_ran(old[name]) and _ran(new[name]) for name in old.keys() & new.keys())
     if not shared:
         raise UsageError(f"No case ran in both {before.cell} and {after.cell}. Run the same ones.")
+    seeds = {
+        name: (before.run_of(old[name]).seed, after.run_of(new[name]).seed)
+        for name in old.keys() & new.keys()
+    }
+    reseeded = {name: pair for name, pair in seeds.items() if pair[0] != pair[1]}
     changes: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, case in sorted((old | new).items()):
-        if change := classify(old.get(name), new.get(name), before.seed == after.seed):
+        if change := classify(old.get(name), new.get(name), name not in reseeded):
             changes[change[0]][case.op, change[1]].append(name)
     for side, run in (("Before", before), ("After", after)):
         where = ", ".join([run.cell, run.environment.device_name, *caveats(run)])
         say(f"{side + ':':7} OpenVINO {run.environment.openvino} ({where})")
-    if before.seed != after.seed:
-        note(f"warning: the seeds differ, {before.seed} and {after.seed}, and so does the data.")
+    for one, other in sorted(set(reseeded.values())):
+        note(f"warning: the seeds differ, {one} and {other}, and so does the data.")
     counts = {heading: sum(map(len, changes[heading].values())) for heading in HEADINGS}
     for heading in filter(counts.get, HEADINGS):
         say(f"\n{heading}: {counts[heading]}")

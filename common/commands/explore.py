@@ -19,7 +19,7 @@ from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
 from common.explore import described, drawing, snippet
 from common.explore.search import Find, Search
-from common.reports import failure_folder
+from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets import undeclared
 from common.targets.workspace import Target
@@ -111,7 +111,7 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     code = snippet.source(find.case)
     files = {**failure_folder.pack(find.outcome, find.verdict), "case.txt": code.encode()}
     folder = args.out / cell.name
-    saved = os.path.relpath(folder / failure_folder.write(folder, find.case.id, files, "explore"))
+    saved = os.path.relpath(folder / saved_folders.write(folder, find.case.id, files, "explore"))
     say("", *failure_lines(find.verdict, cell.name))
     if find.intermittent:
         say("  INTERMITTENT: it did not fail when run again")

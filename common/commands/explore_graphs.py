@@ -20,7 +20,7 @@ from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import Member, Setting
 from common.explore.graphs.search import CALLS, Find, Search
-from common.reports import failure_folder
+from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
 from common.testing.settings import Settings
@@ -103,7 +103,7 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     outcome, folder = find.failure.outcome, args.out / cell.name
     files = failure_folder.pack(outcome, outcome.verdict)
     files |= {name: text.encode() for name, text in find.files.items()}
-    place = failure_folder.write(folder, outcome.verdict.id, files, "explore")
+    place = saved_folders.write(folder, outcome.verdict.id, files, "explore")
     saved = os.path.relpath(folder / place)
     say("", *failure_lines(outcome.verdict, cell.name))
     if find.recorded:

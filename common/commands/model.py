@@ -4,21 +4,23 @@ import argparse
 import contextlib
 import math
 import re
-import shutil
+import tempfile
 import time
 from pathlib import Path
 
 from common.commands import options
-from common.core.errors import Exit, MachineError, UsageError
-from common.core.files import write_json
+from common.core.cell import Cell
+from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
-from common.model import blame, result, samples, source, terminal
+from common.model import kept, result, samples, source, terminal
 from common.model.bound import Given
 from common.model.check import Request, check
 from common.model.engines import Engines
+from common.reports import origins
 from common.reports.terminal import say
+from common.targets.workspace import find_ops_folder
 
 SECONDS = {"CPU": 120, "GPU": 1200}  # for each stage of OpenVINO's
 
@@ -40,11 +42,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    started, cell = time.monotonic(), options.cell(args)
-    out = args.out / cell.name
-    (out / result.FILE_NAME).unlink(missing_ok=True)  # an old verdict must not outlive an error
+    cell = options.cell(args)
+    folder = args.out / cell.name
+    kept.require_usable(folder)
+    with tempfile.TemporaryDirectory(prefix="layercheck-culprits-") as scratch:
+        try:
+            found = _check(_request(args, cell, Path(scratch)), args.timeout)
+        except LayercheckError:
+            kept.withdraw(folder, args.path)
+            raise
+        kept.store(folder, found)
+    say(*terminal.describe(found).splitlines())
+    return result.EXIT_CODES[found.status]
+
+
+def _request(args: argparse.Namespace, cell: Cell, out: Path) -> Request:
     tolerant = args.rtol is not None or args.atol is not None
-    request = Request(
+    return Request(
         source=source.identify(args.path),
         cell=cell,
         out=out,
@@ -56,10 +70,13 @@ def run(args: argparse.Namespace) -> Exit:
         trust=args.trust,
         seed=args.seed,
     )
-    out.mkdir(parents=True, exist_ok=True)
-    for old in (out / blame.UNDER).glob("*/failure.json"):
-        shutil.rmtree(old.parent)
-    timeout = args.timeout or SECONDS[cell.device_kind]
+
+
+def _check(request: Request, timeout: float | None) -> result.Result:
+    started = time.monotonic()
+    files = kept.files_of(Path(request.source.path), request.ir, request.data)
+    origin = origins.now(find_ops_folder(), {}, files)
+    timeout = timeout or SECONDS[request.cell.device_kind]
     with Pipeline() as pipeline, contextlib.closing(Engines(pipeline, timeout)) as engines:
         try:
             found = check(engines, request)
@@ -68,10 +85,8 @@ def run(args: argparse.Namespace) -> Exit:
                 f"TensorFlow stopped while it measured the model: {failure}. "
                 "If memory ran out, give smaller inputs."
             ) from None
-    found.seconds = round(time.monotonic() - started, 1)
-    write_json(out / result.FILE_NAME, found)
-    say(*terminal.describe(found).splitlines())
-    return result.EXIT_CODES[found.status]
+    found.seconds, found.origin = round(time.monotonic() - started, 1), origin
+    return found
 
 
 def _ir(path: Path) -> Path:

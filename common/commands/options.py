@@ -62,6 +62,14 @@ def add_out(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=path, default=path("out"), metavar="DIR", help="default: out")
 
 
+def out_flag(out: Path) -> list[str]:
+    """What a printed command needs in order to use the same folder."""
+    if out == path("out"):
+        return []
+    inside = str(out.relative_to(Path.cwd())) if out.is_relative_to(Path.cwd()) else str(out)
+    return ["--out", f"./{inside}" if inside.startswith(("-", "~", " ")) else inside]
+
+
 def add_result_folders(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="*", type=path, metavar="DIR", help="default: out")
 

@@ -57,7 +57,7 @@ def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
     entries = recorded.load(find_ops_folder(), errors.append)
     wanted = [pattern for pattern in args.patterns if not pattern.startswith("-")]
     if wanted and not any("..." in pattern for pattern in wanted):
-        _answer(targets, entries, [args.out] if args.out.exists() else [])
+        _answer(targets, entries, args.out)
     else:
         say(*known_failures.page(targets, entries).rstrip().split("\n"))
     for error in errors:
@@ -65,7 +65,8 @@ def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
     return not errors
 
 
-def _answer(targets: list[Target], entries: list[recorded.Recorded], places: list[Path]) -> None:
+def _answer(targets: list[Target], entries: list[recorded.Recorded], out: Path) -> None:
+    places = [out] if out.exists() else []
     try:
         runs = results.read(results.find(places))
         timed = {target.op: timings.find(places, target.op) for target in targets}
@@ -76,7 +77,7 @@ def _answer(targets: list[Target], entries: list[recorded.Recorded], places: lis
     for number, target in enumerate(targets):
         if number:
             say()
-        op_answer.show(target, runs, defects, timed.get(target.op, []))
+        op_answer.show(target, runs, defects, timed.get(target.op, []), options.out_flag(out))
 
 
 def _cases(target: Target, tier: str | None) -> list[str]:

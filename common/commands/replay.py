@@ -12,7 +12,8 @@ from common.core.layout import package_folder
 from common.core.reference import Reference
 from common.core.verdict import Results
 from common.engines.pipeline import Pipeline
-from common.reports.failure_folder import FILE_NAME, Failure
+from common.reports.failure_folder import Failure
+from common.reports.saved_folders import FILE_NAME
 from common.reports.terminal import failure_lines, say
 from common.targets.workspace import TIMEOUTS, find_ops_folder
 from common.testing.settings import Settings

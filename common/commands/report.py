@@ -2,21 +2,13 @@
 
 import argparse
 import os
-import shlex
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
-import msgspec
-
-from common.commands import options
+from common.commands import model_checks, options
 from common.core.errors import Exit
-from common.core.files import read_json, write_atomically
-from common.model import result as model
-from common.reports import html, markdown, recorded, results, timings
+from common.core.files import write_atomically
+from common.reports import html, markdown, own_files, recorded, results, timings
 from common.reports.junit import junit
-from common.reports.terminal import note, say, state
+from common.reports.terminal import model_lines, note, say, state
 from common.targets.workspace import find_ops_folder
 
 
@@ -27,48 +19,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     folders = args.folders or [folder for folder in [args.out] if folder.exists()]
-    timed, models = timings.find(folders), _models(folders)
+    timed, models = timings.find(folders), model_checks.find(folders)
     files = results.find(folders) if timed or models else options.result_files(folders)
     runs = results.read(files)
     entries = recorded.load(find_ops_folder(), lambda error: note(f"warning: {error}"))
     pages = {
         "report.html": html.render(html.Sources(runs, entries, timed, models)).encode(),
-        "summary.md": markdown.summary(runs).encode(),
-        results.JUNIT: junit(runs, all_shards=True),
+        "summary.md": markdown.summary(runs, models).encode(),
+        results.JUNIT: junit(runs, models, all_shards=True),
     }
-    if (args.out / results.FILE_NAME).exists():  # a cell's own folder, with a junit.xml of its own
+    if own_files.is_ours(args.out / results.FILE_NAME):  # a cell's folder has its own junit.xml
         del pages[results.JUNIT]
-    for name, page in pages.items():
-        write_atomically(args.out / name, page)
-        say(f"Wrote {os.path.relpath(args.out / name)}")
-    say(f"layercheck: {state(runs)}")
+    placed = {own_files.place_for(args.out / name): page for name, page in pages.items()}
+    for path, page in placed.items():
+        write_atomically(path, page)
+        say(f"Wrote {os.path.relpath(path)}")
+    for line in model_lines(models):
+        say(line)
+    say(f"layercheck: {state(runs, models)}")
     lacking = [run for run in runs if run.lacks_shards]
     for run in lacking:
         note(
             f"error: a shard of {run.cell} is missing: there is only {run.shard}. Name every "
             "shard's folder. Shards join only if their build, files, seed and selection agree."
         )
-    return Exit.INTERRUPTED if lacking else Exit.PASSED
-
-
-def _models(places: Sequence[Path]) -> list[dict[str, Any]]:
-    """What `layercheck model` left, with a command for each culprit."""
-    patterns = (model.FILE_NAME, f"*/{model.FILE_NAME}")
-    paths = {path.resolve() for place in places for each in patterns for path in place.glob(each)}
-    found = []
-    for path in sorted(paths):
-        checked = read_json(path, model.Result)
-        replays = [_replay(checked, Path(culprit.folder), path) for culprit in checked.culprits]
-        found.append(msgspec.to_builtins(checked) | {"replays": replays})
-    return found
-
-
-def _replay(checked: model.Result, folder: Path, beside: Path) -> str:
-    """Only Nox can supply the legacy frontend or the emulator, and it puts nothing on PATH."""
-    moved = beside.parent.joinpath(*folder.parts[-2:])
-    command = ["replay", str(moved if moved.is_dir() else folder)]
-    needs = ["--frontend", "legacy"] * checked.cell.endswith("legacy")
-    needs += ["--device", "GPU", "--emulate"] * checked.environment.emulated
-    if shutil.which("layercheck") and not needs:
-        return shlex.join(["layercheck", *command])
-    return shlex.join(["nox", "-s", "layercheck", "--", *command, *needs])
+    if lacking:
+        return Exit.INTERRUPTED
+    return Exit.FAILED if any(model.status == "failed" for model in models) else Exit.PASSED

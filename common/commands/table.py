@@ -2,7 +2,7 @@
 
 import argparse
 
-from common.commands import options
+from common.commands import model_checks, options
 from common.core.errors import Exit
 from common.reports import results, terminal
 
@@ -12,9 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    runs = results.read(options.result_files(args.folders))
-    terminal.show_table(terminal.matrix(runs))
-    made = sorted(run.origin.made for run in runs if run.origin)
+    places = args.folders or [folder for folder in [options.path("out")] if folder.exists()]
+    models = model_checks.find(places)
+    runs = results.read(results.find(places) if models else options.result_files(args.folders))
+    if runs:
+        terminal.show_table(terminal.matrix(runs))
+    for line in terminal.model_lines(models):
+        terminal.say(line)
+    made = sorted(date for run in runs for date in terminal.dates(run))
     oldest = f" The oldest run was made {made[0]}." if made else ""
-    terminal.say(f"\nlayercheck: {terminal.state(runs)}.{oldest}")
+    terminal.say(f"\nlayercheck: {terminal.state(runs, models)}.{oldest}")
     return Exit.PASSED

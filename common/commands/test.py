@@ -2,15 +2,17 @@
 
 import argparse
 import re
+import tempfile
+from pathlib import Path
 
 from common.commands import options
 from common.commands.running import summary
 from common.commands.running.cached import gather_verdicts
 from common.commands.running.choice import choose, why_nothing
 from common.commands.running.record import Record
-from common.core.errors import Exit, MachineError, NothingSelectedError, UsageError
+from common.core.errors import Exit, LayercheckError, NothingSelectedError, UsageError
 from common.core.verdict import Results
-from common.reports import out_folder, results
+from common.reports import out_folder
 from common.reports.terminal import note, say
 from common.targets.cache import Cache
 
@@ -46,14 +48,17 @@ def run(args: argparse.Namespace) -> Exit:
         return Exit.USAGE
     for problem in choice.broken.values():
         note(f"error: {problem}")
-    with out_folder.claimed(args.out / cell.name, note) as announce:
-        results.begin(args.out / cell.name)
-        record = Record(args, cell, choice)
+    out_folder.require_usable(args.out / cell.name)
+    with tempfile.TemporaryDirectory(prefix="layercheck-failures-") as scratch:
+        record = Record(args, cell, choice, Path(scratch))
         outcome = _complete(record, cache)
-        announce(outcome)
+        _refuse_if_mistyped(record, outcome)
+        outcome = record.store(outcome)
     if not outcome.cases and not outcome.interrupted:
-        return _without_cases(record)
-    summary.show(outcome, record.folder, args.case)
+        unaffected = f"Nothing is affected by the changes since {args.changed_since}."
+        say(unaffected if choice.empty else "This shard has no cases.")
+        return Exit.USAGE if choice.missing else Exit.PASSED
+    summary.show(outcome, record.folder, record.kept, args.case)
     if args.record_answers:
         from common.commands.running.recording import record_answers  # which needs NumPy
 
@@ -63,33 +68,29 @@ def run(args: argparse.Namespace) -> Exit:
     code = outcome.exit_code
     if code == Exit.NOTHING_SELECTED:
         note("error: nothing was checked, since no case reached OpenVINO. The reasons are above.")
-    unknown = set(args.case) - {case.id for case in outcome.cases}
-    if unknown and code == Exit.PASSED and not (args.shard or args.keyword):
-        raise NothingSelectedError(f"No selected op has the case {min(unknown)}. Check its id.")
     return Exit.USAGE if choice.missing and code != Exit.INTERRUPTED else code
 
 
 def _complete(record: Record, cache: Cache) -> Results:
-    record.save(finished=False)  # what stands if this process is killed
     try:
         gather_verdicts(record, cache)
     except KeyboardInterrupt:
-        return record.save(finished=False)
-    except MachineError:
-        record.save(finished=False)
+        return record.results(finished=False)
+    except (LayercheckError, OSError):
+        record.store_if_begun()
         raise
-    return record.save(finished=True)
+    return record.results(finished=True)
 
 
-def _without_cases(record: Record) -> Exit:
+def _refuse_if_mistyped(record: Record, outcome: Results) -> None:
+    """This comes before the run is stored, so that such a run changes nothing."""
     args = record.args
-    if record.choice.empty:
-        say(f"Nothing is affected by the changes since {args.changed_since}.")
-    elif args.shard and not (args.keyword or args.case):
-        say("This shard has no cases.")
-    else:
+    may_be_empty = record.choice.empty or (args.shard and not (args.keyword or args.case))
+    if not (outcome.cases or outcome.interrupted or may_be_empty):
         raise NothingSelectedError(why_nothing(args, record.choice))
-    return Exit.USAGE if record.choice.missing else Exit.PASSED
+    unknown = set(args.case) - {case.id for case in outcome.cases}
+    if unknown and outcome.exit_code == Exit.PASSED and not (args.shard or args.keyword):
+        raise NothingSelectedError(f"No selected op has the case {min(unknown)}. Check its id.")
 
 
 def _shard(text: str) -> tuple[int, int]:

@@ -108,6 +108,8 @@ class Verdict(msgspec.Struct, frozen=True):
     example: Example | None = None  # for a witness
     warnings: tuple[str, ...] = ()  # rewrites that did not fire; they leave the status as it is
     marks: Marks = {}  # only under --record-answers
+    run: str = ""  # the id of the run that gave it
+    stale: bool = False  # what it was made from has changed since, so it vouches for nothing
 
     @property
     def green(self) -> bool:
@@ -140,6 +142,21 @@ class Environment(msgspec.Struct, frozen=True):
     kernels: str | None = None  # the widest set that OpenVINO's CPU kernels could then use
     default_precision: str | None = None  # what the device computes in when it is given no hint
     precision_hint: str | None = None  # what the cell asks it for, which it may ignore
+    build: str | None = None  # a digest of OpenVINO's libraries; two builds may share a version
+
+    @property
+    def release(self) -> str:
+        return self.openvino.partition("-")[0]
+
+    @property
+    def setup(self) -> tuple[object, ...]:
+        engines = self.openvino, self.tensorflow
+        return *engines, self.isa, self.device, self.device_name, self.driver, self.emulated
+
+    def matches(self, other: "Environment") -> bool:
+        """Whether a verdict from one may replace one from the other. What is unknown matches."""
+        same_build = self.build == other.build or None in (self.build, other.build)
+        return (self.setup == other.setup and same_build) or UNKNOWN_ENVIRONMENT in (self, other)
 
 
 class Machine(msgspec.Struct, frozen=True):
@@ -155,11 +172,11 @@ UNKNOWN_ENVIRONMENT = Environment("unknown", None, "unknown")  # when no case re
 class Origin(msgspec.Struct, frozen=True):
     """When a run began, and digests of what it was made from."""
 
-    made: str  # in ISO 8601, and UTC
+    made: str  # in ISO 8601, and UTC; empty for what was kept of a run that did not say
     ops_folder: str
     harness: str
     ops: dict[str, str] = {}  # each selected op's files, with what they import or declare
-    files: dict[str, str] = {}  # upstream-style test files, by path
+    files: dict[str, str] = {}  # upstream-style test files, or a model's, by path
 
 
 class Subject(msgspec.Struct, frozen=True):
@@ -170,9 +187,12 @@ class Subject(msgspec.Struct, frozen=True):
 
 
 class Results(msgspec.Struct, frozen=True, kw_only=True):
+    """The last run, with the verdicts that are kept from others. Each verdict names its run."""
+
     schema: int = SCHEMA
     cell: str
     environment: Environment
+    id: str = ""
     tier: str | None = None
     seed: int = 0
     shard: str | None = None
@@ -182,9 +202,43 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     subjects: dict[str, Subject] = {}  # likewise
     interrupted: bool = False
     seconds: float = 0.0
-    stale: tuple[str, ...] = ()  # what has changed since; this and the next are found on reading
+    other_runs: tuple["Results", ...] = ()  # the newest first, each without its verdicts
+    stale: tuple[str, ...] = ()  # what has changed since; this and the next 3 are found on reading
     joined_devices: tuple[str, ...] = ()  # those that its shards ran on
+    told_apart_by: tuple[str, ...] = ()  # how it differs from the other results of its cell
+    folder: str = ""  # the name of the one that it lies in
     cases: list[Verdict]
+
+    @property
+    def runs(self) -> tuple["Results", ...]:
+        """This one and the others, each without its verdicts."""
+        bare = msgspec.structs.replace(
+            self, families={}, subjects={}, other_runs=(), stale=(), cases=[]
+        )
+        return bare, *self.other_runs
+
+    @property
+    def last_run(self) -> "Results":
+        own = [case for case in self.cases if case.run == self.id]
+        return msgspec.structs.replace(self, other_runs=(), cases=own)
+
+    def run_of(self, case: Verdict) -> "Results":
+        return next((run for run in self.other_runs if run.id == case.run), self)
+
+    @property
+    def title(self) -> str:
+        """The cell, with what tells it from other results of that cell."""
+        return " ".join([self.cell, *(f"({mark})" for mark in self.told_apart_by)])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it was to run a whole tier of every op."""
+        return self.selection is None and self.shard is None
+
+    @property
+    def has_whole_ops(self) -> bool:
+        """Whether its selection, if it has one, only left ops out."""
+        return self.selection is None or bool(re.fullmatch(r"\d+ of \d+ ops", self.selection))
 
     @property
     def devices(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.verdict import Environment, Machine
 from common.engines import opencl, ov_run
+from common.targets import keys
 
 
 def describe(cell: Cell) -> Machine:
@@ -30,6 +31,8 @@ def describe(cell: Cell) -> Machine:
     name = ov_run.core().get_property(cell.device, "FULL_DEVICE_NAME").strip()
     driver, is_processor = opencl.identify(name) if cell.device_kind == "GPU" else (None, False)
     unhinted = ov_run.core().get_property(cell.device, "INFERENCE_PRECISION_HINT")
+    libraries = _loaded_libraries()
+    own = (path for path in libraries if Path(path).name.startswith("libopenvino"))
     environment = Environment(
         openvino=ov.get_version(),
         tensorflow=_tensorflow_version(),
@@ -45,8 +48,9 @@ def describe(cell: Cell) -> Machine:
         kernels=_kernels() if cell.device == "CPU" else None,
         default_precision=ov_run.type_name(unhinted),
         precision_hint=ov_run.precision_hint(cell),
+        build=keys.digest(sorted(set(map(keys.content, own))))[:8],
     )
-    return Machine(environment, _loaded_libraries())
+    return Machine(environment, libraries)
 
 
 def _check_known_answer(cell: Cell) -> str:

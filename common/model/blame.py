@@ -16,10 +16,9 @@ from common.model.culprits import Search, telling
 from common.model.engines import Engines
 from common.model.pieces import Failure
 from common.model.protocol import EXPECTED, Spread
-from common.model.result import Culprit
-from common.reports import failure_folder
+from common.model.result import CULPRITS, Culprit
+from common.reports import failure_folder, saved_folders
 
-UNDER = "model"  # the culprits' folders, in the cell's
 MAX_FOLDERS = 3  # for one op; more nodes of it are only named
 MAX_SAMPLES = 3  # failing ones to search, since they tend to share their culprits
 
@@ -117,7 +116,7 @@ def _save(
         cause=entry.cause if entry else None,
         fixed_in=causes.fixed_in(entry) if entry else None,
         workaround=entry.workaround if entry else None,
-        folder=str(out / failure_folder.write(out, name, files, UNDER)),
+        folder=str(out / saved_folders.write(out, name, files, CULPRITS)),
         holds_weights=weights,
         holds_data=data,
     )

@@ -23,7 +23,7 @@ from common.reports.terminal import Progress
 class Request:
     source: Source
     cell: Cell
-    out: Path  # the cell's folder
+    out: Path  # where the culprits' folders go
     data: list[Path]
     ir: Path | None
     shapes: dict[str, Shape]

@@ -6,9 +6,10 @@ import msgspec
 
 from common.core.errors import Exit
 from common.core.files import SCHEMA
-from common.core.verdict import Environment, Finding, Stage
+from common.core.verdict import Environment, Finding, Origin, Stage
 
 FILE_NAME = "model.json"
+CULPRITS = "model"  # in the cell's folder: every model's result, and its culprits' folders
 
 Status = Literal["passed", "failed", "inconclusive"]
 EXIT_CODES = {"passed": Exit.PASSED, "failed": Exit.FAILED, "inconclusive": Exit(4)}
@@ -77,3 +78,4 @@ class Result(msgspec.Struct, kw_only=True):
     hazards: list[Hazard] = []
     notes: list[str] = []
     seconds: float = 0.0
+    origin: Origin | None = None  # older results have none

@@ -1,6 +1,7 @@
 """What `layercheck model` prints."""
 
 import os
+import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -87,7 +88,7 @@ def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
         )
     if culprit.workaround:
         yield from _wrapped(f"Way round: {culprit.workaround}", "  ")
-    yield f"  layercheck replay {shortest(culprit.folder)}"
+    yield f"  layercheck replay {shlex.quote(_as_argument(culprit.folder))}"
     yield f"  {blame.contents(culprit.holds_weights, culprit.holds_data)}"
 
 
@@ -132,6 +133,10 @@ def _verdict(result: Result) -> Iterator[str]:
 
 def shortest(path: str) -> str:
     return min(path, os.path.relpath(path), key=len)
+
+
+def _as_argument(path: str) -> str:
+    return path if shortest(path).startswith("-") else shortest(path)
 
 
 def _short(line: str) -> str:

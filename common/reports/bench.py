@@ -8,6 +8,7 @@ import msgspec
 
 from common.core.files import write_atomically, write_json
 from common.core.measurement import ENGINES, BenchResults, Measurement
+from common.reports import own_files
 
 FOLDER = "bench"
 NAMES = {"openvino": "OpenVINO", "tensorflow": "TensorFlow", "numpy": "NumPy"}
@@ -39,6 +40,7 @@ def write(folder: Path, run: BenchResults) -> None:
     """Files for each op, so that timing one op leaves the others' alone."""
     for op in {found.op for found in run.measurements}:
         own = [found for found in run.measurements if found.op == op]
+        own_files.require_free(folder / f"{op}.json")
         write_json(folder / f"{op}.json", msgspec.structs.replace(run, measurements=own))
         title = f"{op} on {run.cell}, {run.environment.device_name}, {run.threads} threads"
         if timed := [found for found in own if found.timings]:

@@ -1,6 +1,5 @@
 """A failure as a folder: the reference, what OpenVINO gave, a script and a report to paste."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -16,9 +15,8 @@ from common.core.verdict import Arithmetic, Environment, Finding, Verdict
 from common.engines.outcome import Outcome
 from common.engines.protocol import ACTUAL
 from common.reports import bug_report, short_script
-from common.reports.results import folder_name
+from common.reports.saved_folders import FILE_NAME
 
-FILE_NAME = "failure.json"
 REPRO = Path(__file__).with_name("templates") / "repro.py"
 
 
@@ -49,17 +47,6 @@ def pack(outcome: Outcome, verdict: Verdict) -> dict[str, bytes]:
         elif outcome.extension:
             extras.append(outcome.extension)
         return {path.name: path.read_bytes() for path in [*folder.iterdir(), *extras]}
-
-
-def write(cell_folder: Path, case_id: str, files: dict[str, bytes], under: str = "failures") -> str:
-    """Returns the folder's path, relative to the cell's."""
-    relative = f"{under}/{folder_name(case_id)}"
-    folder = cell_folder / relative
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / Path(name).name).write_bytes(content)
-    return relative
 
 
 def reported(verdict: Verdict) -> list[Finding]:

@@ -14,8 +14,17 @@ from common.core.facts import holds
 from common.core.verdict import Results, Subject, Verdict
 from common.reports import bench, support, timings
 from common.reports.defects import Defect, Defects, is_pattern
+from common.reports.model_check import ModelCheck
 from common.reports.recorded import Recorded, releases, symptom
-from common.reports.terminal import about, caveats, describe_failure, printable, state, tally
+from common.reports.terminal import (
+    about,
+    caveats,
+    describe_failure,
+    printable,
+    source_of,
+    state,
+    tally,
+)
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_MESSAGE = 600  # letters; a red case has the whole in its detail
@@ -28,7 +37,7 @@ class Sources:
     runs: Sequence[Results]
     entries: Sequence[Recorded] = ()
     timed: Sequence[timings.Timed] = ()
-    models: Sequence[Mapping[str, Any]] = ()  # as model.json has them
+    models: Sequence[ModelCheck] = ()
 
 
 def render(sources: Sources) -> str:
@@ -37,7 +46,7 @@ def render(sources: Sources) -> str:
     numbers = {defect: number for number, defect in enumerate(defects.ranked)}
     supports = [support.by_op(run) for run in runs]
     data = {
-        "state": state(runs),
+        "state": state(runs, sources.models),
         "outcomes": list(support.OUTCOMES.items()),
         "dtypes": support.dtypes(each for by_op in supports for each in by_op.values()),
         "cells": [
@@ -47,7 +56,7 @@ def render(sources: Sources) -> str:
         "ops": _ops(sources, defects, numbers),
         "defects": [_defect(defect, runs) for defect in defects.ranked],
         "timed": [_timed(each) for each in sources.timed],
-        "models": sources.models,
+        "models": [_model(each) for each in sources.models],
     }
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
@@ -56,18 +65,19 @@ def render(sources: Sources) -> str:
 
 
 def _names(runs: Sequence[Results]) -> list[str]:
-    counts = Counter(run.cell for run in runs)
-    return [run.cell + f" #{n}" * (counts[run.cell] > 1) for n, run in enumerate(runs, 1)]
+    counts = Counter(run.title for run in runs)
+    return [run.title + f" #{n}" * (counts[run.title] > 1) for n, run in enumerate(runs, 1)]
 
 
 def _cell(name: str, run: Results, by_op: Mapping[str, support.Support]) -> Data:
     return {
         "name": name,
-        "caveats": ", ".join(caveats(run)),
+        "caveats": ", ".join(mark for mark in caveats(run) if mark not in run.told_apart_by),
         "about": about(run),
         "release": run.environment.openvino.partition("-")[0],
         "tally": tally(run.cases),
         "tier": run.tier,
+        "stale": sorted({(c.op, c.dtype or support.NO_DTYPE) for c in run.cases if c.stale}),
         "support": [(op, [*map(_row, s.rows)], s.needs_extension) for op, s in by_op.items()],
     }
 
@@ -134,6 +144,10 @@ def _witness(cell: int, case: Verdict) -> Data:
     return about | {"example": case.example}
 
 
+def _model(check: ModelCheck) -> Data:
+    return {**check.stored, "title": check.model, "replays": check.replays, "stale": check.stale}
+
+
 def _timed(timed: timings.Timed) -> Data:
     run = timed.run
     return {
@@ -167,7 +181,7 @@ def _texts(case: Verdict, outcome: support.Outcome, run: Results) -> list[str]:
     detail = ""
     if not case.green:
         detail = describe_failure(msgspec.structs.replace(case, rerun=None), run.cell)
-        detail += f"\n  saved in: {run.cell}/{case.folder}" if case.folder else ""
+        detail += f"\n  saved in: {run.folder or run.cell}/{case.folder}" if case.folder else ""
     # Commands that differ only in the id are stored once, as what goes before it and after.
     before, _, after = (case.rerun or "").rpartition(case.id or "\0")
     command = [before, after] if before else ["", case.rerun or ""]
@@ -182,6 +196,7 @@ def _texts(case: Verdict, outcome: support.Outcome, run: Results) -> list[str]:
         case.message[:MAX_MESSAGE],
         detail,
         "\n".join(case.warnings),
+        source_of(case, run),
         *command,
     ]
 

@@ -4,19 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from common.core.verdict import Results
+from common.core.verdict import Results, Verdict
+from common.reports.model_check import ModelCheck
 from common.reports.terminal import about, matrix, printable, state
 
 MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
 
 
-def summary(runs: Sequence[Results]) -> str:
-    red = [(run.cell, case) for run in runs for case in run.cases if not case.green]
-    parts = [f"## layercheck: {escaped(state(runs))}", table(matrix(runs))]
-    parts.append("\n".join(f"- {escaped(f'{run.cell}: {about(run)}')}" for run in runs))
+def summary(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
+    red = [(run.title, case) for run in runs for case in run.cases if not case.green]
+    parts = [f"## layercheck: {escaped(state(runs, models))}"]
+    if runs:
+        parts.append(table(matrix(runs)))
+        parts.append("\n".join(f"- {escaped(f'{run.title}: {about(run)}')}" for run in runs))
+    if models:
+        rows = [[m.model, m.cell, m.verdict, m.summary[:300]] for m in models]
+        parts += ["### Models", table([["model", "cell", "verdict", "what happened"], *rows])]
     if red:
         rows = [
-            [case.id, cell, case.stage or "", case.message[:300], case.rerun or ""]
+            [_name(case), cell, case.stage or "", case.message[:300], case.rerun or ""]
             for cell, case in red[:MAX_FAILURES]
         ]
         parts += [
@@ -30,6 +36,10 @@ def summary(runs: Sequence[Results]) -> str:
         title = "Known failures: these fail as recorded, which keeps a run green"
         parts.append(f"<details><summary>{title}</summary>\n\n{listing}\n\n</details>")
     return "\n\n".join(parts) + "\n"
+
+
+def _name(case: Verdict) -> str:
+    return case.id + " (stale)" * case.stale
 
 
 def _known(runs: Sequence[Results]) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """Can I use this op? The answer of the op's view in report.html, for a terminal."""
 
+import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,11 @@ from common.targets.workspace import Target
 
 
 def show(
-    target: Target, runs: Sequence[Results], defects: Defects, timed: Sequence[timings.Timed]
+    target: Target,
+    runs: Sequence[Results],
+    defects: Defects,
+    timed: Sequence[timings.Timed],
+    out_flag: Sequence[str],
 ) -> None:
     say(f"{target.op} ({target.family})" + f": {', '.join(target.ops)}" * bool(target.ops))
     _show_support(target.op, runs)
@@ -33,7 +38,7 @@ def show(
             show_table(bench.steady_state(each.run, {}), title)
     unanswered = {d.recorded.host for d in own if d.recorded and not d.cases} - {""}
     if not any(case.op == target.op for run in runs for case in run.cases):
-        hosts = " ".join(sorted({target.op, *unanswered}))
+        hosts = shlex.join([*sorted({target.op, *unanswered}), *out_flag])
         say("\nThere are no results for it. To add TensorFlow's answers and its types, first run:")
         say(f"  nox -s precommit -- {hosts}")
 
@@ -53,9 +58,9 @@ def _show_support(op: str, runs: Sequence[Results]) -> None:
     for run, cases in own:
         for case in cases:
             if not case.green:
-                say(*_wrapped(f"Red in {run.cell}: {case.id}: {case.message}", ""))
+                say(*_wrapped(f"Red in {run.title}: {case.id}: {case.message}", ""))
             for warning in case.warnings:
-                say(*_wrapped(f"Warning in {run.cell}: {case.id}: {warning}", ""))
+                say(*_wrapped(f"Warning in {run.title}: {case.id}: {warning}", ""))
 
 
 def _rows(supports: Sequence[Support], extension: bool) -> Iterator[list[str]]:

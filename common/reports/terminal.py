@@ -13,6 +13,7 @@ from pathlib import Path
 from common.core.handover import RUN_FOLDER
 from common.core.text import one_line
 from common.core.verdict import STATUSES, Results, Verdict
+from common.reports.model_check import ModelCheck
 
 WIDTH = 100
 FEW_OPS = 20  # a table of more lists only those that need a look
@@ -76,7 +77,10 @@ def tally(verdicts: Iterable[Verdict]) -> str:
     cases = list(verdicts)
     counts, warned = Counter(case.status for case in cases), sum(len(c.warnings) for c in cases)
     parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
-    return ", ".join([*parts, f"{warned} warning{'s' * (warned > 1)}"] if warned else parts)
+    text = ", ".join([*parts, f"{warned} warning{'s' * (warned > 1)}"] if warned else parts)
+    if stale := sum(case.stale for case in cases):
+        return f"{text} ({'all' if stale == len(cases) else stale} stale)"
+    return text
 
 
 def caveats(results: Results) -> list[str]:
@@ -95,19 +99,25 @@ def caveats(results: Results) -> list[str]:
         f"stale: {_short(', '.join(results.stale))} changed": bool(results.stale),
         "undated": results.origin is None and not results.interrupted,
     }
-    return [mark for mark, holds in marks.items() if holds]
+    holding = (mark for mark, holds in marks.items() if holds)
+    return list(dict.fromkeys([*results.told_apart_by, *holding]))
 
 
-def state(runs: Sequence[Results]) -> str:
+def state(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
     """How the runs stand, in a word or two. They are green only if nothing casts doubt on that."""
     red = sum(not case.green for run in runs for case in run.cases)
+    failed, unsure = (sum(m.status == each for m in models) for each in ("failed", "inconclusive"))
     doubts = {
         f"{red} red": red,
+        f"{failed} model{'s' * (failed > 1)} failed": failed,
+        f"{unsure} model{'s' * (unsure > 1)} inconclusive": unsure,
         "incomplete": any(run.interrupted or run.lacks_shards for run in runs),
-        "stale": any(run.stale for run in runs),
+        "stale": any(run.stale for run in runs) or any(model.stale for model in models),
     }
     if found := [doubt for doubt, holds in doubts.items() if holds]:
         return ", ".join(found)
+    if models and not runs:
+        return "green (models only)"
     if not (runs and all(any(case.checked for case in run.cases) for run in runs)):
         unchecked = [run.cell for run in runs if not any(case.checked for case in run.cases)]
         return f"nothing checked in {', '.join(unchecked)}" if runs else "no tests"
@@ -116,13 +126,37 @@ def state(runs: Sequence[Results]) -> str:
 
 def about(run: Results) -> str:
     """When a run was made, from what, and what was selected."""
-    where = run.environment
+    where, others = run.environment, len(run.other_runs)
     return (
-        f"made {run.origin.made if run.origin else 'at an unknown time'}, "
+        f"made {made(run)}, "
         f"OpenVINO {where.openvino}, TensorFlow {where.tensorflow}, "
         f"{where.device}: {' and '.join(run.devices)}, tier {run.tier or 'all'}, seed {run.seed}"
         + (f", only {run.selection}" if run.selection else "")
+        + (f"; with {others} more run{'s' * (others > 1)}" if others else "")
+        + (f", all from {min(days)} to {max(days)}" if others and (days := dates(run)) else "")
     )
+
+
+def made(run: Results) -> str:
+    return (run.origin and run.origin.made) or "at an unknown time"
+
+
+def dates(results: Results) -> list[str]:
+    return [run.origin.made for run in results.runs if run.origin and run.origin.made]
+
+
+def source_of(case: Verdict, results: Results) -> str:
+    """Which run gave a verdict, and whether it still holds."""
+    run = results.run_of(case)
+    return "stale: " * case.stale + f"made {made(run)}, seed {run.seed}"
+
+
+def model_lines(models: Sequence[ModelCheck]) -> list[str]:
+    return [
+        f"model {each.model} in {each.cell}: {each.verdict}"
+        + f"; {each.summary[:300]}" * bool(each.summary)
+        for each in models
+    ]
 
 
 def matrix(runs: Sequence[Results]) -> list[list[str]]:
@@ -181,8 +215,8 @@ def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
         texts = [Text(one_line(text)) for text in row]
         for text in texts:
             text.highlight_regex(r"\d+ (failed|fixed)|REGRESSION", "bold red")
-            text.highlight_regex(r"\d+ warnings?", "yellow")
-            text.highlight_regex(r"\d+ passed", "green")
+            text.highlight_regex(r"\d+ warnings?|\w+ stale\b", "yellow")
+            text.highlight_regex(r"\d+ passed(?!.* stale\))", "green")
         table.add_row(*texts)
     say(f"\n{title}" if title else "")
     Console(width=None if sys.stdout.isatty() else 220).print(table)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from common.core.files import read_json
 from common.core.measurement import BenchResults, Measurement
-from common.reports import bench
+from common.reports import bench, own_files
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ def find(places: Iterable[Path], op: str = "*") -> list[Timed]:
     """Each place is a cell's folder, or a folder of cells."""
     patterns = [f"{up}{bench.FOLDER}/{op}.{end}" for up in ("", "*/") for end in ("json", "png")]
     files = {file.resolve() for place in places for each in patterns for file in place.glob(each)}
+    files = set(filter(_is_ours, files))
     found = []
     for stem in sorted({file.with_suffix("") for file in files if file.stem.isidentifier()}):
         figures, plot = stem.with_suffix(".json"), stem.with_suffix(".png")
@@ -30,6 +31,12 @@ def find(places: Iterable[Path], op: str = "*") -> list[Timed]:
         cell = run.cell if run else stem.parents[1].name
         found.append(Timed(stem.name, cell, run, plot if plot in files else None))
     return found
+
+
+def _is_ours(file: Path) -> bool:
+    """A plot goes with its figures. The first release wrote plots alone, in a cell's folder."""
+    figures = file.with_suffix(".json")
+    return own_files.is_ours(figures) if figures.exists() else own_files.in_cell_folder(file.parent)
 
 
 def slowdown(found: Measurement) -> float | None:

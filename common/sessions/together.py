@@ -41,7 +41,7 @@ def offer(program: Path) -> None:
 
 
 def expect(cell_name: str) -> None:
-    """Until the cell names its own results, an empty file has the table call it interrupted."""
+    """Until the cell leaves its results here, an empty file has the table call it interrupted."""
     if folder := os.environ.get(RUN_FOLDER):
         Path(folder, cell_name).mkdir(exist_ok=True)
         Path(folder, cell_name, "results.json").touch()
@@ -56,9 +56,7 @@ def _relay(progress: Path) -> None:
 
 
 def _finish(folder: Path) -> None:
-    results = {path.stem: path.read_text() for path in folder.glob("*.results")}
     programs = [path.read_text() for path in folder.glob("*.program")]
-    if results and programs:
-        silent = [path for path in folder.glob("*/results.json") if path.parent.name not in results]
-        subprocess.run([programs[0], "table", *results.values(), *silent], check=False)
+    if programs and any(path.stat().st_size for path in folder.glob("*/results.json")):
+        subprocess.run([programs[0], "table", folder], check=False)
     shutil.rmtree(folder, ignore_errors=True)

@@ -2,15 +2,16 @@
 
 import contextlib
 import functools
+import secrets
 import shlex
-from collections.abc import Callable
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pytest
 
 from common.core.cell import Cell
-from common.core.errors import BuildError
+from common.core.errors import BuildError, LayercheckError
 from common.core.text import one_line
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject
 from common.testing.selection import op_folder
@@ -25,8 +26,7 @@ if TYPE_CHECKING:
 class PlainReports:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._held = contextlib.ExitStack()
-        self._announcers: dict[Cell, Callable[[Results], None]] = {}
+        self._id = secrets.token_hex(4)
         self._files: set[Path] = set()
         self._sources: dict[Target, Sources] = {}
         self._lines: list[str] = []
@@ -34,21 +34,25 @@ class PlainReports:
 
     @functools.cached_property
     def _recorder(self) -> "Recorder":
-        from common.reports import out_folder, results
         from common.testing.recorder import Recorder
 
-        recorder = Recorder(self._config.invocation_params.dir / "out", Cell(), strict=False)
-        for cell in Settings.of(self._config).cells:
-            folder = recorder.folder(cell)
-            claim = out_folder.claimed(folder, self._lines.append)
-            self._announcers[cell] = self._held.enter_context(claim)
-            results.begin(folder)
+        recorder = Recorder(self._scratch, Cell(), strict=False)
+        recorder.on_first_answer = functools.partial(self._store, finished=False)
         return recorder
+
+    @functools.cached_property
+    def _temporary(self) -> Path:
+        folder = tempfile.TemporaryDirectory(prefix="layercheck-failures-")
+        self._config.add_cleanup(folder.cleanup)
+        return Path(folder.name)
+
+    def _scratch(self, cell: Cell) -> Path:
+        return self._temporary / cell.name / cell.device
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, "layercheck"):
-            self._recorder.pytest_runtest_logreport(report)
             self._note_source(self._config.rootpath / report.fspath)
+            self._recorder.pytest_runtest_logreport(report)
         elif str(report.when) == "???":  # xdist speaks for a worker that died
             self._whole = False
 
@@ -58,30 +62,36 @@ class PlainReports:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if "_recorder" not in vars(self):
             return
+        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        finished = ended and self._whole and not (session.shouldfail or session.shouldstop)
+        for cell in Settings.of(self._config).cells:
+            if self._recorder.verdicts[cell]:  # a cell that was refused has none
+                self._lines.append(self._store(cell, finished=finished))
+
+    def _store(self, cell: Cell, *, finished: bool) -> str:
+        """Returns a line that says where the results are, or why they are not."""
         from common.core.layout import ops_folder_of
-        from common.reports import origins, results
+        from common.reports import origins, out_folder, results
         from common.targets.workspace import find_ops_folder
 
         homes = (ops_folder_of(target.folder) for target in self._sources)
-        ops_folder = next(homes, find_ops_folder())
-        ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        finished = ended and self._whole and not (session.shouldfail or session.shouldstop)
-        with self._held:
-            for cell, announce in self._announcers.items():
-                run = Results(
-                    cell=self._recorder.folder(cell).name,
-                    environment=self._recorder.environments.get(cell, UNKNOWN_ENVIRONMENT),
-                    selection=shlex.join(
-                        ["pytest", *map(str, self._config.invocation_params.args)]
-                    ),
-                    origin=origins.now(ops_folder, self._sources, self._files),
-                    families={target.op: target.family for target in self._sources},
-                    subjects={t.op: Subject(t.label, t.ops) for t in self._sources},
-                    interrupted=not finished,
-                    cases=list(self._recorder.verdicts[cell].values()),
-                )
-                announce(run)
-                self._lines.append(f"layercheck results: {results.write(self._recorder.out, run)}")
+        run = Results(
+            cell=cell.name,
+            environment=self._recorder.environments.get(cell, UNKNOWN_ENVIRONMENT),
+            id=self._id,
+            selection=shlex.join(["pytest", *map(str, self._config.invocation_params.args)]),
+            origin=origins.now(next(homes, find_ops_folder()), self._sources, self._files),
+            families={target.op: target.family for target in self._sources},
+            subjects={t.op: Subject(t.label, t.ops) for t in self._sources},
+            interrupted=not finished,
+            cases=list(self._recorder.verdicts[cell].values()),
+        )
+        folder = self._config.invocation_params.dir / "out" / cell.name
+        try:
+            out_folder.store(folder, run, self._scratch(cell))
+        except (LayercheckError, OSError) as error:
+            return f"layercheck could not store its results: {error}"
+        return f"layercheck results: {folder / results.FILE_NAME}"
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for line in self._lines:

@@ -13,7 +13,7 @@ from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.layout import ROOTS
 from common.core.verdict import Environment, Verdict, unbuilt
-from common.reports import failure_folder
+from common.reports import failure_folder, saved_folders
 from common.testing.harness import OUTCOME, VERDICT, Harness
 from common.testing.judging import judge
 from common.testing.selection import op_of, parameters
@@ -62,21 +62,15 @@ def _fail(report: pytest.TestReport, verdict: Verdict) -> None:
 class Recorder:
     """A pytest plugin that gathers verdicts by cell, and saves the folders of failures."""
 
-    def __init__(self, out: Path, cell: Cell, strict: bool) -> None:
-        self.out = out
+    def __init__(self, scratch: Callable[[Cell], Path], cell: Cell, strict: bool) -> None:
         self.verdicts: dict[Cell, dict[str, Verdict]] = defaultdict(dict)
         self.environments: dict[Cell, Environment] = {}
         self.fatal: str | None = None
         self.on_verdict: Callable[[str, Verdict], None] = lambda *_: None  # with the test's id
+        self.on_first_answer: Callable[[Cell], object] = lambda _: None  # the cell is seen to work
+        self._scratch = scratch  # where a cell's failures wait until the run is stored
         self._cell = cell
         self._strict = strict  # every test in the run is ours, so no failure may go unrecorded
-        self._folders: dict[Cell, Path] = {}
-
-    def folder(self, cell: Cell) -> Path:
-        """Plain pytest can run two devices of one kind, whose cells have the same name."""
-        usual = self.out / cell.name
-        second = self.out / f"{cell.name}-{cell.device.lower()}"
-        return self._folders.setdefault(cell, second if usual in self._folders.values() else usual)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not self._strict or report.passed:
@@ -100,14 +94,15 @@ class Recorder:
 
     def _record(self, message: Message, test: str | None = None) -> None:
         self.fatal = self.fatal or message.fatal
-        if message.environment:
-            self.environments.setdefault(message.cell, message.environment)
+        if message.environment and message.cell not in self.environments:
+            self.environments[message.cell] = message.environment
+            self.on_first_answer(message.cell)
         if verdict := message.verdict:
             earlier = self.verdicts[message.cell].get(verdict.id)
             if not earlier or verdict.weight > earlier.weight:  # two tests may take the same case
                 if message.files:
-                    saved = failure_folder.write(
-                        self.folder(message.cell), verdict.id, message.files
+                    saved = saved_folders.write(
+                        self._scratch(message.cell), verdict.id, message.files
                     )
                     verdict = msgspec.structs.replace(verdict, folder=saved)
                 self.verdicts[message.cell][verdict.id] = verdict

@@ -31,6 +31,8 @@ def gather_verdicts(record: Record, cache: Cache) -> None:
         else:
             record.verdicts += cached
     if to_run:
+        if not args.keyword:  # which pytest may yet refuse, or find to select nothing
+            record.begin()
         finished = execute_targets(record, to_run, build_key)
         if remembered:
             remembered.put(finished)

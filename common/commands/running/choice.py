@@ -21,6 +21,7 @@ class Choice:
     paths: list[str]  # of upstream-style tests
     missing: list[str]  # paths that do not exist
     limits: list[str]  # each way in which this is less than the whole tier of every op
+    every_test: bool  # whether nothing but the tier and the shard leaves out tests of those
 
     @property
     def empty(self) -> bool:
@@ -53,7 +54,9 @@ def choose(args: argparse.Namespace) -> Choice:
     if plugins():
         limits.append(f"PYTEST_PLUGINS={plugins()}")
     present = [path for path in paths if path not in missing]
-    return Choice(ops_folder, selection.targets, selection.broken, present, missing, limits)
+    every_test = not (args.keyword or args.case or plugins() or any("::" in p for p in paths))
+    targets, broken = selection.targets, selection.broken
+    return Choice(ops_folder, targets, broken, present, missing, limits, every_test)
 
 
 def plugins() -> str:

@@ -1,9 +1,11 @@
 """Running tests through pytest, and adding their verdicts to the record."""
 
+import contextlib
 from collections import defaultdict
 
 from common.commands import options, pytest_plan
 from common.commands.running.record import Record
+from common.core.cell import Cell
 from common.core.verdict import Verdict, unbuilt
 from common.reports.terminal import Progress
 from common.targets.workspace import Target
@@ -48,11 +50,17 @@ def execute(record: Record, plan: pytest_plan.Plan, build_key: str | None) -> li
         require_answers=args.require_answers,
         environment=None if args.tx else record.environment,
     )
-    recorder = Recorder(args.out, cell, strict=True)
+    recorder = Recorder(lambda _: record.scratch, cell, strict=True)
 
     def save_so_far() -> None:
-        record.save(finished=False, also=recorder.verdicts[cell].values())
+        record.store(record.results(finished=False, also=recorder.verdicts[cell].values()))
 
+    def begin(_: Cell) -> None:
+        record.environment = recorder.environments[cell]
+        with contextlib.suppress(OSError):  # the end of the run meets it again, and says so
+            record.begin()
+
+    recorder.on_first_answer = begin
     try:
         arguments = [settings.argument(), *plan.arguments]
         run_pytest(arguments, plan.root, recorder, Progress(cell.name), save_so_far)

@@ -1,7 +1,8 @@
-"""What a run knows so far, which can be written out at any moment."""
+"""What a run knows so far, which can be stored at any moment."""
 
 import argparse
 import os
+import secrets
 import shlex
 import time
 from collections.abc import Iterable
@@ -9,36 +10,67 @@ from pathlib import Path
 
 import msgspec
 
-from common.commands import pytest_plan
+from common.commands import options, pytest_plan
+from common.commands.running import obsolete
 from common.commands.running.choice import Choice
 from common.core.cell import Cell
+from common.core.files import write_json
 from common.core.handover import RUN_FOLDER
 from common.core.layout import label, package_folder
 from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject, Verdict, unbuilt
-from common.reports import origins, results
+from common.reports import origins, out_folder, results
 from common.targets import keys
 
 
 class Record:
-    def __init__(self, args: argparse.Namespace, cell: Cell, choice: Choice) -> None:
+    def __init__(self, args: argparse.Namespace, cell: Cell, choice: Choice, scratch: Path) -> None:
         self.args, self.cell, self.choice = args, cell, choice
         self.folder: Path = args.out / cell.name
+        self.scratch = scratch  # holds the folders of its failures until they are stored
+        self.kept: list[Verdict] = []  # those of other runs that its folder also holds
         self.environment = UNKNOWN_ENVIRONMENT
         self.verdicts = [
             unbuilt(f"{label(package_folder(choice.ops_folder, op))}:test", op, why)
             for op, why in choice.broken.items()
         ]
         self.paths: dict[str, str] = {}  # upstream-style: id → what reruns it
+        self._id, self._begun = secrets.token_hex(4), False
         self._started = time.monotonic()
         # Read before any case runs, so that an edit meanwhile makes the results stale.
         self.sources = {target: keys.verdict_sources(target) for target in choice.targets}
         self._origin = origins.now(choice.ops_folder, self.sources, choice.test_files())
 
-    def save(self, *, finished: bool, also: Iterable[Verdict] = ()) -> Results:
+    def begin(self) -> None:
+        """Stores the run as interrupted, which is what stands if this process is killed.
+
+        Call it only when the run can no longer be refused. A run of named cases knows that only
+        at its end, since any of the ids may be mistyped.
+        """
+        if not (self._begun or self.args.case or self.environment == UNKNOWN_ENVIRONMENT):
+            self.store(self.results(finished=False))
+
+    def store_if_begun(self) -> None:
+        if self._begun or any(case.checked and not case.cached for case in self.verdicts):
+            self.store(self.results(finished=False))
+
+    def store(self, run: Results) -> Results:
+        """Returns the run, with the folders of its failures where they now are."""
+        is_obsolete = obsolete.after(run, self.choice)
+        stored = out_folder.store(self.folder, run, self.scratch, is_obsolete)
+        self._begun = True
+        self.kept = [case for case in stored.cases if case.run != run.id]
+        own = {case.id: case for case in stored.last_run.cases}
+        run = msgspec.structs.replace(run, cases=[own.get(case.id, case) for case in run.cases])
+        if shared := os.environ.get(RUN_FOLDER):  # for the one table that Nox prints
+            write_json(Path(shared, self.cell.name, results.FILE_NAME), run)
+        return run
+
+    def results(self, *, finished: bool, also: Iterable[Verdict] = ()) -> Results:
         cases = sorted([*self.verdicts, *also], key=lambda case: (case.op, case.id))
-        run = Results(
+        return Results(
             cell=self.cell.name,
             environment=self.environment,
+            id=self._id,
             tier=self.args.tier or (None if self.choice.paths else "precommit"),
             seed=self.args.seed,
             shard=self.args.shard and "{}/{}".format(*self.args.shard),
@@ -50,10 +82,6 @@ class Record:
             seconds=round(time.monotonic() - self._started, 2),
             cases=[self._with_rerun(case) for case in cases],
         )
-        if shared := os.environ.get(RUN_FOLDER):
-            Path(shared, f"{self.cell.name}.results").write_text(str(self.folder))
-        results.write(self.args.out, run)
-        return run
 
     def _with_rerun(self, case: Verdict) -> Verdict:
         if case.status in ("passed", "skipped"):
@@ -66,4 +94,5 @@ class Record:
             command += ["--seed", str(self.args.seed)]
         if self.args.timeout:
             command += ["--timeout", f"{self.args.timeout:g}"]
+        command += options.out_flag(self.args.out)
         return msgspec.structs.replace(case, rerun=shlex.join(command))

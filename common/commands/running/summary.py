@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
-from common.core.verdict import Results
+from common.core.verdict import Results, Verdict
 from common.reports import op_answer, results, terminal
 
 MAX_SHOWN = 40  # failures printed in full
 
 
-def show(run: Results, folder: Path, named: Sequence[str] = ()) -> None:
-    """`named` are the ids that were asked for, whose known failures are explained too."""
+def show(run: Results, folder: Path, kept: Sequence[Verdict], named: Sequence[str] = ()) -> None:
+    """`kept` are the folder's verdicts from other runs. `named` are the ids that were asked for,
+    whose known failures are explained too."""
     folder = Path(os.path.relpath(folder))
     for case in run.cases:
         if case.status == "known" and case.id in named:
@@ -32,6 +33,8 @@ def show(run: Results, folder: Path, named: Sequence[str] = ()) -> None:
             terminal.say(f"warning: {case.id}: {warning}")
     for reason in sorted({case.message for case in run.cases if case.status == "skipped"}):
         terminal.say(f"skipped: {reason}")
+    if kept:
+        terminal.say(f"{run.cell}: kept from earlier runs: {terminal.tally(kept)}.")
     marks = "".join(f" ({mark})" for mark in terminal.caveats(run))
     terminal.say(
         f"{run.cell}{marks}: {terminal.tally(run.cases) or 'no cases'} in {run.seconds:.1f} s "

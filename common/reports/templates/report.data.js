@@ -8,9 +8,9 @@ const ops = new Map(data.ops.map((op) => [op.name, op]));
 
 // A case is stored as [cell, used, causes], and then the place in `texts` of each of these.
 const TEXTS = ["id", "op", "dtype", "outcome", "status", "stage", "extension", "message", "detail",
-  "warnings", "beforeId", "afterId"];
+  "warnings", "source", "beforeId", "afterId"];
 const FIRST_TEXT = 3;
-const SEARCHED = FIRST_TEXT + TEXTS.indexOf("beforeId");
+const SEARCHED = FIRST_TEXT + TEXTS.indexOf("source");
 
 class Case {
   constructor(row) { this.row = row; }
@@ -18,6 +18,7 @@ class Case {
   get used() { return this.row[1]; }
   get causes() { return this.row[2].map((number) => defects[number]); }
   get red() { return this.status === "failed" || this.status === "fixed"; }
+  get stale() { return this.source.startsWith("stale"); }
   get rerun() { return this.beforeId ? this.beforeId + this.id + this.afterId : this.afterId; }
 }
 TEXTS.forEach((name, place) =>
@@ -29,6 +30,7 @@ const warnedCases = cases.filter((c) => c.warnings);
 
 cells.forEach((cell, number) => {
   cell.number = number;
+  cell.stale = new Set(cell.stale.map((square) => square.join(" ")));
   cell.support = new Map(cell.support.map(([op, rows, needsExtension]) => [op, { rows, needsExtension }]));
   for (const row of [...cell.support.values()].flatMap((support) => support.rows)) {
     row.squares = new Map(row.squares.map(([dtype, counts, red, never]) => [dtype, { counts, red, never }]));

@@ -83,11 +83,12 @@ function square(op, cell, row, dtype) {
   const found = row.squares.get(dtype);
   if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
   const { counts, red, never } = found, worst = worstOf(counts), tried = ran(counts);
-  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}`;
-  const looks = `${worst}${never ? ".never" : ""}${red ? ".red" : ""}`;
+  const stale = cell.stale.has(`${op} ${dtype}`);
+  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}${stale ? "; stale" : ""}`;
+  const looks = `${worst}${never ? ".never" : ""}${red ? ".red" : ""}${stale ? ".stale" : ""}`;
   const href = addressOf({ view: "op", op, cell: cell.name, dtype });
   return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
-    SYMBOLS[worst] + (tried ? ` ${counts.right ?? 0}/${tried}` : "")));
+    (stale && worst === "right" ? "?" : SYMBOLS[worst]) + (tried ? ` ${counts.right ?? 0}/${tried}` : "")));
 }
 
 function boundUsed(op, cell, { used, usedBy }) {
@@ -128,7 +129,8 @@ function legend() {
       key("refused", SYMBOLS.refused, "refused with an error"),
       key("untested", SYMBOLS.untested, "untested"),
       key("refused.never", SYMBOLS.refused, "dark: never right"),
-      key("untested.red", "", "red: not as recorded")),
+      key("untested.red", "", "red: not as recorded"),
+      key("right.stale", "?", "stale: run it again")),
     note("A square shows the worst that any case did, and how many are right; many are hard on purpose (empty, NaN, huge). ",
       "A ", h("strong", "known"), " failure is one that is recorded with its cause: it keeps a run green, but counts as a failure here. ",
       h("strong", "Bound"), " is the most of its tolerance that a right answer used."));
@@ -198,8 +200,9 @@ function caseCard(c) {
   const stage = c.outcome !== "right" && c.stage && `at ${c.stage}`;
   const causes = c.causes.map((defect) => h("p", defectLink(defect), ": ", defect.cause));
   return [
-    h("h4", c.red && [h("span.badge.alarm", RED[c.status]), " "], badge(c.outcome), " ", h("code", c.id)),
-    note(joined([opLink(c.op, c.cell), c.cell.name, c.status === "known" ? "a known failure" : c.status === "skipped" && c.status, stage, share, c.extension && "with our extension"], " · ")),
+    h("h4", c.red && [h("span.badge.alarm", RED[c.status]), " "],
+      c.stale && c.outcome === "right" ? badge("untested", "was right") : badge(c.outcome), " ", h("code", c.id)),
+    note(joined([opLink(c.op, c.cell), c.cell.name, c.status === "known" ? "a known failure" : c.status === "skipped" && c.status, stage, share, c.extension && "with our extension", c.source], " · ")),
     c.warnings && h("p.warning", "⚠ ", c.warnings),
     !c.red && causes,
     c.message && h(c.red ? "p" : "p.note", c.message),
@@ -243,7 +246,8 @@ function culpritCard(culprit, replay) {
 }
 
 function modelCard(model) {
-  const outcome = MODEL_LOOKS[model.status] ?? (model.findings.length ? findingOutcome(model.findings[0]) : "wrong");
+  const stale = model.stale.length > 0, looks = stale && model.status === "passed" ? "untested" : MODEL_LOOKS[model.status];
+  const outcome = looks ?? (model.findings.length ? findingOutcome(model.findings[0]) : "wrong");
   const figure = (value, written) => (value === null ? "-" : written(value));
   const outputs = model.outputs.map((output) => [
     output.name, output.type, badge(output.right ? "right" : "wrong"),
@@ -255,7 +259,8 @@ function modelCard(model) {
   const untranslated = model.untranslated.length > 0 && `No translator for ${model.untranslated.join(", ")}.`;
   return h("section.model",
     h("h3", badge(outcome, model.status), ` ${modelName(model)} in ${model.cell}${emulated ? " (emulated)" : ""}`),
-    note(`${model.model}: ${model.kind}, on OpenVINO ${openvino.split("-")[0]}, with ${inputs}`),
+    note(`${model.title}: ${model.kind}, on OpenVINO ${openvino.split("-")[0]}, with ${inputs}`, model.origin && `, made ${model.origin.made}`),
+    stale && h("p.warning", `Stale: ${model.stale.join(", ")} changed since.`),
     outputs.length > 0 && table(["output", "type", "verdict", "error, of its largest value", "bound used"], outputs),
     [...model.findings.map(findingText), untranslated, ...model.reasons, ...model.notes].map((text) => text && h("p", text)),
     h("ol.cards", model.culprits.map((culprit, n) => culpritCard(culprit, model.replays[n]))),

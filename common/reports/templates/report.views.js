@@ -21,17 +21,19 @@ function redOps() {
 
 // What the page opens with. No filter applies to it.
 function stateOfRuns(inFull) {
-  const green = data.state.startsWith("green"), idle = !cells.length && !failedModels.length;
+  const green = data.state.startsWith("green"), idle = !cells.length && !models.length;
   const meaning = green ? " Nothing unexpected happened, which does not mean that every op is right."
     : redCases.length ? " A red case does not do what is recorded for it." : "";
-  const doubted = !green && !redCases.length && cells.length > 0;
-  return h(`section.state.${idle ? "idle" : green && !failedModels.length ? "good" : "bad"}`,
-    h("p", { id: "headline" }, h("strong", `Tests: ${data.state}.`), inFull && meaning, " ",
+  const doubted = cells.length > 0 && !redCases.length && /incomplete|stale|nothing/.test(data.state);
+  const unsure = models.filter((model) => model.status === "inconclusive" || model.stale.length > 0);
+  return h(`section.state.${idle ? "idle" : green ? "good" : "bad"}`,
+    h("p", { id: "headline" }, h("strong", `${models.length ? "Tests and models" : "Tests"}: ${data.state}.`), inFull && meaning, " ",
       joined([
         redCases.length > 0 && link({ view: "cases", show: "red" }, `List ${plural(redCases.length, "red case")}`),
         doubted && link({ view: "runs" }, "See why"),
         warnedCases.length > 0 && link({ view: "cases", show: "warned" }, `⚠ A rewrite did not fire in ${plural(warnedCases.length, "case")}`),
         failedModels.length > 0 && link({ view: "models" }, `${plural(failedModels.length, "model check")} failed`),
+        unsure.length > 0 && link({ view: "models" }, `${plural(unsure.length, "model check")} inconclusive or stale`),
       ], " · ")),
     inFull && redCases.length > 0 && redOps());
 }
@@ -97,7 +99,8 @@ function inShort(op, cell) {
   const support = cell.support.get(op.name);
   if (!support) return h("p.answer", `It did not run in ${cell.name}.`);
   const [plain, extended] = support.rows.map(totalOf);
-  return h("p.answer", badge(worstOf(plain)), ` In ${cell.name}: ${inWords(plain)}.`,
+  const stale = dtypes.some((dtype) => cell.stale.has(`${op.name} ${dtype}`));
+  return h("p.answer", stale ? badge("untested", "stale") : badge(worstOf(plain)), ` In ${cell.name}: ${inWords(plain)}.`,
     support.needsExtension && [" ", h("strong", "It needs our extension"), ", ", h("code", `ops/${op.name}/extension.py`), "."],
     extended && ` With the extension: ${inWords(extended)}.`);
 }
