@@ -58,6 +58,15 @@ class TestKeras(CommonTF2LayerTest):
         layer = tf.keras.layers.LocallyConnected1D(1, 2)
         self._test(*through(layer, x=[3, 2]), "CPU", "FP32", input_names=["x"])
 
+    def test_keras_near_ties(self, after=lambda x: x):
+        x = tf.keras.Input([3, 8, 6], dtype="int32", name="x")
+        y = tf.keras.layers.UpSampling2D((5, 2), interpolation="bilinear")(x)
+        self._test(tf.keras.Model(x, after(y)), None, "CPU", "FP32")
+
+    def test_keras_near_ties_spoiled(self):
+        ops = tf.keras.ops
+        self.test_keras_near_ties(lambda y: y + ops.cast(200 * ops.tanh(y / 7), "int32"))
+
     def test_keras_typo(self):
         assert tf.keras.version().startswith("3")
         tf.keras.layers.Dence
@@ -147,6 +156,12 @@ def test_keras_2_builds_what_keras_3_cannot_and_the_result_says_so(ran):
     assert ran.cases["keras_dropped_layer"]["status"] == "passed"
     typo = ran.cases["keras_typo"]
     assert (typo["status"], "'Dence'" in typo["message"]) == ("failed", True)
+
+
+def test_an_integer_may_differ_only_at_a_near_tie(ran):
+    assert ran.cases["keras_near_ties"]["status"] == "passed"
+    assert "differ at near-ties" in ran.cases["keras_near_ties"]["warnings"][0]
+    assert ran.cases["keras_near_ties_spoiled"]["stage"] == "compare"
 
 
 def test_onednn_answers_only_where_tensorflow_has_no_other_kernel_and_the_result_says_so(ran):

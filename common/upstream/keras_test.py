@@ -36,7 +36,7 @@ from common.testing import variables
 from common.testing.harness import Harness, conclude
 from common.testing.judging import explain
 from common.testing.selection import op_of
-from common.upstream import keras2, onednn
+from common.upstream import keras2, near_ties, onednn
 from common.upstream.layer_test import RUNNING, Question, noted, settle
 
 _WORKERS = pytest.StashKey[dict[tuple[str, bool], Worker]]()
@@ -153,6 +153,7 @@ def _judge(
     else:
         actual = load_arrays(variant(folder, "actual", 0))
         outcome = replace(outcome, arithmetic=used).answered(actual, None)
+        outcome = near_ties.accept(item.config, outcome, model, with_onednn)
     if not outcome.verdict.findings:
         return settle(item, outcome, question)
     if _freeze(item.config, model, folder / "frozen", with_onednn):
