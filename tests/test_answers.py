@@ -6,7 +6,7 @@ import pytest
 from helpers import planted
 
 from common.core import known
-from common.core.answers import Answers, marks_of
+from common.core.answers import Answers, is_same_failure, marks_of
 from common.core.cell import Cell
 from common.core.errors import BuildError
 from common.core.sketch import are_alike, sketch_of
@@ -77,6 +77,13 @@ def test_a_prediction_does_not_excuse_a_case_that_passed(tmp_path):
     assert status(answers, "right", second, entry=entry) == "failed"
 
 
+def test_mutate_tells_a_wider_excuse_from_the_same_failure():
+    right, off, other = (judged("a", f, ENTRY) for f in ([], [wrong("a")], [wrong("b")]))
+    assert is_same_failure(off, off, [ENTRY])
+    assert not is_same_failure(off, other, [ENTRY])
+    assert not is_same_failure(right, off, [ENTRY])
+
+
 def test_a_case_that_the_record_lacks_fails_where_it_is_required(tmp_path):
     answers = recorded(tmp_path, ENTRY, old=[])
     for case, expected in [("old", "passed"), ("new", "failed")]:
@@ -110,7 +117,7 @@ def test_a_sketch_ignores_last_digits_and_notices_any_one_element(scale, size):
 
 
 # A real defect, and an entry that is far wider than it: OpenVINO rounds negative quotients up.
-QUOTIENTS = """x=Tensor(["int32"]), picked=[
+QUOTIENTS = """x=Tensor(["int32"], shapes=[(2,)]), picked=[
     Case("off", {"x": np.int32([-7, -9])}), Case("right", {"x": np.int32([7, 9])})]"""
 WIDE = """
     [[failure]]
@@ -127,13 +134,15 @@ WIDE = """
 def test_garbage_is_red_once_the_answers_are_recorded(space):
     builder = "lambda x: {'y': tf.raw_ops.Div(x=x, y=x * 0 + 2)}"
     space.describe_op("half", "Div", builder, QUOTIENTS, known_failures_toml=WIDE)
+    assert "garbage for every number: SURVIVES" in space.run("mutate").text
+    statuses = space.run("test", "--record-answers").statuses()
+    assert (statuses["half-off"], statuses["half-right"]) == ("known", "passed")
+    assert "garbage for every number: caught" in space.run("mutate", "--all").text
     cases = ["test", "--case=half-off", "--case=half-right"]
-    done = space.run(*cases, "--record-answers")
-    assert done.statuses() == {"half-off": "known", "half-right": "passed"}, done.text
     assert space.run(*cases, "--require-answers").code == 0
     for seed in ("0", "1"):
         done = space.run(*cases, "--seed", seed, env=planted("garbage"))
-        assert set(done.statuses().values()) == {"failed"}
+        assert {done.statuses()[case] for case in ("half-off", "half-right")} == {"failed"}
         assert "went wrong in another way" in done.text
         assert "did not show it" in done.text
 

@@ -4,6 +4,7 @@ import argparse
 from collections import Counter
 
 from common.commands import options
+from common.core.answers import Answers
 from common.core.errors import BuildError, Exit
 from common.core.package import Package
 from common.engines.checker import Checker
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace) -> Exit:
             references = References(pipeline, cache, target, 0, tensorflow)
             timeout = Settings((cell,)).seconds(cell, target.timeout)
             try:
-                checker = Checker(pipeline, target, Package.load(target.folder))
+                package, answers = Package.load(target.folder), Answers.load(target.folder)
+                checker = Checker(pipeline, target, package, answers)
                 fates = list(Trial(checker, references, cell, timeout).fates())
             except BuildError as error:
                 note(f"error: {error}")

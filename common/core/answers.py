@@ -152,6 +152,19 @@ def marks_of(verdict: Verdict, entries: Sequence[KnownFailure]) -> Marks:
     return marks
 
 
+def is_same_failure(real: Verdict, other: Verdict, entries: Sequence[KnownFailure]) -> bool:
+    """Whether a record of the real verdict would excuse the other one."""
+    recorded = marks_of(real, entries)
+    return all(
+        any(
+            entry.name not in recorded or _is_among(_mark(entry, found), recorded[entry.name])
+            for entry in entries
+            if entry.excuses(found)
+        )
+        for found in other.findings
+    )
+
+
 def setting_of(cell: Cell, where: Environment) -> str:
     """A cell, with whatever else changes its wrong answers wholesale."""
     narrow = where.precision_used not in (None, "f32")

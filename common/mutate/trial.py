@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from common.core import layout
+from common.core.answers import is_same_failure
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.data import EVERY_TYPE
@@ -21,7 +22,7 @@ from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.engines.references import References
 from common.engines.worker import StageFailedError
-from common.mutate import conditions
+from common.mutate import conditions, garbage
 from common.mutate.faults import Fault, faults
 
 Fate = Literal[
@@ -32,9 +33,10 @@ Fate = Literal[
     "exempt",
     "SURVIVES",
 ]
-_Effect = Literal["invalid", "none", "within bounds", "excused", "red"]
+_Effect = Literal["invalid", "none", "within bounds", "excused", "overlooked", "red"]
 
 FRESH_CASES = 8  # nightly ones, tried before a fault is said to change nothing
+_TOO_WIDE = "an entry excuses more than its cause; narrow it, or run with --record-answers"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Trial:
         others = [case for case in cases if case.tier != "precommit"]
         planted = self._faults(quick, cases, op)
         found = {fault.name: self._fate(fault, quick, others) for fault in planted}
+        found |= dict(self._garbage(quick))
         found |= dict(self._untested_types(op)) if op and not self._is_pattern else {}
         if idle := [name for name in harmless if found.get(name, [""])[0] != "SURVIVES"]:
             raise BuildError(f"{package.folder / 'cases.py'}: remove {idle[0]!r} from `harmless`.")
@@ -94,6 +97,8 @@ class Trial:
                 return "SURVIVES", f"add a case like {case.id} to `picked`"
         if fault.needs_case and not effects:
             return "SURVIVES", "no case has so many; add one to `picked`"
+        if "overlooked" in effects:
+            return "SURVIVES", _TOO_WIDE
         if "excused" in effects:
             return "hidden by known failures", "it shows only where OpenVINO is already wrong"
         if "within bounds" in effects and fault.must_show:
@@ -128,7 +133,31 @@ class Trial:
         if not outcome.arithmetic:  # OpenVINO refuses the case
             return "excused"
         faulty = outcome.answered(outcome.actual | wrong, ops_folder)
-        return "red" if self.checker.judge(faulty, ran.entries).status == "failed" else "excused"
+        verdict = self.checker.judge(faulty, ran.entries)
+        if verdict.status == "failed":
+            return "red"
+        return "excused" if is_same_failure(outcome.verdict, verdict, ran.entries) else "overlooked"
+
+    def _garbage(self, quick: list[_Ran]) -> Iterator[tuple[str, tuple[Fate, str]]]:
+        """Unlike the other faults, it must turn every answer red, and not only one."""
+        ops_folder, answers, free = self.checker.package.folder.parent, 0, 0
+        for ran in quick:
+            if not (wrong := garbage.answer(ran.outcome)):
+                continue
+            answers += 1
+            faulty = ran.outcome.answered(ran.outcome.actual | wrong, ops_folder)
+            if not self.checker.judge(faulty, ran.entries).green:
+                continue
+            unpredictable = [entry for entry in ran.entries if entry.unpredictable]
+            if not any(e.excuses(f) for e in unpredictable for f in ran.outcome.verdict.findings):
+                yield garbage.NAME, ("SURVIVES", f"in {ran.case.id}, {_TOO_WIDE}")
+                return
+            free += 1
+        if free:
+            why = f"{free} of {answers} answers are unpredictable"
+            yield garbage.NAME, ("hidden by known failures", why)
+        elif answers:
+            yield garbage.NAME, ("caught", f"in all {answers} answers")
 
     def _run(self, case: Case) -> _Ran:
         try:
