@@ -45,12 +45,24 @@ def infer(request: Infer) -> None:
     while waiting:
         _poison_outputs(compiled, infer_request)  # first, since an output may be an input too
         bind(compiled, waiting.pop(0), infer_request)  # popped, to free a huge input early
-        infer_request.infer(share_outputs=True)
+        run(compiled, infer_request)
         answers.append(read_outputs(compiled, infer_request, request.outputs, copy=bool(waiting)))
     save_arrays(folder / ACTUAL, join_runs(answers))
     (folder / USED).write_bytes(msgspec.json.encode(_as_for_fp16(model, compiled, cell)))
     if request.inspect:
         (folder / LAYERS).write_bytes(msgspec.json.encode(layers(model, compiled)))
+
+
+def run(compiled: Any, request: Any) -> None:
+    """On one thread, the CPU plugin's `infer` swallows errors and leaves the outputs unset."""
+    threads = "INFERENCE_NUM_THREADS"
+    if threads in compiled.get_property("SUPPORTED_PROPERTIES") and (
+        compiled.get_property(threads) == 1
+    ):
+        request.start_async()
+        request.wait()
+    else:
+        request.infer(share_outputs=True)
 
 
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:

@@ -37,7 +37,7 @@ def infer(request: Infer) -> Inferred:
         ov_run.require_data(network, [port.any_name for port in fed.values()], wanted)
         inputs = load_arrays(Path(sample, INPUTS))
         call = ov_run.bind(compiled, {port.any_name: inputs[name] for name, port in fed.items()})
-        call.infer()
+        ov_run.run(compiled, call)
         outputs = ov_run.read_outputs(compiled, call, wanted)
         named = {name: outputs[port.any_name] for name, port in read.items()}
         save_arrays(variant(folder, "actual", number), named)
