@@ -3,6 +3,7 @@
 import numpy as np
 
 from common.core.tensors import Array
+from common.describe.fields import require
 
 # Each pattern repeats over the axes. The ends differ, so that a mix-up of them shows.
 PATTERNS = {
@@ -15,6 +16,11 @@ PATTERNS = {
     "none": [(0, 0)],
 }
 MARGINS = tuple(PATTERNS)
+
+
+def require_sized_block(const: object, shapes: str) -> None:
+    """TensorFlow builds no graph around a fed block_shape whose length is left open."""
+    require(shapes in ("static", "resized") or const not in ("none", "first"))
 
 
 def margins(pattern: str, axes: int, dtype: str = "int32") -> Array:

@@ -146,7 +146,7 @@ class Recipe:
             return np.asarray(self._ordinary(self.tensor)(rng, dtype, tuple(shape)))
 
         assert self.derive is not None
-        about = {name: choices[name] for name in ("dtype", "values", "only")}
+        about = {name: choices[name] for name in ("dtype", "values", "only", "const", "shapes")}
         offered = {"rng": rng, "draw": draw, **about, **given}
         if unknown := [name for name in self._parameters if name not in offered]:
             raise ValueError(

@@ -5,10 +5,13 @@ import numpy as np
 from common.core.data import INDEX_TYPES, REALS
 from common.core.tensors import Array, Arrays, Shape
 from common.describe import Choice, Op, Tensor, require
-from common.describe.margins import margins
+from common.describe.margins import margins, require_sized_block
 
 
-def derive(x: Array, block: Shape, crop: str, block_type: str, crop_type: str) -> Arrays:
+def derive(
+    x: Array, block: Shape, crop: str, block_type: str, crop_type: str, const: object, shapes: str
+) -> Arrays:
+    require_sized_block(const, shapes)
     require(len(block) < x.ndim and len(x) % math.prod(block) == 0)
     crops = margins(crop, len(block), crop_type)
     require(np.all(crops.sum(1) <= np.multiply(x.shape[1 : 1 + len(block)], block)))

@@ -1,3 +1,4 @@
+import numpy as np
 from numpy.random import Generator
 
 from common.core.data import EVERY_TYPE
@@ -10,6 +11,7 @@ def derive(
     rng: Generator, params: Array, depth: int | str, take: Shape, index: str, policy: str
 ) -> Arrays:
     require(params.size or 0 in take)
+    require(params.size <= np.iinfo(index).max)  # TensorFlow counts the elements in that type
     return {"indices": places(rng, leading(params.shape, depth), take, index, policy=policy)}
 
 

@@ -3,10 +3,13 @@ import numpy as np
 from common.core.data import INDEX_TYPES, REALS
 from common.core.tensors import Array, Arrays, Shape
 from common.describe import Choice, Op, Tensor, require
-from common.describe.margins import margins
+from common.describe.margins import margins, require_sized_block
 
 
-def derive(x: Array, block: Shape, pad: str, block_type: str, pad_type: str) -> Arrays:
+def derive(
+    x: Array, block: Shape, pad: str, block_type: str, pad_type: str, const: object, shapes: str
+) -> Arrays:
+    require_sized_block(const, shapes)
     require(len(block) < x.ndim)
     paddings = margins(pad, len(block), pad_type)
     padded = x.shape[1 : 1 + len(block)] + paddings.sum(1)
