@@ -1,5 +1,6 @@
 """A run updates the verdicts of what it ran, and keeps the rest."""
 
+import argparse
 import itertools
 import json
 import shlex
@@ -12,6 +13,7 @@ from helpers import BIN, NEGATE, Workspace, planted, write
 from msgspec.structs import replace
 
 from common.commands import compare
+from common.commands import test as command
 from common.core.verdict import Environment, Finding, Results, Verdict
 from common.reports import origins, out_folder, results, saved_folders, terminal
 from common.targets import keys
@@ -88,6 +90,18 @@ def test_a_run_exits_for_itself_and_the_report_stays_red(red):
 def test_a_refused_or_mistyped_run_changes_nothing(red, typed, code):
     before = contents(red.folder / OUT)
     assert red.run("test", "--out", OUT, *shlex.split(typed)).code == code
+    assert contents(red.folder / OUT) == before
+
+
+def test_a_run_that_is_stopped_before_it_finds_its_cases_changes_nothing(red, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.chdir(red.folder)
+    monkeypatch.setattr(command, "gather_verdicts", interrupt)
+    parser, before = argparse.ArgumentParser(), contents(red.folder / OUT)
+    command.add_arguments(parser)
+    assert command.run(parser.parse_args(["--case", "typo", "--out", OUT])) == 8
     assert contents(red.folder / OUT) == before
 
 
@@ -283,6 +297,13 @@ def test_a_results_file_that_cannot_be_added_to_is_left_alone(space, text, said)
     file = write(space.folder / "out" / CELL / "results.json", text)
     done = space.run("test")
     assert (done.code, said in done.text, file.read_text()) == (2, True, text)
+
+
+def test_query_says_which_verdicts_are_stale(store, space):
+    store("abs-a neg-a")
+    write(space.folder / "ops/abs/known_failures.toml", "# edited")
+    text = space.run("query", "--known-failures", "abs", "neg").text
+    assert text.count(f"Stale in {CELL}: 1 of 1 verdicts") == 1
 
 
 def test_query_prints_its_command_with_the_folder(space):

@@ -35,7 +35,9 @@ def read_json(path: Path, shape: type[T], refusal: type[LayercheckError] = Usage
         document = msgspec.json.decode(_read(path, MAX_JSON_BYTES, refusal))
         return _convert(path, document, shape, refusal)
     except (ValueError, RecursionError) as error:
-        raise refusal(f"{path} is damaged: {error}. Make or fetch it again.") from None
+        raise refusal(
+            f"{path} is damaged: {error}. Delete it, and make or fetch it again."
+        ) from None
 
 
 def read_toml(path: Path, shape: type[T], any_case: Container[str] = ()) -> T:

@@ -56,6 +56,8 @@ def _show_support(op: str, runs: Sequence[Results]) -> None:
     if needing := [run.cell for run, found in columns if found.needs_extension]:
         say(f"\nIt needs our extension, ops/{op}/extension.py, in {', '.join(needing)}.")
     for run, cases in own:
+        if stale := sum(case.stale for case in cases):
+            say(f"Stale in {run.title}: {stale} of {len(cases)} verdicts. Run them again.")
         for case in cases:
             if not case.green:
                 say(*_wrapped(f"Red in {run.title}: {case.id}: {case.message}", ""))

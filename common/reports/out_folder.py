@@ -18,6 +18,7 @@ from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Results, Verdi
 from common.reports import history, own_files, results, saved_folders
 from common.reports.origins import Present
 from common.reports.saved_folders import FAILURES
+from common.reports.terminal import note
 from common.targets import keys
 
 
@@ -99,6 +100,7 @@ def _set_aside(folder: Path, kept: Results, present: Present) -> None:
     own_files.require_free(aside / results.FILE_NAME)
     _write(aside, present.marked(kept, folder), {run.id: folder for run in kept.runs})
     _clear(folder, kept)
+    note(f"The results of another build, instruction set or device moved to {aside.name}.")
 
 
 def _find_aside(folder: Path, where: Environment) -> tuple[Path, Results | None]:

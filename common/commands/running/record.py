@@ -47,6 +47,7 @@ class Record:
         at its end, since any of the ids may be mistyped.
         """
         if not (self._begun or self.args.case or self.environment == UNKNOWN_ENVIRONMENT):
+            self._begun = True
             self.store(self.results(finished=False))
 
     def store_if_begun(self) -> None:
@@ -55,9 +56,10 @@ class Record:
 
     def store(self, run: Results) -> Results:
         """Returns the run, with the folders of its failures where they now are."""
+        if run.interrupted and not (run.cases or self._begun):
+            return run  # it may have been stopped because it was mistyped
         is_obsolete = obsolete.after(run, self.choice)
         stored = out_folder.store(self.folder, run, self.scratch, is_obsolete)
-        self._begun = True
         self.kept = [case for case in stored.cases if case.run != run.id]
         own = {case.id: case for case in stored.last_run.cases}
         run = msgspec.structs.replace(run, cases=[own.get(case.id, case) for case in run.cases])
