@@ -15,10 +15,8 @@ from tensorflow.python.framework import op_def_registry
 
 from common.core.errors import LayercheckError
 from common.core.reference import Manifest
+from common.engines import tf_reach
 
-# Model Optimizer has TensorFlow run the ops that it does not know. These reach outside the process.
-_HARMLESS_STATEFUL = ("Var", "Assign", "ReadVariable", "Random", "TensorArray", "Assert")
-_READS_FILES = ("ReadFile", "MatchingFiles", "ImmutableConst")
 _ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
 
 
@@ -48,15 +46,13 @@ def convert(graph: Path, manifest: Manifest) -> Any:
 
 
 def refuse_side_effects(graph: bytes) -> None:
-    """Keeps someone else's graph from making TensorFlow touch files or call Python."""
+    """Model Optimizer has TensorFlow run the ops that it does not know, whoever wrote them."""
     parsed = tf.compat.v1.GraphDef.FromString(graph)
     bodies = [parsed.node, *(function.node_def for function in parsed.library.function)]
-    for op in {node.op for body in bodies for node in body}:
-        definition = op_def_registry.get(op)
-        stateful = definition and definition.is_stateful and not op.startswith(_HARMLESS_STATEFUL)
-        if stateful or op in _READS_FILES or "PyFunc" in op:
+    for node in (node for body in bodies for node in body):
+        if op_def_registry.get(node.op) and tf_reach.reaches_out(node):
             raise LayercheckError(
-                f"the graph has a {op} op, which Model Optimizer could run on this machine. "
+                f"the graph has a {node.op} op, which Model Optimizer could run on this machine. "
                 "Replay it on the new frontend."
             )
 

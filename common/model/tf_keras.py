@@ -9,13 +9,14 @@ from typing import Any
 import tensorflow as tf
 
 from common.core.errors import UsageError
+from common.model import keras_safety
+from common.model.keras_safety import EXPORT
 from common.model.source import is_hdf5
-
-EXPORT = 'Load it where its code is, call model.export("folder"), and check that folder.'
 
 
 def export(path: Path, folder: Path) -> list[str]:
     """Returns the names of the model's layers."""
+    keras_safety.check(path, folder.parent)
     os.environ["KERAS_BACKEND"] = "tensorflow"
     keras = importlib.import_module("keras")
     # Keras goes by the ending, in lower case, and older releases wrote HDF5 under either.
@@ -57,13 +58,9 @@ def save(model: Any, folder: Path) -> None:
 
 
 def _why_not_loaded(path: Path, error: str) -> str:
-    if re.search(r"safe_mode|unsafe_deserialization", error):
-        return f"{path} holds Python code, such as a Lambda layer, which is never run. {EXPORT}"
     custom = re.findall(r"(?:Could not locate \w+|Unknown [\w ]+:) '([^']*)'", error)
     if custom:
         return f"{path} uses the custom layer or function {custom[-1]}. {EXPORT}"
-    if "No model config" in error:
-        return f"{path} holds weights, and no model. Save it with model.save()."
     return (
         f"Keras cannot load {path}: {_gist(error)} If it is damaged, fetch it again. "
         f"If another release of Keras wrote it: {EXPORT}"

@@ -1,5 +1,6 @@
 """A SavedModel's signature, or a frozen graph, as TensorFlow runs it untouched."""
 
+import os
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -79,14 +80,38 @@ def saved_model(folder: Path, wanted: str | None, trust: bool, legacy: bool, cop
     tf_safety.check(reached, functions, trust)
     loading = tf_nodes.needed(nodes, [op for op, _ in setup])
     tf_safety.check(loading, functions, trust, tf_safety.LOADING)
-    if legacy:  # Model Optimizer loads the whole object, which can run any of its functions
-        everything = [*nodes.values(), *(n for f in functions.values() for n in f.node_def)]
-        tf_safety.check(everything, functions, trust, tf_safety.LOADING + tf_safety.SAVING)
+    for each in saved.meta_graphs if legacy else ():
+        _check_whole_object(folder, each, trust)
     ends = [*(port.tensor for port in inputs + outputs), *(op for op, _ in setup)]
     graph = _pruned(meta.graph_def, [*ends, *(fed for _, feeds in setup for fed in feeds)])
+    if not trust:
+        tf_safety.confine(graph, _own_files(folder, setup))
     if name != DEFAULT and others:
         folder = _with_one_signature(folder, saved, meta, name, copy)
     return Program(graph, inputs, outputs, folder, setup, name, others)
+
+
+def _check_whole_object(folder: Path, meta: Any, trust: bool) -> None:
+    """Model Optimizer loads it, which can run any of its functions but the one that saves it."""
+    nodes = {node.name: node for node in meta.graph_def.node}
+    functions = tf_nodes.functions_of(meta.graph_def)
+    everything = [*nodes.values(), *(n for f in functions.values() for n in f.node_def)]
+    tf_safety.check(everything, functions, trust, tf_safety.LOADING + tf_safety.SAVING)
+    methods = [name for name in meta.object_graph_def.concrete_functions if name in functions]
+    run = tf_nodes.needed(nodes, [op for op, _ in _setup(folder, meta)])
+    run += [tf_nodes.make(name, name) for name in methods]
+    tf_safety.check(run, functions, trust, tf_safety.LOADING)
+
+
+def _own_files(folder: Path, setup: list[tuple[str, dict[str, Any]]]) -> list[bytes]:
+    """Of those that loading is fed, since an asset's name may lead out of the folder."""
+    fed = [os.fsencode(file) for _, feeds in setup for file in feeds.values()]
+    inside = (Path(os.fsdecode(file)) for file in fed)
+    return [
+        file
+        for file, path in zip(fed, inside, strict=True)
+        if path.is_relative_to(folder) and ".." not in path.relative_to(folder).parts
+    ]
 
 
 def _choose(folder: Path, meta: Any, wanted: str | None) -> tuple[str, list[str]]:

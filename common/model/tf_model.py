@@ -20,6 +20,7 @@ from common.model import (
     tf_load,
     tf_nodes,
     tf_regions,
+    tf_safety,
 )
 from common.model.protocol import EXPECTED, INPUTS, Load, Model, Outline, Port, variant
 from common.model.tf_flat import Flat, fetch, keep
@@ -98,6 +99,7 @@ def _start(program: tf_load.Program, path: str) -> Any:
         for operation, feeds in program.setup:
             session.run(operation, feeds)
     except (tf.errors.OpError, ValueError) as error:
+        tf_safety.explain_refusal(_gist(error))
         raise UsageError(
             f"TensorFlow cannot load {path}: {_gist(error)} It may be damaged or incomplete. "
             "Save or fetch it again."
