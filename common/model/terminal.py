@@ -145,7 +145,8 @@ def _short(line: str) -> str:
 
 
 def _some(names: Sequence[str], limit: int = MAX_NAMES) -> str:
-    return ", ".join(names[:limit]) + f" and {len(names) - limit} more" * (len(names) > limit)
+    shown = one_line(", ".join(names[:limit]))
+    return shown + f" and {len(names) - limit} more" * (len(names) > limit)
 
 
 def _count(number: int, noun: str) -> str:

@@ -104,7 +104,8 @@ for name in expected:
         if (name.partition("@")[0].removesuffix(":0"), check) in reported or failure["verdict"][
             "stage"
         ] != "compare":
-            print(f"{name}: wrong {check}\n  TensorFlow: {want!r}\n  OpenVINO:   {got!r}")
+            shown = repr(name)[1:-1]  # a newline in it must not start a line
+            print(f"{shown}: wrong {check}\n  TensorFlow: {want!r}\n  OpenVINO:   {got!r}")
             wrong = True
 print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", "TensorFlow")
 sys.exit(wrong)
