@@ -1,5 +1,6 @@
 """All that an op depends on is in its keys, or is refused."""
 
+import re
 import shutil
 import sys
 
@@ -80,3 +81,25 @@ def test_a_reference_depends_on_the_harness_only_as_far_as_it_is_used(space):
             print(keys.reference_sources(target) != before)
         """
     assert space.call(sys.executable, "-c", script).text.split() == ["False", "True", "True"]
+
+
+QUERY_AS_A_TEST_WOULD = """
+import layercheck
+from common import cli
+from common.targets import undeclared
+undeclared.refuse()
+cli.main(["query", "--cases"])
+"""
+
+
+@pytest.mark.parametrize("prefix", ["{}/bytecode", "bytecode/"])
+def test_bytecode_under_a_prefix_is_no_undeclared_dependency(space, prefix):
+    """And a file that is undeclared still is one."""
+    space.add_op()
+    write(space.folder / "data/big.txt", "5")
+    reading = "open('data/big.txt').close()\nif 1:" + NEGATE["cases.py"]
+    space.add_op("undeclared", cases_py=reading)
+    variables = {"PYTHONPYCACHEPREFIX": prefix.format(space.folder)}
+    done = space.call(sys.executable, "-c", QUERY_AS_A_TEST_WOULD, env=variables)
+    assert "negate-first" in done.text, done.text
+    assert re.findall(r"\w+ reads .*/(.*), which", done.text) == ["big.txt"]

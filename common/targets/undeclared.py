@@ -4,7 +4,6 @@ It sees what Python opens. What native code or another process reads must be dec
 """
 
 import functools
-import importlib.util
 import inspect
 import os
 import sys
@@ -32,12 +31,12 @@ def refuse() -> None:
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event != "open" or isinstance(arguments[0], int) or arguments[2] & os.O_WRONLY:
         return
-    name = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100 (links must stay links)
+    name = _source(_absolute(os.fsdecode(arguments[0])))
     if name.startswith((*_HARNESS, *_LIBRARIES, *_SYSTEM)) or "ops" not in sys.modules:
         return
     if reader := _reader():
         ops_folder = Path(next(iter(getattr(sys.modules["ops"], "__path__", ())), ""))
-        _judge(reader, _source(name), ops_folder)
+        _judge(reader, Path(name), ops_folder)
 
 
 def _reader() -> Path | None:
@@ -54,11 +53,21 @@ def _reader() -> Path | None:
     return None
 
 
-def _source(name: str) -> Path:
-    try:
-        return Path(importlib.util.source_from_cache(name))
-    except ValueError:
-        return Path(name)
+def _absolute(name: str) -> str:
+    return os.path.abspath(name)  # noqa: PTH100 (links must stay links)
+
+
+def _source(name: str) -> str:
+    """Reading bytecode counts as reading its source, wherever PYTHONPYCACHEPREFIX puts it."""
+    if not name.endswith(".pyc"):
+        return name
+    folder, _, file = name.rpartition("/")
+    prefix = _absolute(sys.pycache_prefix).rstrip("/") if sys.pycache_prefix else None
+    if prefix is not None and name.startswith(f"{prefix}/"):
+        return f"{folder.removeprefix(prefix)}/{file.partition('.')[0]}.py"
+    if folder.endswith("/__pycache__"):
+        return f"{folder.removesuffix('__pycache__')}{file.partition('.')[0]}.py"
+    return name
 
 
 def _judge(reader: Path, path: Path, ops_folder: Path) -> None:
