@@ -1,6 +1,7 @@
 """Virtual environments under .nox/. Nox would reuse one without checking its requirements."""
 
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from filelock import FileLock
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
+from common.sessions import mirror
 from common.sessions.builds import Build
 from common.sessions.together import announce
 
@@ -81,15 +83,18 @@ def _openvino_in(folder: Path) -> str:
 
 
 def uv(*arguments: str | Path, stdin: str = "") -> str:
+    pips = mirror.from_pip()
+    flags = ["--no-index"] if pips.no_index and arguments[0] == "pip" else []
     done = subprocess.run(
-        [_find_uv(), "--quiet", *arguments],
+        [_find_uv(), "--quiet", *arguments, *flags],
+        env=os.environ | pips.variables,
         input=stdin,
         capture_output=True,
         text=True,
         check=False,
     )
     if done.returncode:
-        raise MachineError(f"uv says: {' '.join(done.stderr.split())}")
+        raise MachineError(f"uv says: {pips.hide_credentials(' '.join(done.stderr.split()))}")
     return done.stdout
 
 
