@@ -6,6 +6,7 @@ from pathlib import Path
 
 from common.commands import options
 from common.core.errors import Exit, UsageError
+from common.core.oldest import why_too_old
 from common.core.verdict import Finding, Results, Verdict
 from common.reports import out_folder, results
 from common.reports.terminal import caveats, note, say
@@ -25,6 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     pairs = _pairs(*(_side(place, args.last_run) for place in (args.before, args.after)))
+    for run in (run for pair in pairs for run in pair):
+        if why := why_too_old(run.environment.openvino):  # its failures would be our own
+            raise UsageError(f"{why}. Compare the results of a newer one.")
     if sum(_show(*pair, args.all) for pair in pairs):
         return Exit.FAILED
     for run in (run for pair in pairs for run in pair):

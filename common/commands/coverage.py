@@ -14,7 +14,7 @@ from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.facts import holds
 from common.core.files import SCHEMA, read_toml
-from common.engines.pipeline import require_frontend
+from common.engines.pipeline import Pipeline
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
 from common.reports.terminal import say
@@ -36,7 +36,8 @@ class _Gaps(msgspec.Struct, forbid_unknown_fields=True):
 def show(ops_folder: Path) -> None:
     path = ops_folder / NOT_COVERED
     gaps = read_toml(path, _Gaps).gap if path.exists() else []
-    require_frontend("new")
+    with Pipeline() as pipeline:
+        pipeline.machine(Cell())  # refuses an OpenVINO that is missing or too old
     try:
         with tempfile.TemporaryDirectory(prefix="layercheck-") as scratch:
             translated = translated_ops(Path(scratch))

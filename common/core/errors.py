@@ -27,6 +27,12 @@ class BuildError(LayercheckError):
     code = Exit.BUILD
 
 
+class InternalError(BuildError):
+    """A fault in layercheck's own code or an op's, met while OpenVINO was at work."""
+
+    OPENING = "layercheck's or the op's own code failed, which says nothing of OpenVINO:"
+
+
 class UsageError(LayercheckError):
     code = Exit.USAGE
 

@@ -66,7 +66,7 @@ class Checker:
             return self.pipeline.run(
                 reference, cell, timeout, ops_folder=folder.parent, explain=explain, inspect=inspect
             )
-        except BuildError as error:  # in checks.py
+        except BuildError as error:  # in checks.py, or in layercheck itself
             raise StageFailedError(Finding("build", "error", str(error))) from None
 
     def entries(self, reference: Reference, cell: Cell, timeout: float) -> list[KnownFailure]:

@@ -11,12 +11,15 @@ import openvino as ov
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
+from common.core.oldest import why_too_old
 from common.core.verdict import Environment, Machine
 from common.engines import opencl, ov_run
 from common.targets import keys
 
 
 def describe(cell: Cell) -> Machine:
+    if why := why_too_old(_openvino_version()):
+        raise MachineError(why)
     listed = ov_run.core().available_devices if cell.device != "CPU" else ["CPU"]
     aliases = {*listed, *(f"{name}.0" for name in listed), *(n.partition(".")[0] for n in listed)}
     if cell.device not in aliases:
@@ -51,6 +54,12 @@ def describe(cell: Cell) -> Machine:
         build=keys.digest(sorted(set(map(keys.content, own))))[:8],
     )
     return Machine(environment, libraries)
+
+
+def _openvino_version() -> str:
+    """Before 2023.1 only openvino.runtime tells it."""
+    module = ov if hasattr(ov, "get_version") else importlib.import_module("openvino.runtime")
+    return str(module.get_version())
 
 
 def _check_known_answer(cell: Cell) -> str:

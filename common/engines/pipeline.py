@@ -15,9 +15,10 @@ import msgspec
 from common.core.case import Case
 from common.core.cell import PRECISIONS, Cell
 from common.core.compare import Explain
-from common.core.errors import BuildError, MachineError
+from common.core.errors import BuildError, InternalError, MachineError
 from common.core.layout import package_folder
 from common.core.loading import blaming
+from common.core.oldest import TOO_OLD
 from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
 from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
 from common.core.verdict import Arithmetic, Finding, Machine, Verdict
@@ -79,7 +80,11 @@ class Pipeline:
                 self.machines[cell] = describer.call(
                     "common.engines.ov_describe:describe", cell, Machine, "compile", STARTUP_SECONDS
                 )
+            except InternalError as error:
+                raise MachineError(f"Cannot use {cell.device}: {error}") from None
             except StageFailedError as failure:
+                if TOO_OLD in str(failure):
+                    raise MachineError(f"{failure}. Install a newer one.") from None
                 fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Check the install."
                 if cell.precision == "BF16":
                     fix = "See docs/comparison.md."
@@ -177,6 +182,9 @@ class Pipeline:
         except StageFailedError as failure:
             self._require_space()
             outcome = outcome.with_findings([failure.finding])
+        except InternalError:
+            self._require_space()
+            raise
         else:
             layers = json.loads((folder / LAYERS).read_bytes()) if inspect else ()
             outcome = replace(outcome, arithmetic=used, layers=layers)

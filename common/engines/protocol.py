@@ -62,6 +62,7 @@ class Reply(msgspec.Struct, omit_defaults=True):
 
     stage: Stage | None = None
     error: str | None = None
+    own_error: str | None = None  # where in layercheck's code the error arose, if it did
     ended: int | None = None
     result: Any = None
 

@@ -13,11 +13,12 @@ import re
 import resource
 import signal
 import sys
+import traceback
 import typing
 
 import msgspec
 
-from common.core.errors import LayercheckError
+from common.core.errors import BuildError, LayercheckError
 from common.engines import protocol
 from common.engines.protocol import FORK, Call, Reply, send
 
@@ -69,7 +70,24 @@ def _take_calls() -> None:
             request_type = next(iter(typing.get_type_hints(function).values()))
             send(Reply(result=function(msgspec.convert(call.request, request_type))))
         except (Exception, SystemExit) as error:
-            send(Reply(error=summarise(error)))
+            send(Reply(error=summarise(error), own_error=_place_in_our_code(error)))
+
+
+def _place_in_our_code(error: BaseException) -> str | None:
+    """None for what OpenVINO raised, and for what we raise to say what it did."""
+    if isinstance(error, LayercheckError) and not isinstance(error, BuildError):
+        return None
+    if type(error) in (RuntimeError, MemoryError) or _in_openvino(type(error).__module__):
+        return None  # its native code has no frame, and raises these
+    frames = list(traceback.walk_tb(error.__traceback__))
+    places = [(frame.f_globals.get("__name__", ""), line) for frame, line in frames]
+    if any(_in_openvino(module) for module, _ in places):
+        return None
+    return [f"{module}:{line}" for module, line in places if module.startswith("common.")][-1]
+
+
+def _in_openvino(module: str) -> bool:
+    return module.startswith("openvino")
 
 
 def _die_with_parent() -> None:

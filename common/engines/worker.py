@@ -15,6 +15,7 @@ import msgspec
 import psutil
 
 from common.core.cell import ISA_VARIABLES
+from common.core.errors import InternalError
 from common.core.verdict import Check, Finding, Stage, Verdict
 from common.engines.protocol import FORK, Call, Reply
 
@@ -73,7 +74,10 @@ class Worker:
     def call(
         self, function: str, request: object, result: type[T], stage: Stage, timeout: float
     ) -> T:
-        """Raises StageFailedError for an exception, a crash or a hang, at the stage reached."""
+        """Raises StageFailedError for an exception, a crash or a hang, at the stage reached.
+
+        At a stage of OpenVINO's, an exception of our own raises InternalError instead.
+        """
         self.start()
         if self._fork is None:
             pid = self._exchange(FORK, stage, STARTUP_SECONDS)
@@ -109,6 +113,8 @@ class Worker:
             if reply.ended is not None:
                 self._fork = None
                 raise self._lost(stage, "crash", _ending(reply.ended))
+            if reply.own_error and stage not in ("build", "reference"):
+                raise InternalError(f"{InternalError.OPENING} {reply.error} ({reply.own_error})")
             if reply.error is not None:
                 raise StageFailedError(Finding(stage, "error", reply.error))
             if reply.stage is None:

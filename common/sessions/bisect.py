@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from common.core.errors import Exit, MachineError, UsageError
+from common.core.errors import Exit, InternalError, MachineError, UsageError
 from common.core.text import one_line
 from common.sessions import halving, launch, releases
 from common.sessions.releases import Release
@@ -125,6 +125,8 @@ def _try(request: Request, command: list[str]) -> Outcome:
     for verdict in (case for results in files for case in results.get("cases", ())):
         if verdict["status"] == "skipped":
             raise MachineError(f"It was skipped: {verdict['message']}.")
+        if InternalError.OPENING in verdict["message"]:
+            raise MachineError(verdict["message"])
         if verdict["stage"] in ("build", "reference"):
             raise UsageError(f"The case cannot be built: {verdict['message']}")
         return _outcome(verdict["findings"], saved=command[0] == "replay")

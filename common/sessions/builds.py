@@ -10,6 +10,7 @@ from packaging.tags import sys_tags
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from common.core.errors import UsageError
+from common.core.oldest import why_too_old
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Build:
         if release := re.fullmatch(r"[vV]?(\d{4}\.\d+)(\.\d+)?((?:\.dev|rc)\d+)?", typed.strip()):
             number = f"{release[1]}{release[2] or '.0'}"
             version = number + (release[3] or "")
+            require_supported(version)
             return cls(version, f"openvino=={version}", f"openvino-tokenizers=={number}.*")
         path = Path(os.path.expanduser(typed)).resolve()
         if not typed.strip() or not path.exists():
@@ -40,6 +42,7 @@ class Build:
             )
         tokenizers = _only_wheel(candidates, "openvino-tokenizers")
         number = parse_wheel_filename(wheel.name)[1].base_version
+        require_supported(number)
         place = hashlib.sha256(bytes(path)).hexdigest()[:8]
         content = hashlib.sha256(b"".join(w.read_bytes() for w in (wheel, tokenizers) if w))
         return cls(
@@ -48,6 +51,11 @@ class Build:
             str(tokenizers or f"openvino-tokenizers=={number}.*"),
             content.hexdigest(),
         )
+
+
+def require_supported(version: str, fix: str = "Name a newer one.") -> None:
+    if why := why_too_old(version):
+        raise UsageError(f"{why}. {fix}")
 
 
 def _only_wheel(candidates: list[Path], project: str) -> Path | None:

@@ -12,6 +12,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from common.core.errors import MachineError, UsageError
+from common.sessions.builds import require_supported
 from common.sessions.environments import uv
 
 Span = tuple[Version, Version]
@@ -31,6 +32,7 @@ def span(old: str, new: str) -> Span:
         raise UsageError(
             f"{old!r} and {new!r} must both be release numbers, such as 2025.0.0 and 2026.5.1."
         ) from None
+    require_supported(str(first))
     return first, last
 
 
@@ -56,6 +58,8 @@ def in_folder(typed: str, ends: Span | None = None) -> list[Release]:
         except InvalidWheelFilename:
             continue
         if tags & supported:
+            if not ends:
+                require_supported(str(version), f"Remove {path}, or name two releases too.")
             wheels.append((version, build, path))
     neighbours = Counter(path.parent for *_, path in wheels)
     # A build that has a folder to itself may have its tokenizers there too.

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from common.core.errors import LayercheckError
+from common.core.errors import InternalError, LayercheckError
 from common.core.package import blame
 from common.core.verdict import Cause, Verdict, unbuilt
 from common.testing.collect import CHECKED
@@ -18,6 +18,8 @@ def judge(item: pytest.Item, report: pytest.TestReport, error: BaseException | N
     name, op, change = id_of(item), op_of(item.path), msgspec.structs.replace
     compared = item.stash.get(VERDICT, None)
     compared = compared and change(compared, id=name, op=op)
+    if isinstance(error, InternalError):  # which no xfail expects
+        return unbuilt(name, op, str(error))
     if report.skipped and hasattr(report, "wasxfail") and _as_expected(item, compared, error):
         verdict = compared or Verdict(name, op, "known")
         reason = report.wasxfail.removeprefix("reason: ") or "the test expects to fail"
