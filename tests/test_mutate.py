@@ -8,6 +8,7 @@ from common.engines.pipeline import Pipeline
 
 # Only a nightly case has a negative value, which is where `alpha` matters.
 BUILDER = "lambda x, alpha=0.5: {'y': tf.raw_ops.LeakyRelu(features=x, alpha=alpha)}"
+COUNTED = ["While", "AddN", "Unpack", "StatefulPartitionedCall", "Tanh"]
 POSITIVE = "between(1, 2)"
 WEAK = f"""
     x=Tensor(FLOATS[:3], rank=(1, 1), values={POSITIVE}, families={{"ties": {POSITIVE}}}),
@@ -77,6 +78,7 @@ def test_faults_that_bite_under_a_condition_survive_cases_that_never_meet_it(spa
         ("tensor_array", dict(fill="loop", shapes="resized"), {"trips": 6}),  # in its second run
         ("add_n", dict(count=9), {"operands": 9}),
         ("unpack", dict(axis=1), {"outputs": 4}),
+        ("partitioned_call", dict(body="six_tensors"), {"operands": 6, "outputs": 6}),  # nested
         ("tanh", {}, {}),
     ],
 )
@@ -84,4 +86,4 @@ def test_trips_and_lists_are_counted_in_the_graph(pipeline, op, choices, counts)
     folder = ROOT / "ops" / op
     package = Package.load(folder)
     reference = pipeline.record(folder, package.adopt(package.description.case(**choices)), 0, 60)
-    assert pipeline.count(reference, ["While", "AddN", "Unpack", "Tanh"], 60) == counts
+    assert pipeline.count(reference, COUNTED, 60) == counts

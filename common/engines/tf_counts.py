@@ -18,7 +18,8 @@ def count(request: Count) -> dict[str, int]:
     """The most of each. What the graph has none of is left out."""
     graph = tf.compat.v1.GraphDef.FromString(Path(request.folder, GRAPH).read_bytes())
     counts: dict[str, int] = {}
-    for node in (node for node in graph.node if node.op in request.ops):
+    called = [node for function in graph.library.function for node in function.node_def]
+    for node in (node for node in (*graph.node, *called) if node.op in request.ops):
         about = op_def_registry.get(node.op)
         for what, arguments in (("operands", about.input_arg), ("outputs", about.output_arg)):
             for argument in (a for a in arguments if a.number_attr or a.type_list_attr):

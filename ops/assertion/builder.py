@@ -7,6 +7,7 @@ def build(x: tf.Tensor, holds: tf.Tensor, form: str = "plain") -> dict[str, tf.T
     """The condition is always true, since TensorFlow gives no answer otherwise."""
     forms = {
         "plain": lambda: tf.raw_ops.Assert(condition=holds, data=["x is", x]),
+        "many": lambda: tf.raw_ops.Assert(condition=holds, data=["x is", x] * 3),
         "computed": lambda: tf.raw_ops.Assert(condition=holds & (tf.size(x) >= 0), data=[x]),
         "guarded": lambda: tf.debugging.Assert(holds, ["x is", x]),  # inside an If, for floats
     }

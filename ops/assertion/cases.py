@@ -7,4 +7,5 @@ OP = Op(
     x=Tensor(EVERY_TYPE, rank=(0, 3)),
     form=OneOf("plain", "computed", "guarded"),
     derive=lambda: {"holds": np.True_},
+    picked=[dict(form="many")],
 )

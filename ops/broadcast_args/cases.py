@@ -23,7 +23,7 @@ OP = Op(
     more_axes=Choice(0, 2, -1, "scalar"),  # in the second shape
     with_zero=Choice(False),
     derive=derive,
-    picked=[dict(with_zero=True)],
-    nightly=[dict(shape=(0,), more_axes=2), dict(with_zero=True, more_axes="scalar")],
+    picked=[dict(with_zero=True), dict(with_zero=True, more_axes="scalar")],
+    nightly=[dict(shape=(0,), more_axes=2)],
     bench=[dict(shape=(6,))],
 )

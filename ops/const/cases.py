@@ -7,6 +7,9 @@ OP = Op(
     # The last value of a short list is repeated, and an empty list stands for zeros.
     listed=OneOf(raw=None, all=1000, three=3, one=1, none=0),
     const=["x"],
-    picked=[dict(dtype=dtype, listed="three") for dtype in ("int64", "float16")],
+    picked=[
+        *(dict(dtype=dtype, listed="three") for dtype in ("int64", "float16")),
+        dict(shape=(67, 4, 5)),
+    ],
     nightly=[dict(dtype=dtype, listed="three") for dtype in EVERY_TYPE],  # each has its own list
 )

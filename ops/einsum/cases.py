@@ -79,4 +79,5 @@ OP = Op(
         dict(shape=(2, 3, 1001)),
     ],
     bench=[dict(equation="scores", shape=(8, 384, 12, 64)), dict(shape=(8, 384, 768))],
+    harmless={"a fault with more than 4 operands": "TensorFlow takes two at most."},
 )

@@ -1,5 +1,8 @@
 from typing import Any
 
+import numpy as np
+
+from common.core.case import Case
 from common.core.data import EVERY_TYPE
 from common.core.tensors import Array
 from common.describe import OneOf, Op, Tensor, require
@@ -16,5 +19,10 @@ OP = Op(
     short=OneOf(False),
     derive=derive,
     outputs=["y", "numbers"],
-    picked=[dict(op="QueueDequeue"), dict(op="QueueDequeueV2"), dict(short=True)],
+    picked=[
+        dict(op="QueueDequeue"),
+        dict(op="QueueDequeueV2"),
+        dict(short=True),
+        Case("six_parts", {"x": np.eye(3, dtype="float32")}, {"row": [3], "numberings": 5}),
+    ],
 )

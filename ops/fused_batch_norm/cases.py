@@ -56,6 +56,7 @@ OP = Op(
         dict(wanted="all", exponential_avg_factor=0.25),
         dict(channels="first", epsilon=1e-3),
         dict(epsilon=1e-7),  # less than cuDNN takes
+        dict(shape=(9, 2, 3, 4)),
     ],
     nightly=[
         dict(is_training=True, wanted=["batch_mean"]),

@@ -10,7 +10,7 @@ def derive(draw: Callable[..., Array], count: int, only: str | None) -> dict[str
     require(only is None or "abc".index(only[-1]) < count)
     if count == 1:
         return {"b": None}
-    return {"c": draw((2,), "int32") if count == 3 else None}
+    return {name: draw((2,), "int32") for name in "cdef"[: count - 2]}
 
 
 OP = Op(
@@ -20,5 +20,6 @@ OP = Op(
     followed=OneOf(True),  # by another op, without which the model computes nothing
     derive=derive,
     outputs=["same_a", "same_b", "same_c"],
-    nightly=[dict(followed=False), dict(followed=False, count=1)],
+    nightly=[dict(followed=False, count=1)],
+    picked=[dict(count=6), dict(followed=False)],
 )

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -19,6 +19,10 @@ BRANCHES: dict[str, tuple[Branch, Branch]] = {
 }
 
 
+def _doubled(parts: Sequence[tf.Tensor]) -> list[tf.Tensor]:
+    return [tf.concat([part, part], 0) for part in parts]
+
+
 def build(
     a: tf.Tensor, b: tf.Tensor, cond: tf.Tensor, inner_cond: tf.Tensor | None = None,
     branches: str = "join", op: str = "If", followed: bool = False,
@@ -33,11 +37,15 @@ def build(
             for one, two in zip(then.output_shapes, other.output_shapes, strict=True)
         ]
         return getattr(tf.raw_ops, op)(
-            cond=cond, input=inputs, Tout=[a.dtype] * 2, then_branch=then, else_branch=other,
-            output_shapes=shapes,
+            cond=cond, input=inputs, Tout=[a.dtype] * len(shapes), then_branch=then,
+            else_branch=other, output_shapes=shapes,
         )  # fmt: skip
 
-    if inner_cond is None:
+    if branches == "six_tensors":
+        given = [a, b, a[:1], b[:1], a[1:], b[1:]]
+        parts = choose(cond, given, lambda *p: _doubled(p[::-1]), lambda *p: _doubled(p))
+        first, second = tf.concat(parts[:3], 0), tf.concat(parts[3:], 0)
+    elif inner_cond is None:
         first, second = choose(cond, [a, b], *BRANCHES[branches])
     else:
         first, second = choose(

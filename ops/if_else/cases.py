@@ -28,6 +28,7 @@ OP = Op(
         *(dict(cond=cond, const=["cond"], followed=True) for cond in (True, False)),
         dict(inner="false"),
         dict(cond=-2, cond_type="int32"),
+        dict(branches="six_tensors"),
     ],
     # A scalar is true unless it is zero or "". Any other tensor is true unless it is empty.
     nightly=[

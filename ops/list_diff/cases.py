@@ -25,7 +25,12 @@ OP = Op(
     out_idx=OneOf(*INDEX_TYPES),
     derive=derive,
     outputs=["kept", "places"],
-    picked=[dict(removed="all"), dict(removed="none"), dict(values="ties", removed="last")],
+    picked=[
+        dict(removed="all"),
+        dict(removed="none"),
+        dict(values="ties", removed="last"),
+        dict(shape=(300,)),
+    ],
     nightly=[Case("nan_and_zeros", ODD), dict(shape=(1001,)), dict(removed="none", const="rest")],
     bench=[dict(shape=(2000,), dtype="int64")],
 )

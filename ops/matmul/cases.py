@@ -169,6 +169,7 @@ OP = Op(
         plain("batch_v3", "int8", b_dtype="uint8", out="int32"),
         plain("batch_v3", "int8", b_dtype="int8", out="int32", fill=large),
         limits("float32"),
+        dict(shape=(2, 3, 2, 3, 5)),
     ],
     nightly=[
         *upstream(),

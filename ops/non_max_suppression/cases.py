@@ -78,6 +78,7 @@ OP = Op(
         dict(corners="any"),
         dict(values="ties", shape=(67,)),  # of equal scores, the first box comes first
         Case("at_threshold", HALF_COVERED, {"op": V3}, const=LIMITS),
+        dict(shape=(300,), most=100),
     ],
     nightly=[
         *(dict(op=op, values="ties") for op in (V1, V2)),

@@ -7,4 +7,5 @@ OP = Op(
     body=OneOf("join", "twice", "nested", "passed_on", "repeated", "unused"),
     op=OneOf("StatefulPartitionedCall", "PartitionedCall"),
     outputs=["first", "second"],
+    picked=[dict(body="six_tensors")],
 )

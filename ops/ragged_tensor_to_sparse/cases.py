@@ -29,4 +29,5 @@ OP = Op(
     derive=derive,
     picked=[dict(shape=(13, 2)), dict(nested=True), dict(followed=False)],
     bench=[dict(shape=(8192,))],
+    harmless={"a fault with more than 4 operands": "The tokenizers refuse so many ragged axes."},
 )

@@ -38,12 +38,13 @@ OP = Op(
         dict(dtype="int32", used="gaps", spare=2, partition="ids"),
         dict(size=-1),  # what to_tensor() passes when it is given no shape
         dict(partition="nested_ids", size=(-1, -1, -1)),
+        dict(shape=(13, 2), size=(-1, -1, 2)),
     ],
     nightly=[
-        dict(shape=(13, 2), size=(-1, -1, 2)),
         dict(partition="nested_splits", size=(-1, -1, -1)),
         dict(partition="nested_ids", size=(3, 2, 2), used="gaps"),
         dict(shape=(0,), partition="ids", size=(9, 70)),
     ],
     bench=[dict(shape=(8192,), used="many", size=(-1, 128), dtype="int32")],  # padded tokens
+    harmless={"a fault with more than 4 operands": "The tokenizers refuse so many ragged axes."},
 )

@@ -47,7 +47,7 @@ def build(
         "second_handle": lambda: assign(declare("variable"), step),
         "in_call": lambda: tf.function(add_one, autograph=False)(tf.rank(x)),
         "in_branch": lambda: tf.cond(tf.size(x) >= 0, lambda: add_one(0), lambda: 0),
-        "in_loop": lambda: for_each(3, lambda _, count: add_one(count), 0),
+        "in_loop": lambda: for_each(5, lambda _, count: add_one(count), 0),
     }
     new = read(after(old, uses[use]), variable)
     return {"old": tf.expand_dims(old, 0), "new": tf.expand_dims(new, 0)}

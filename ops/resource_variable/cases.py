@@ -16,5 +16,10 @@ OP = Op(
     derive=derive,
     rounds=True,
     outputs=["old", "new"],
-    picked=[*(dict(use=use) for use in RARER), dict(direct=True), dict(direct=True, const="first")],
+    picked=[
+        *(dict(use=use) for use in RARER),
+        dict(direct=True),
+        dict(direct=True, const="first"),
+        dict(shape=(67, 4, 5), use="swap"),
+    ],
 )

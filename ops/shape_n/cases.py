@@ -7,7 +7,7 @@ from common.describe import Choice, OneOf, Op, Tensor, require
 
 def derive(draw: Callable[[Shape], Array], a: Array, count: int, only: str | None) -> Arrays:
     require(only != "sizes_b" or count > 1)
-    others = {"b": (2, *a.shape[::-1]), "c": a.shape[1:]}
+    others = {"b": (2, *a.shape[::-1]), "c": a.shape[1:], "d": (2,), "e": (3, 2), "f": (1, 6)}
     return {name: draw(shape) for name, shape in list(others.items())[: count - 1]}
 
 
@@ -18,5 +18,9 @@ OP = Op(
     derive=derive,
     outputs=["sizes_a", "sizes_b"],
     # A static shape is folded away. A complex tensor has one more axis inside OpenVINO.
-    picked=[dict(out_type="int64", shapes="dynamic"), dict(dtype="complex64")],
+    picked=[
+        dict(out_type="int64", shapes="dynamic"),
+        dict(dtype="complex64"),
+        dict(count=6, shapes="dynamic"),
+    ],
 )

@@ -28,7 +28,10 @@ OP = Op(
     pad_type=Choice(*INDEX_TYPES),
     derive=derive,
     const=["block_shape", "paddings"],
-    picked=[dict(shape=(2, 2, 2, 4), block=(3,), pad="none")],  # a block longer than its axis
+    picked=[
+        dict(shape=(2, 2, 2, 4), block=(3,), pad="none"),
+        dict(shape=(5, 4, 6, 3)),
+    ],  # a block longer than its axis
     nightly=[
         dict(block=(1, 1)),
         dict(block=(1, 1), pad="none"),

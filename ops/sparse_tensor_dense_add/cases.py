@@ -30,7 +30,7 @@ OP = Op(
     derive=derive,
     const=["sizes"],
     rounds=True,
-    picked=[dict(repeats=True), dict(share=0)],
+    picked=[dict(repeats=True), dict(share=0), dict(shape=(67, 4, 5))],
     nightly=[dict(repeats=True, dtype="int32"), dict(repeats=True, const="rest")],
     bench=[dict(shape=(384, 3072), share=0.01)],
 )

@@ -34,7 +34,12 @@ OP = Op(
     derive=derive,
     const=["sizes"],
     outputs=["part0", "part1"],
-    picked=[dict(axis=-1, cut=(-1, 2)), dict(op="Split"), dict(op="Split", axis=-1, cut=(-1, 2))],
+    picked=[
+        dict(axis=-1, cut=(-1, 2)),
+        dict(op="Split"),
+        dict(op="Split", axis=-1, cut=(-1, 2)),
+        dict(cut=(1, 2, -1, 3, 1, 2)),
+    ],
     nightly=[
         dict(index="int8", const=["axis"]),  # TensorFlow aborts on constant sizes of this type
         dict(cut=(12, -1)),  # nothing is left for the -1

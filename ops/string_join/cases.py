@@ -1,3 +1,6 @@
+import numpy as np
+
+from common.core.case import Case
 from common.describe import Broadcast, OneOf, Op, Tensor
 
 OP = Op(
@@ -5,4 +8,7 @@ OP = Op(
     b=Broadcast(options=["same", "scalar"]),
     separator=OneOf(nothing="", comma=", "),
     bench=[dict(shape=(1024, 26))],
+    picked=[
+        Case("six_parts", {"a": np.array(["a", "bc"]), "b": np.array(["d", ""])}, {"rounds": 2})
+    ],
 )

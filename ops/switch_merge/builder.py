@@ -23,12 +23,21 @@ def build(
         left, right = tf.raw_ops.Switch(data=tf.stack([a_true, b_true]), pred=inner)
         return [tf.stack([b_false, a_false]), left, tf.gather(right, [0, 0])]
 
+    def six_ways() -> list[tf.Tensor]:
+        """A ladder of Switches, of which `inner` says how many more are passed."""
+        ways, rest = [tf.stack([a_false, b_false])], tf.stack([b_true, a_true])
+        for rung in range(4):
+            way, rest = tf.raw_ops.Switch(data=rest, pred=tf.greater(inner, rung))
+            ways.append(way + rung + 1)
+        return [*ways, rest]
+
     forms = {
         "plain": lambda: [tf.stack([a_false, b_false]), tf.stack([b_true, a_true])],
         "true_first": lambda: [tf.stack([b_true, a_true]), tf.stack([a_false, b_false])],
         "uneven": lambda: [tf.stack([a_false]), tf.stack([b_true, a_true])],
         "bare": lambda: [a_false, b_true],
         "three_ways": three_ways,
+        "six_ways": six_ways,
     }
     y, taken = tf.raw_ops.Merge(inputs=forms[form]())
     if form != "bare":

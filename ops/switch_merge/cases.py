@@ -16,6 +16,8 @@ def every_way(form: str, only: str | None = None) -> Case:
     return Case(f"every_way-{form}", runs[0], {"form": form}, later=runs[1:], only=only)
 
 
+LADDER = [DATA | {"pred": np.array(n >= 0), "inner": np.array(n, "int32")} for n in range(-1, 5)]
+
 OP = Op(
     a=Tensor(EVERY_TYPE, rank=(0, 4)),
     b=Broadcast(options=["same"]),
@@ -28,5 +30,6 @@ OP = Op(
         *(every_way(form, only="y") for form in ("cond", "nested")),  # pruned of unread nodes
         dict(form="bare", const="rest"),
         dict(const="rest", only="y"),
+        Case("every_way-six_ways", LADDER[0], {"form": "six_ways"}, later=LADDER[1:]),
     ],
 )

@@ -23,6 +23,7 @@ OP = Op(
         *(dict(fill=fill, dynamic_size=True) for fill in ("scatter", "loop")),
         dict(fill="gap"),
         dict(fill="ragged", use="concat", shaped=False),
+        dict(fill="loop", shape=(9, 4, 5)),
     ],
     nightly=[
         dict(fill="short_first", use="concat", shaped=False),

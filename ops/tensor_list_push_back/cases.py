@@ -13,6 +13,6 @@ OP = Op(
     element_shape=OneOf("static", "open", "unknown", "computed"),
     most=OneOf(-1, 1000),  # max_num_elements, which is a limit and not a length
     derive=derive,
-    picked=[dict(use="nothing"), dict(most=1000)],
+    picked=[dict(use="nothing"), dict(most=1000), dict(use="loop", shape=(9, 4, 5))],
     bench=[dict(use="loop", shape=(100, 32, 256))],
 )

@@ -24,6 +24,7 @@ OP = Op(
         scalar("minus_a_half", -0.5),
         scalar("negative_zero", -0.0),
         *(dict(values="zeros", shape=shape) for shape in [(1,), (4, 5)]),
+        dict(shape=(5, 67)),
     ],
     nightly=[
         scalar("tiny", 1e-30),

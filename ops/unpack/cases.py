@@ -13,7 +13,11 @@ OP = Op(
     axis=Axis(dtypes=(), options=(0, 1, -1, -2, 2, -3)),
     derive=derive,
     outputs=["part0", "part1"],
-    picked=[dict(shape=(3, 3, 3), axis=-1), dict(shape=(1, 4, 1, 5), axis=1)],  # other 1s stay
+    picked=[
+        dict(shape=(3, 3, 3), axis=-1),
+        dict(shape=(1, 4, 1, 5), axis=1),
+        dict(shape=(9, 4, 5)),
+    ],  # other 1s stay
     nightly=[dict(dtype="complex64", axis=-1), dict(dtype="int32", shape=(4,))],
     bench=[dict(shape=(32, 20, 512), axis=1)],  # the steps of a sequence
 )

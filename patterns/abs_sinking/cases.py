@@ -15,6 +15,6 @@ OP = Pattern(
     tap=OneOf(False, True),
     derive=derive,
     rounds=True,
-    picked=[dict(of="values", joined=True, tap=True)],
+    picked=[dict(of="values", joined=True, tap=True), dict(of="values", less=9)],
     bench=[dict(of="values", joined=True, shape=(2**18,))],
 )

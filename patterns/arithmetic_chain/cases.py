@@ -29,7 +29,8 @@ OP = Pattern(
     picked=[
         *(graph | dict(held="higher") for graph in (QUOTIENT, DIFFERENCE, CLAMP)),
         CLAMP | dict(pair="falling"),
+        dict(form="add_sub"),
     ],
-    nightly=[dict(form="add_sub"), dict(form="min_max", pair="falling", held="higher")],
+    nightly=[dict(form="min_max", pair="falling", held="higher")],
     bench=[dict(shape=(1, 56, 56, 64), form="add_mul")],
 )

@@ -39,7 +39,10 @@ OP = Pattern(
     derive=derive,
     const=["weights", "scale"],
     rounds=True,
-    picked=[dict(scales="row", const=["weights"])],
+    picked=[
+        dict(scales="row", const=["weights"]),
+        *(dict(scaled=scaled, scales="row") for scaled in ("queries", "keys")),
+    ],
     nightly=[dict(scales="higher"), dict(masks="doubling"), dict(shape=(2, 19, 8), masks="causal")],
     bench=[dict(shape=(1, 12, 128, 64))],
 )
