@@ -84,6 +84,14 @@ def check_conditions(conditions: Mapping[str, Any]) -> None:
         check_conditions(theirs)
 
 
+def first_input(op: str) -> str | None:
+    return next(iter(_signatures()[op].inputs), None) if op in _signatures() else None
+
+
+def has_one_type(op: str) -> bool:
+    return op in _signatures() and list(_signatures()[op].attrs.values()).count("type") == 1
+
+
 def _check_form(key: str, wanted: object) -> None:
     if not isinstance(wanted, str | int | float) or not spell(wanted).strip():
         raise ValueError(f'`{key}` must be a number, true, false or a text such as "a|b"')

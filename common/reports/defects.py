@@ -43,6 +43,7 @@ class Defect:
 
 class Defects:
     def __init__(self, entries: Sequence[Recorded], runs: Sequence[Results]) -> None:
+        self.entries = entries
         self._named: dict[str, list[Defect]] = defaultdict(list)
         for each in entries:
             entry = each.entry

@@ -12,7 +12,7 @@ import msgspec
 
 from common.core.facts import holds
 from common.core.verdict import Results, Subject, Verdict
-from common.reports import bench, support, timings
+from common.reports import bench, covering, support, timings
 from common.reports.defects import Defect, Defects, is_pattern
 from common.reports.model_check import ModelCheck
 from common.reports.recorded import Recorded, releases, symptom
@@ -45,6 +45,8 @@ def render(sources: Sources) -> str:
     defects = Defects(sources.entries, runs)
     numbers = {defect: number for number, defect in enumerate(defects.ranked)}
     supports = [support.by_op(run) for run in runs]
+    for run, by_op in zip(runs, supports, strict=True):
+        covering.mark(by_op, run, sources.entries)
     data = {
         "state": state(runs, sources.models),
         "outcomes": list(support.OUTCOMES.items()),
@@ -90,6 +92,7 @@ def _row(row: support.Row) -> Data:
     return {
         "extension": row.extension,
         "squares": squares,
+        "covered": [(dtype, sorted(names)) for dtype, names in row.covered.items()],
         "warnings": row.warnings,
         "used": row.bound_used,
         "usedBy": row.bound_case,

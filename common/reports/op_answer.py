@@ -5,11 +5,13 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
+
 from common.core.verdict import Results, Shown, Subject, Verdict
-from common.reports import bench, support, timings
+from common.reports import bench, covering, support, timings
 from common.reports.defects import Defect, Defects
-from common.reports.recorded import releases, symptom
-from common.reports.support import OUTCOMES, Outcome, Support
+from common.reports.recorded import Recorded, releases, symptom
+from common.reports.support import OUTCOMES, Support
 from common.reports.terminal import heading, say, show_table, wrap
 from common.targets.workspace import Target
 
@@ -22,7 +24,7 @@ def show(
     out_flag: Sequence[str],
 ) -> None:
     say(f"{target.op} ({target.family})" + f": {', '.join(target.ops)}" * bool(target.ops))
-    _show_support(target.op, runs)
+    _show_support(target, runs, defects.entries)
     own, also = defects.bearing_on(target.op, Subject(target.label, target.ops))
     say(f"\nKnown failures, the worst first: {len(own) or 'none of its own'}")
     for defect in own:
@@ -43,11 +45,14 @@ def show(
         say(f"  nox -s precommit -- {hosts}")
 
 
-def _show_support(op: str, runs: Sequence[Results]) -> None:
+def _show_support(target: Target, runs: Sequence[Results], entries: Sequence[Recorded]) -> None:
+    op, subject = target.op, Subject(target.label, target.ops)
     own = [(run, [case for case in run.cases if case.op == op]) for run in runs]
     columns = [(run, support.of(cases)) for run, cases in own if cases]
     if not columns:
         return
+    for run, found in columns:
+        covering.mark({op: found}, replace(run, subjects={op: subject}), entries)
     supports = [found for _, found in columns]
     heads = [heading(run) for run, _ in columns]
     for extension, title in enumerate(["", "With our extension"]):
@@ -71,13 +76,18 @@ def _rows(supports: Sequence[Support], extension: bool) -> Iterator[list[str]]:
         for found in supports
     ]
     for dtype in support.dtypes([Support(rows, needs_extension=False)]):
-        yield [dtype, *(_square(row.squares.get(dtype, Counter())) for row in rows)]
+        yield [dtype, *(_square(row, dtype) for row in rows)]
     used = [row.bound_used for row in rows]
     if any(share is not None for share in used):
         yield ["bound used", *("-" if share is None else f"{share:.1%}" for share in used)]
 
 
-def _square(counts: Counter[Outcome]) -> str:
+def _square(row: support.Row, dtype: str) -> str:
+    counts = row.squares.get(dtype, Counter())
+    if names := row.covered.get(dtype):
+        return (
+            f"{counts['right']}/{counts['right']} agree, but covered by {', '.join(sorted(names))}"
+        )
     ran = counts.total() - counts["untested"]
     bad = [each for each in OUTCOMES if counts[each] and each not in ("right", "untested")]
     parts = [f"{counts['right']}/{ran} right", *(f"{counts[o]} {OUTCOMES[o]}" for o in bad)]

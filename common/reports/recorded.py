@@ -11,7 +11,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from common.core import known, layout
 from common.core.errors import BuildError
-from common.core.facts import flatten, holds
+from common.core.facts import flatten, holds, split_links
 from common.core.known import KnownFailure
 from common.core.verdict import Check
 from common.reports.support import HARMS, worst_first
@@ -57,6 +57,11 @@ class Recorded:
     def is_general(self) -> bool:
         """Whether it is shared, and may hold for a node of any op."""
         return self.package is None and any("op" not in when for when in self.entry.conditions)
+
+    @cached_property
+    def on_the_node(self) -> list[dict[str, Any]]:
+        """Each `when`, without what it asks of the node's neighbours."""
+        return [split_links(conditions)[0] for conditions in self.entry.conditions]
 
     def names(self, ops: Sequence[str]) -> bool:
         """Whether it asks for one of these TensorFlow ops, as the node or as a neighbour."""

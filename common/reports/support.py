@@ -44,6 +44,7 @@ class Row:
     squares: dict[str, Counter[Outcome]] = field(default_factory=dict)  # by dtype
     red: set[str] = field(default_factory=set)  # dtypes
     drawn: set[str] = field(default_factory=set)  # dtypes with a case that is not a witness
+    covered: dict[str, set[str]] = field(default_factory=dict)  # as covering.mark() finds them
     warnings: int = 0
     bound_used: float | None = None  # the most by a case that passed
     bound_case: str = ""
@@ -60,6 +61,9 @@ class Row:
         used = case.tolerance_used if found == "right" else None
         if used is not None and (self.bound_used is None or used > self.bound_used):
             self.bound_used, self.bound_case = used, case.id
+
+    def all_right(self, dtype: str) -> bool:
+        return self.squares[dtype].keys() - {"untested"} == {"right"}
 
     def never_right(self, dtype: str) -> bool:
         """Witnesses alone cannot show that, since they are made to fail."""

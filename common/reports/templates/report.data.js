@@ -3,6 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const { cells, defects, dtypes, models, texts, timed } = data;
 const WORDS = new Map(data.outcomes);
+const COVERED = "agrees here, but a known failure covers it";
 const FAULTS = ["wrong", "crash", "refused"]; // the worst first
 const ops = new Map(data.ops.map((op) => [op.name, op]));
 
@@ -33,6 +34,7 @@ cells.forEach((cell, number) => {
   cell.stale = new Set(cell.stale.map((square) => square.join(" ")));
   cell.support = new Map(cell.support.map(([op, rows, needsExtension]) => [op, { rows, needsExtension }]));
   for (const row of [...cell.support.values()].flatMap((support) => support.rows)) {
+    row.covered = new Map(row.covered);
     row.squares = new Map(row.squares.map(([dtype, counts, red, never]) => [dtype, { counts, red, never }]));
   }
 });

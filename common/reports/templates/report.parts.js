@@ -2,7 +2,7 @@
 // reads it as HTML.
 
 const PAGE = 20, MORE = 100; // cards
-const SYMBOLS = { right: "✓", wrong: "≠", crash: "✕", refused: "⊘", untested: "·" };
+const SYMBOLS = { right: "✓", covered: "△", wrong: "≠", crash: "✕", refused: "⊘", untested: "·" };
 
 // `name` is a tag with its classes, as in "p.note". Children that are false or empty are left out.
 function h(name, ...children) {
@@ -66,7 +66,12 @@ function paged(items, limit, draw) {
 const ran = (counts) => sum(["right", ...FAULTS].map((outcome) => counts[outcome] ?? 0));
 const worstOf = (counts) => [...FAULTS, "right"].find((outcome) => counts[outcome]) ?? "untested";
 
-function inWords(counts) {
+// The known failures that cover these types, although no case of them went wrong.
+const coveredBy = (row, types) => distinct(types.flatMap((dtype) => row.covered.get(dtype) ?? []));
+const looksOf = (counts, covered) => (worstOf(counts) === "right" && covered.length ? "covered" : worstOf(counts));
+
+function inWords(counts, covered = []) {
+  if (looksOf(counts, covered) === "covered") return `${counts.right} of ${counts.right} agree, but covered by ${covered.join(", ")}`;
   const faults = FAULTS.map((fault) => (counts[fault] ? `, ${counts[fault]} ${WORDS.get(fault)}` : ""));
   return ran(counts) ? `${counts.right ?? 0} of ${ran(counts)} right${faults.join("")}` : "untested";
 }
@@ -82,9 +87,10 @@ function totalOf(row) {
 function square(op, cell, row, dtype) {
   const found = row.squares.get(dtype);
   if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
-  const { counts, red, never } = found, worst = worstOf(counts), tried = ran(counts);
+  const { counts, red, never } = found, covered = coveredBy(row, [dtype]);
+  const worst = looksOf(counts, covered), tried = ran(counts);
   const stale = cell.stale.has(`${op} ${dtype}`);
-  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts)}${red ? "; red" : ""}${stale ? "; stale" : ""}`;
+  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts, covered)}${red ? "; red" : ""}${stale ? "; stale" : ""}`;
   const looks = `${worst}${never ? ".never" : ""}${red ? ".red" : ""}${stale ? ".stale" : ""}`;
   const href = addressOf({ view: "op", op, cell: cell.name, dtype });
   return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
@@ -124,6 +130,7 @@ function legend() {
   return h("div", { id: "legend" },
     h("ul",
       key("right", SYMBOLS.right, "right"),
+      key("covered", SYMBOLS.covered, COVERED),
       key("wrong", SYMBOLS.wrong, [h("strong", "silently wrong")]),
       key("crash", SYMBOLS.crash, "crashes or hangs"),
       key("refused", SYMBOLS.refused, "refused with an error"),

@@ -44,7 +44,8 @@ function hasToShow(support, { show, dtype }) {
   const squares = rows.flatMap((row) => (dtype ? [row.squares.get(dtype)] : [...row.squares.values()])).filter(Boolean);
   const tested = squares.filter(({ counts }) => ran(counts));
   if (show === "untested") return !tested.length;
-  if (show === "right") return tested.length > 0 && tested.every(({ counts }) => worstOf(counts) === "right");
+  const covered = rows.some((row) => coveredBy(row, dtype ? [dtype] : dtypes).length);
+  if (show === "right") return !covered && tested.length > 0 && tested.every(({ counts }) => worstOf(counts) === "right");
   if (show === "warned") return rows.some((row) => row.warnings);
   return squares.some(({ counts, red }) => !show || (show === "red" ? red : counts[show]));
 }
@@ -100,9 +101,12 @@ function inShort(op, cell) {
   if (!support) return h("p.answer", `It did not run in ${cell.name}.`);
   const [plain, extended] = support.rows.map(totalOf);
   const stale = dtypes.some((dtype) => cell.stale.has(`${op.name} ${dtype}`));
-  return h("p.answer", stale ? badge("untested", "stale") : badge(worstOf(plain)), ` In ${cell.name}: ${inWords(plain)}.`,
+  const [covered, coveredExtended] = support.rows.map((row) => coveredBy(row, dtypes));
+  const looks = looksOf(plain, covered);
+  const mark = stale ? badge("untested", "stale") : badge(looks, WORDS.get(looks) ?? "has known failures");
+  return h("p.answer", mark, ` In ${cell.name}: ${inWords(plain, covered)}.`,
     support.needsExtension && [" ", h("strong", "It needs our extension"), ", ", h("code", `ops/${op.name}/extension.py`), "."],
-    extended && ` With the extension: ${inWords(extended)}.`);
+    extended && ` With the extension: ${inWords(extended, coveredExtended)}.`);
 }
 
 function opDefects(op, place) {
