@@ -123,7 +123,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
             and _in_range(self.openvino, environment.openvino)
             and (environment.emulated or not self.emulated or cell.device == "CPU")
             and (not self.precisions or environment.precision_used in self.precisions)
-            and holds(self.kernels, [environment.kernels or ""])
+            and holds(self.kernels, [environment.kernels or "", *["vnni"] * environment.vnni])
         )
 
     def excuses(self, finding: Finding) -> bool:

@@ -140,6 +140,7 @@ class Environment(msgspec.Struct, frozen=True):
     platform: str = ""
     isa: str | None = None  # the instruction set that --isa held OpenVINO to
     kernels: str | None = None  # the widest set that OpenVINO's CPU kernels could then use
+    vnni: bool = False  # whether they could use the instructions that add 8-bit products in 32 bits
     default_precision: str | None = None  # what the device computes in when it is given no hint
     precision_hint: str | None = None  # what the cell asks it for, which it may ignore
     build: str | None = None  # a digest of OpenVINO's libraries; two builds may share a version

@@ -42,7 +42,7 @@ _TENSOR_TRAITS: dict[str, Words] = {
     "dtype": DTYPES,
     "shape": _SHAPE,
     "values": VALUE_WORDS,
-    **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port"], _NUMBERS),
+    **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port", "readers"], _NUMBERS),
     **dict.fromkeys(["const", "empty", "dynamic", "unranked", "used"], _BOOLEAN),
 }
 _NODE_FACTS: dict[str, Words] = {
@@ -57,6 +57,7 @@ _GRAPH_TRAITS: dict[str, Words] = {
 _WORKED_OUT: dict[str, dict[str, Words]] = {  # by tf_facts.py, as if they were attributes
     "Conv2D": {"groups": _NUMBERS},
     "IRFFT3D": {"cropped": _BOOLEAN},
+    "Multinomial": {"oversampled": _BOOLEAN},
 }
 
 

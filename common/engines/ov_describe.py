@@ -49,6 +49,7 @@ def describe(cell: Cell) -> Machine:
         platform=f"{platform.system()} {platform.machine()}",
         isa=cell.isa,
         kernels=_kernels() if cell.device == "CPU" else None,
+        vnni=cell.device == "CPU" and _has_vnni(),
         default_precision=ov_run.type_name(unhinted),
         precision_hint=ov_run.precision_hint(cell),
         build=keys.digest(sorted(set(map(keys.content, own))))[:8],
@@ -86,8 +87,7 @@ def _tensorflow_version() -> str | None:
 
 def _kernels() -> str:
     """The widest family of kernels that both the processor and ONEDNN_MAX_CPU_ISA allow."""
-    listing = Path("/proc/cpuinfo")
-    flags = listing.read_text().split() if listing.exists() else []
+    flags = _processor_flags()
     limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "avx512_core_bf16").lower()
     if "avx512bw" in flags and limit.startswith(("avx512", "avx10", "all", "default")):
         with_bf16 = "avx512_bf16" in flags and limit not in ("avx512_core", "avx512_core_vnni")
@@ -95,6 +95,19 @@ def _kernels() -> str:
     if "avx2" in flags and limit not in ("sse41", "avx"):
         return "avx2"
     return "sse41" if "sse4_1" in flags else platform.machine()
+
+
+def _has_vnni() -> bool:
+    """Whether the processor has VNNI in a form that ONEDNN_MAX_CPU_ISA allows."""
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "all").lower()
+    if limit in ("sse41", "avx", "avx2", "avx512_core"):
+        return False
+    return ("avx_vnni" if _kernels() == "avx2" else "avx512_vnni") in _processor_flags()
+
+
+def _processor_flags() -> list[str]:
+    listing = Path("/proc/cpuinfo")
+    return listing.read_text().split() if listing.exists() else []
 
 
 def _tokenizers_version() -> str | None:

@@ -72,6 +72,8 @@ class _Reader:
             attrs["groups"] = _groups(inputs, channels_first="NCHW" in attrs.get("data_format", ()))
         if op.type == "IRFFT3D":
             attrs["cropped"] = [spell(_is_cropped(inputs["input"], outputs["output"]))]
+        if op.type == "Multinomial":
+            attrs["oversampled"] = [spell(_largest(outputs["output"]) > _largest(inputs["logits"]))]
         return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
     def _of_all(self, tensors: Sequence[Any]) -> Traits:
@@ -89,6 +91,7 @@ class _Reader:
             "open": [str(axis) for axis, size in enumerate(shape.dims or ()) if size.value is None],
             "unranked": [spell(shape.rank is None)],
             "used": [spell(bool(tensor.consumers()))],
+            "readers": [str(len(set(_readers([tensor]))))],
             "port": [str(tensor.value_index)],
             "rank": [] if shape.rank is None else [str(shape.rank)],
         }
@@ -135,6 +138,11 @@ def _is_cropped(spectrum: Traits, signal: Traits) -> bool:
         for traits in (spectrum, signal)
     )
     return given != {(rows, length // 2 + 1) for rows, length in made}
+
+
+def _largest(tensor: Traits) -> int:
+    """Its size, in the run in which that is greatest."""
+    return max(map(int, tensor.get("size", ())), default=0)
 
 
 def _fed_nodes(operations: Sequence[Any]) -> set[str]:

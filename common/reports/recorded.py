@@ -32,10 +32,11 @@ class Recorded:
     def where(self) -> str:
         entry = self.entry
         cells = "every cell" if entry.cells == ("*",) else " and ".join(entry.cells)
+        kernels = entry.kernels.replace("|", " or ").replace(" !", " but not ")
         marks = {
             "seen on a GPU only in emulation": entry.emulated,
             f"when computed in {' or '.join(entry.precisions)}": entry.computed_in,
-            f"with {entry.kernels.replace('|', ' or ')} kernels": entry.kernels != "*",
+            f"with {kernels} kernels": entry.kernels != "*",
             "now and then": entry.intermittent,
         }
         return ", ".join([cells, *(mark for mark, applies in marks.items() if applies)])
