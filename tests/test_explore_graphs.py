@@ -7,11 +7,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import tensorflow as tf
 from helpers import planted, write
 
+from common.core.case import Case
 from common.core.verdict import Finding
 from common.describe import Axis, Op, Tensor
 from common.describe.recipe import Drawn
+from common.engines import tf_graph
+from common.explore.graphs import tf_source
 from common.explore.graphs.failure import Failure
 from common.explore.graphs.options import BOUNDS, Options
 from common.explore.graphs.protocol import Outline, Piece
@@ -57,6 +61,17 @@ def test_a_fault_of_two_ops_is_found_once_then_pasted_recorded_and_passed_over(s
 
     done = space.run(*arguments, env=FAULT)
     assert (done.code, "Known: folded-flip" in done.text) == (0, True), done.text
+
+
+def test_a_printed_builder_keeps_an_attribute_that_python_renames():
+    case = Case("found", {"x": np.ones((1, 2, 1), np.float32)})
+    graph, _, outputs = tf_graph.build_graph(
+        lambda x: {"y": tf.squeeze(x, [2])}, case.arrays(0), {}, (), "static"
+    )
+    printed = {}
+    exec(tf_source.package(graph, outputs, case)["builder.py"], printed)
+    with tf.Graph().as_default():
+        assert printed["build"](tf.ones((1, 2, 1)))["y"].shape == (1, 2)
 
 
 def failure(ops, stage, check, message=""):

@@ -177,7 +177,7 @@ class _Body:
             shape = _shape(node.attr["shape"].shape) if "shape" in node.attr else "None"
             dtype = _dtype(node.attr["dtype"].type)
             return f"tf.compat.v1.placeholder({', '.join([dtype, shape, *name])})"
-        keywords, words = _keywords(node.op), []
+        keywords, words = python_names(node.op), []
         for argument in _definition(node).input_arg:
             length = _length(node, argument)
             value = given[0] if length is None else f"[{', '.join(given[:length])}]"
@@ -232,7 +232,7 @@ def _free(op: str) -> list[Any]:
 
 
 @functools.cache
-def _keywords(op: str) -> dict[str, str]:
+def python_names(op: str) -> dict[str, str]:
     """Python renames a few arguments, as `reduction_indices` to `axis`, and keeps their order."""
     if not hasattr(tf.raw_ops, op):
         raise NotImplementedError(op)

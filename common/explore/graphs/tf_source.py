@@ -1,6 +1,5 @@
 """In TensorFlow's worker: a graph as the files of a package for patterns/."""
 
-import inspect
 import json
 import textwrap
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ import tensorflow as tf
 
 from common.core.case import Case
 from common.core.reference import SCOPE
+from common.engines.tf_source import python_names
 from common.explore import snippet
 
 CASES = """\
@@ -52,18 +52,18 @@ def _call(op: Any, names: Mapping[str, str]) -> str:
     if op.type == "Const":
         value = tf.make_ndarray(op.get_attr("value"))
         return f"tf.constant({snippet.literal(value)}, {op.outputs[0].dtype!r}, {value.shape})"
-    parameters = inspect.signature(getattr(tf.raw_ops, op.type)).parameters
-    arguments = [*_inputs(op, list(parameters), names)]
+    parameters = python_names(op.type)
+    arguments = [*_inputs(op, parameters, names)]
     for attr in op.op_def.attr:
         if attr.name in parameters and op.node_def.attr[attr.name] != attr.default_value:
-            arguments.append(f"{attr.name}={_attribute(op.get_attr(attr.name))}")
+            arguments.append(f"{parameters[attr.name]}={_attribute(op.get_attr(attr.name))}")
     return f"tf.raw_ops.{op.type}({', '.join(arguments)})"
 
 
-def _inputs(op: Any, parameters: list[str], names: Mapping[str, str]) -> Iterator[str]:
-    """Python renames a few inputs, but keeps their order."""
+def _inputs(op: Any, parameters: Mapping[str, str], names: Mapping[str, str]) -> Iterator[str]:
     left = [names[tensor.name] for tensor in op.inputs]
-    for argument, parameter in zip(op.op_def.input_arg, parameters, strict=False):
+    for argument in op.op_def.input_arg:
+        parameter = parameters[argument.name]
         count = op.get_attr(argument.number_attr) if argument.number_attr else 1
         count = len(op.get_attr(argument.type_list_attr)) if argument.type_list_attr else count
         taken, left = ", ".join(left[:count]), left[count:]
