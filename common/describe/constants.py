@@ -25,6 +25,11 @@ def filled(x: Array, value: float, way: str = "scalar") -> Array:
     return np.full(spread(x.shape, way), value).astype(x.dtype)
 
 
+def on_grid(x: Array, parts: int) -> Array:
+    """The nearest multiples of 1 / `parts`. The largest floats stay as they are."""
+    return np.asarray(np.round(x.astype(np.float64) * parts) / parts, x.dtype)
+
+
 def require_reduced_fits(x: Array, axis: Array, keepdims: bool) -> None:
     """A reduction of `x` must broadcast against it. Without keepdims, that takes equal sizes."""
     left = np.delete(x.shape, axis).tolist()

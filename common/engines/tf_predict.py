@@ -11,12 +11,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from common.core import checks
+from common.core import checks, layout
 from common.core.errors import BuildError
 from common.core.facts import Facts
 from common.core.reference import SLACK
 from common.core.tensors import Array, Arrays, is_float
-from common.engines import tf_bound
+from common.engines import tf_bound, tf_lost_nan
 from common.engines.tf_case import Question
 
 LARGEST = 1 << 20  # elements; a larger case gets no prediction, and so no excuse
@@ -41,6 +41,9 @@ def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arr
             forms += _as_32_bits(question, expected)
         if some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf"):
             forms += _as_float32(question)
+    loser = {"op": "|".join(tf_lost_nan.LOSES_NAN), "values": "nan"}
+    if layout.is_pattern(question.folder) and any(node.satisfy(loser) for node in facts):
+        forms += tf_lost_nan.without_nan(question)
     distinct = {(n, o, x.shape, x.tobytes()): x for n, outs in forms for o, x in outs.items()}
     found = {
         f"{name} {number} {output}": array

@@ -1,12 +1,16 @@
 import numpy as np
 
 from common.core.tensors import Array, Arrays
-from common.describe import OneOf, Pattern, Rewrite, Tensor
+from common.describe import OneOf, Pattern, Rewrite, Tensor, require
+from common.describe.tiers import AWKWARD
 
 
-def derive(x: Array, through: str) -> Arrays:
+def derive(x: Array, through: str, values: str) -> Arrays:
     """Eighths, whose products are exact. No negative float has an unsigned value."""
     if "float" in through:
+        return {}
+    if values in AWKWARD["float32"]:
+        require(through == "bool")  # a float that an integer type cannot hold has no defined answer
         return {}
     return {"x": np.round((np.abs(x) if through == "uint8" else x) * 32) / 8}
 

@@ -5,7 +5,7 @@ from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor, require
 
 
 def derive(x: Array, by: str, centred: bool, extra: int, draw: Callable[..., Array]) -> Arrays:
-    require(x.shape[-1] % 3 == 0)
+    require(x.shape[-1] > 0 and x.shape[-1] % 3 == 0)
     channels = 3 if by == "gather" else x.shape[-1]
     means = {"means": draw((channels,))} if centred else {}
     return {"filters": draw((2, 2, channels + extra, 3)), **means}

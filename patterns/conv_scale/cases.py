@@ -19,6 +19,7 @@ def derive(x: Array, kind: str, side: str, scales: str, draw: Callable[..., Arra
         return {"filters": draw((2, 3, 3, 2)), "scale": draw((3,))}
     require(side == "after" or scales != "higher")
     channels = x.shape[-1]
+    require(channels > 0 or kind == "depthwise")
     filters = draw((2, 3, channels, 1 if kind == "depthwise" else channels))
     return {"filters": filters, "scale": draw(spread(x.shape, scales))}
 

@@ -6,7 +6,7 @@ from common.describe import OneOf, Pattern, Rewrite, Tensor, require
 
 def derive(x: Array, added: str, draw: Callable[..., Array]) -> Arrays:
     channels, odd = divmod(x.shape[-1], 2 if added == "half" else 1)
-    require(not odd)
+    require(channels > 0 and not odd)
     # Exact in f16, or compression could lift a sum past the corner of Relu.
     wide = draw((3, 2, channels, channels), "float16").astype(x.dtype)
     return {"wide": wide, "narrow": draw((1, 1, channels, 3))}

@@ -1,18 +1,18 @@
 from collections.abc import Callable
 
-import numpy as np
-
 from common.core.tensors import Array, Arrays
-from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor
+from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor, require
+from common.describe.constants import on_grid
 
 POOLED, SUMMED = dict(then="pool"), dict(then="sum", biased=False)
 
 
 def derive(x: Array, biased: bool, draw: Callable[..., Array]) -> Arrays:
+    require(x.shape[-1] > 0)
     shapes = {"filters": (2, 2, x.shape[-1], 4)} | ({"bias": (4,)} if biased else {})
     drawn = {"x": x} | {name: draw(shape) for name, shape in shapes.items()}
     # Quarters, or rounding to 16 bits could lift a sum past the corner of Relu.
-    return {name: np.round(array * 4) / 4 for name, array in drawn.items()}
+    return {name: on_grid(array, 4) for name, array in drawn.items()}
 
 
 OP = Pattern(

@@ -6,6 +6,7 @@ from common.describe import OneOf, Pattern, Rewrite, Tensor, require
 
 def derive(x: Array, depthwise: bool, dilation: int, draw: Callable[..., Array]) -> Arrays:
     require(all(size % 2 == 0 and size >= 8 for size in x.shape[1:3]))
+    require(x.shape[-1] > 0 or depthwise)
     require(dilation == 1 or not depthwise)  # TensorFlow ignores a depthwise op's dilations
     return {"filters": draw((2, 2, x.shape[-1], 2))}
 

@@ -1,10 +1,11 @@
 import numpy as np
 
-from common.core.tensors import Arrays, Shape
-from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor
+from common.core.tensors import Array, Arrays, Shape
+from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor, require
 
 
-def derive(zeros: Shape) -> Arrays:
+def derive(x: Array, zeros: Shape, axis: int) -> Arrays:
+    require(axis == 1 or len(x) > 0)
     return {"indices": np.zeros(zeros, np.int32)}
 
 

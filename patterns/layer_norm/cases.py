@@ -1,5 +1,7 @@
 from collections.abc import Callable
 
+import numpy as np
+
 from common.core.tensors import Array, Shape
 from common.describe import Axes, Choice, OneOf, Pattern, Rewrite, Tensor, require
 from common.describe.constants import filled, require_reduced_fits, spread
@@ -15,6 +17,8 @@ def derive(
     draw: Callable[[Shape], Array],
 ) -> dict[str, Array | None]:
     require_reduced_fits(x, axis, keepdims)
+    if not keepdims and form != "folded":  # the mean may stretch x, and the variance must fit that
+        require_reduced_fits(x - np.zeros(np.delete(x.shape, axis)), axis, keepdims)
     require(gamma or form != "folded")
     affine = {name: draw(spread(x.shape, gamma)) if gamma else None for name in ("gamma", "beta")}
     return {"epsilon": filled(x, 0.125, epsilon), **affine}

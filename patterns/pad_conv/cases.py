@@ -7,10 +7,15 @@ from common.describe import Choice, OneOf, Pattern, Rewrite, Tensor, require
 
 
 def derive(
-    x: Array, edges: list[list[int]], fill: float | str, draw: Callable[..., Array]
+    x: Array,
+    edges: list[list[int]],
+    fill: float | str,
+    depthwise: bool,
+    draw: Callable[..., Array],
 ) -> Arrays:
     require(fill != "REFLECT" or (np.max(edges, axis=1) < x.shape).all())
     channels = x.shape[-1] + sum(edges[-1])
+    require(channels > 0 or depthwise)
     return {"paddings": np.array(edges, np.int32), "filters": draw((3, 2, channels, 2))}
 
 

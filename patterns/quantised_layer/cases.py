@@ -1,18 +1,20 @@
-import numpy as np
 from numpy.random import Generator
 
 from common.core.data import between
 from common.core.tensors import Array, Arrays
 from common.describe import OneOf, Pattern, Rewrite, Tensor, require
+from common.describe.constants import on_grid
 
 
 def derive(x: Array, layer: str, padding: str, bits: int, rng: Generator) -> Arrays:
     """The data lies a quarter of a step off its levels, so that no rounding decides."""
     require(layer != "dense" or padding == "SAME")
+    require(layer != "conv" or x.shape[-1] > 0)
+    require(padding == "SAME" or min(x.shape[1:3]) > 0)
     size, largest = x.shape[-1], 2 ** (bits - 1) - 1
     shape = {"dense": (size, 5), "conv": (2, 2, size, 5), "depthwise": (2, 2, size, 1)}[layer]
     weights = (rng.integers(-largest, largest, shape) + 0.25) / 64
-    return {"x": (np.round(x * 16) + 0.25) / 16, "weights": weights.astype(x.dtype)}
+    return {"x": on_grid(x, 16) + 1 / 64, "weights": weights.astype(x.dtype)}
 
 
 OP = Pattern(

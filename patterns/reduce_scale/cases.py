@@ -4,7 +4,7 @@ import numpy as np
 
 from common.core.tensors import Array, Arrays, Shape
 from common.describe import Axes, Choice, OneOf, Pattern, Rewrite, Tensor, require
-from common.describe.constants import spread
+from common.describe.constants import on_grid, spread
 
 
 def derive(
@@ -23,7 +23,7 @@ def derive(
     require(others == "scalar" and first != "mean" and made.ndim)
     # Sums lie on the levels, where no rounding decides. Each range cuts them off elsewhere.
     lows = np.resize([0, -15.9375, -0.5, -15.5], made.shape[-1])
-    return {"x": np.round(x * 16) / 16, "other": lows.astype(x.dtype)}
+    return {"x": on_grid(x, 16), "other": lows.astype(x.dtype)}
 
 
 NORM = dict(first="normalise")

@@ -13,6 +13,7 @@ def derive(
     split, concat = axes
     require(x.shape[split] % 2 == 0 and (x.dtype.kind == "f" or not convolved))
     channels = x.shape[3] // 2 if split % 4 == 3 else x.shape[3]
+    require(channels > 0 or not convolved)
     filters = draw((2, 2, 2, channels, 3)) if convolved else None
     return {"split_axis": split, "concat_axis": concat, "filters": filters}
 
