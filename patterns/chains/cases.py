@@ -19,6 +19,9 @@ FLATTEN = dict(op="Reshape", shape=[-1])
 # With steps of 3/8, no eighth lies halfway between two levels.
 NARROW = dict(op="FakeQuantWithMinMaxVars", min=0.0, max=254 * 3 / 8, narrow_range=True)
 FULL = dict(op="FakeQuantWithMinMaxVars", min=0.0, max=255 * 3 / 8)
+CYCLED = dict(op="GatherV2", indices=[1, 2, 0], axis=4)
+SWAPPED = dict(op="GatherV2", indices=[2, 1, 0], axis=4)
+MIX = dict(op="Conv3D", filter=[[[[[4.0], [2.0], [1.0]]]]], strides=[1] * 5, padding="VALID")
 
 CASES = tiers(
     precommit=[
@@ -28,6 +31,8 @@ CASES = tiers(
         chain("narrow-flattened", "float32", (4, 5), NARROW, FLATTEN),
         chain("narrow-rectified", "float32", (4, 5), NARROW, dict(op="Relu")),
         chain("full-flattened", "float32", (4, 5), FULL, FLATTEN),
+        chain("channels_cycled-convolved", "float32", (1, 2, 2, 2, 3), CYCLED, MIX),
+        chain("channels_swapped-convolved", "float32", (1, 2, 2, 2, 3), SWAPPED, MIX),
     ],
     nightly=[],
 )
