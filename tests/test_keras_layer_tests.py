@@ -54,8 +54,8 @@ class TestKeras(CommonTF2LayerTest):
     def test_keras_dilated_spoiled(self):
         self.test_keras_dilated("tanh")
 
-    def test_keras_dropped_layer(self):
-        layer = tf.keras.layers.LocallyConnected1D(1, 2)
+    def test_keras_dropped_option(self):
+        layer = tf.keras.layers.SimpleRNN(1, None, return_state=True, unroll=True, time_major=False)
         self._test(*through(layer, x=[3, 2]), "CPU", "FP32", input_names=["x"])
 
     def test_keras_near_ties(self, after=lambda x: x):
@@ -152,8 +152,8 @@ def test_a_test_that_gives_no_names_asks_for_no_order(ran):
 
 def test_keras_2_builds_what_keras_3_cannot_and_the_result_says_so(ran):
     noted = {name for name, case in ran.cases.items() if "Keras 2" in str(case["warnings"])}
-    assert noted == {"keras_dropped_layer"}
-    assert ran.cases["keras_dropped_layer"]["status"] == "passed"
+    assert noted == {"keras_dropped_option"}
+    assert ran.cases["keras_dropped_option"]["status"] == "passed"
     typo = ran.cases["keras_typo"]
     assert (typo["status"], "'Dence'" in typo["message"]) == ("failed", True)
 

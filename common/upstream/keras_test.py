@@ -105,7 +105,9 @@ def _save(keras_model: Any, given: dict[str, Any], folder: Path) -> Load:
         for name, dtype in dtypes.items()
     }
     if isinstance(keras_model, tf.Module):  # Keras 2's, whose own export keeps the inputs' names
-        keras_model.export(str(folder / "saved"))
+        named = isinstance(keras_model.output, dict)
+        flat = keras_model.output if named else keras_model.outputs  # it refuses a nested list
+        tf.keras.Model(keras_model.input, flat).export(str(folder / "saved"))
     else:
         tf_keras.save(keras_model, folder / "saved")
     save_arrays(folder / INPUTS, inputs)
