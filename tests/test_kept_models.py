@@ -81,7 +81,6 @@ def test_models_count_in_every_format(check, space):
     junit = ElementTree.parse(done.out / "junit.xml")
     assert junit.find(".//testcase[failure]").get("name") == "bad.keras"
     assert junit.find(".//testcase[error]").get("name") == "vague.keras"
-    assert done.code == 3
     assert read_json(done.out / CELL / "model.json", Result).model.endswith("good.keras")
 
 

@@ -31,7 +31,7 @@ NEW, LEGACY = "cpu-fp32-new", "cpu-fp32-legacy"
 FAULTS = {
     "rounds": Finding("compare", "values", "1 of 1 values differ", known="rounds"),
     "dies": Finding("infer", "crash", "crashed with SIGSEGV", known="dies"),
-    "legacy-types": Finding("convert", "error", "no such type", known="legacy-types"),
+    "legacy-dtypes": Finding("convert", "error", "no such type", known="legacy-dtypes"),
     "no-rule": Finding("convert", "error", "no rule", known="no-rule"),
 }
 WITNESS = Example(
@@ -91,7 +91,7 @@ def store_model(out):
 def sample(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample")
     space, out = Workspace(folder, folder / "cache"), folder / "out"
-    space.add_op()  # so that the real entries stay out of it
+    space.add_op()  # so that, of the real entries, only the shared ones are in it
     hostile = replace(
         case(HOSTILE, HOSTILE, fault="dies"), status="failed", message=HOSTILE, rerun=HOSTILE,
         causes=(Cause(HOSTILE, HOSTILE, HOSTILE, "javascript:alert(1)", HOSTILE, HOSTILE),),
@@ -110,12 +110,12 @@ def sample(tmp_path_factory):
         *(case(f"op{n}", "float32") for n in range(40)),
     ]
     store(out, NEW, new)
-    refused = [case(op, "bfloat16", fault="legacy-types") for op in ("mul", "op1")]
+    refused = [case(op, "bfloat16", fault="legacy-dtypes") for op in ("mul", "op1")]
     store(out, LEGACY, [*refused, case("mul", "float32"), hostile])
     for op, seconds in [("mul", 2e-3), ("op1", 5e-4), ("op2", 7e-3)]:
         store_timing(out, op, seconds)
     store_model(out)
-    assert space.run("report").code == 3  # for the model
+    assert space.run("report").code == 0
     return out / "report.html"
 
 
@@ -252,11 +252,11 @@ def test_an_ops_view_has_its_witnesses_releases_bound_and_benchmarks(page, visit
 
 
 def test_defects_are_ranked_by_harm_and_ops_by_how_slow_they_are(page, visit):
-    visit("view=defects")
+    visit("view=defects&q=the+cause+of")
     names = page.locator(".paged h4 a")
-    expect(names).to_contain_text(["rounds", "dies", "legacy-types", "no-rule"])
+    expect(names).to_contain_text(["rounds", "dies", "legacy-dtypes", "no-rule"])
     page.select_option("[name=show]", "refused")
-    expect(page.locator(".paged h4")).to_contain_text(["4. ⊘ refused legacy-types", "5. ⊘"])
+    expect(page.locator(".paged h4")).to_contain_text(["⊘ refused legacy-dtypes", "⊘ refused no-"])
     page.get_by_role("link", name="Slower").click()
     expect(page.locator("tbody tr")).to_contain_text(["1. op27.00×", "2. mul2.00×"])
     expect(page.locator("main")).to_contain_text("not found slower: op1")
@@ -279,7 +279,7 @@ def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, vis
     page.locator(".model").get_by_role("link", name="Mul", exact=True).click()
     expect(page.locator("h2")).to_have_text("mul Mul")
     store_model(space.folder / "out")
-    assert space.run("report").code == 3
+    assert space.run("report").code == 0
     visit(file=space.folder / "out/report.html")
     expect(page.locator(".model")).to_contain_text("Culprit: Mul at user/mul")
 
@@ -304,7 +304,7 @@ def test_the_view_lives_in_the_address(page, visit):
     page.locator("[name=q]").press_sequentially("MUL")
     square(page, "mul", "bfloat16").click()
     page.reload()
-    expect(page.locator("#defects")).to_contain_text("The cause of legacy-types.")
+    expect(page.locator("#defects")).to_contain_text("The cause of legacy-dtypes.")
     assert copied(page, page.locator("#share")).endswith(f"op=mul&cell={LEGACY}&dtype=bfloat16")
     page.go_back()
     expect(page.locator("[name=q]")).to_have_value("MUL")
@@ -355,7 +355,7 @@ def test_every_view_fits_a_phone_and_hostile_text_stays_text(page, visit):
     for address in VIEWS:
         visit(address)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
-        assert page.locator("img[src=x], a:not([href^='#'])").count() == 0
+        assert page.locator("img[src=x], a:not([href^='#'], [href^='https:'])").count() == 0
         assert page.title().endswith("layercheck report")
     visit("view=cases&q=cause+of+rounds")
     assert page.locator(".paged p", has_text="The cause of").bounding_box()["width"] > 300

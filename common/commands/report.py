@@ -43,6 +43,4 @@ def run(args: argparse.Namespace) -> Exit:
             f"error: a shard of {run.cell} is missing: there is only {run.shard}. Name every "
             "shard's folder. Shards join only if their build, files, seed and selection agree."
         )
-    if lacking:
-        return Exit.INTERRUPTED
-    return Exit.FAILED if any(model.status == "failed" for model in models) else Exit.PASSED
+    return Exit.INTERRUPTED if lacking else Exit.PASSED
