@@ -6,8 +6,9 @@ from common.describe import OneOf, Pattern, Rewrite, Tensor, require
 from common.describe.constants import on_grid
 
 
-def derive(x: Array, layer: str, padding: str, bits: int, rng: Generator) -> Arrays:
+def derive(x: Array, values: str, layer: str, padding: str, bits: int, rng: Generator) -> Arrays:
     """The data lies a quarter of a step off its levels, so that no rounding decides."""
+    require(values != "specials")  # TensorFlow does not say which level a NaN takes
     require(layer != "dense" or padding == "SAME")
     require(layer != "conv" or x.shape[-1] > 0)
     require(padding == "SAME" or min(x.shape[1:3]) > 0)

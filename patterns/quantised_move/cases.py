@@ -6,8 +6,9 @@ from common.describe import OneOf, Pattern, Rewrite, Tensor, require
 from common.describe.constants import on_grid
 
 
-def derive(x: Array, then: str, by_channel: bool) -> Arrays:
+def derive(x: Array, values: str, then: str, by_channel: bool) -> Arrays:
     """The data lies a quarter of a step off its levels, so that no rounding decides."""
+    require(values != "specials")  # TensorFlow does not say which level a NaN takes
     require(then != "gather" or x.shape[-1] > 1)
     low = np.resize([-1, -7.5, -0.25], x.shape[-1:] if by_channel else ())
     return {"x": on_grid(x, 16) + 1 / 64, "low": low.astype(x.dtype)}

@@ -9,6 +9,7 @@ from common.describe.constants import on_grid, spread
 
 def derive(
     x: Array,
+    values: str,
     axis: Array,
     first: str,
     keepdims: bool,
@@ -17,9 +18,10 @@ def derive(
     draw: Callable[[Shape], Array],
 ) -> Arrays:
     require(first != "normalise" or not keepdims)
-    made = x if first == "normalise" else x.sum(tuple(axis.flat), keepdims=keepdims)
+    made = x if first == "normalise" else np.zeros_like(x).sum(tuple(axis.flat), keepdims=keepdims)
     if then != "quantise":
         return {"other": draw(spread(made.shape, others))}
+    require(values != "specials")  # TensorFlow does not say which level a NaN takes
     require(others == "scalar" and first != "mean" and made.ndim)
     # Sums lie on the levels, where no rounding decides. Each range cuts them off elsewhere.
     lows = np.resize([0, -15.9375, -0.5, -15.5], made.shape[-1])
