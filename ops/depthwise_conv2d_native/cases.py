@@ -38,6 +38,7 @@ OP = Op(
         dict(kernel=(2, 4), dilation=(2, 1), padding="VALID"),
         dict(stride=2, dilation=(2, 3), multiplier=3, data_format="NCHW"),
         dict(shape=(1, 4, 5, 67)),
+        dict(shape=(1, 4, 5, 67), kernel=(5, 5), dilation=(2, 1), multiplier=2, data_format="NCHW"),
     ],
     bench=[dict(shape=(1, 112, 112, 32)), dict(shape=(1, 28, 28, 240), kernel=(5, 5), stride=2)],
 )

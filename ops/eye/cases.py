@@ -89,6 +89,7 @@ OP = Op(
         case(4, diag=True),
         case(3, None, (2, 3), "int32", diag=True),
         case(5, fed=ROWS, alone=True, diag=True),
+        *(case(3, dtype=t, fed=ROWS, alone=True, extension=True) for t in DTYPES),
     ],
     nightly=[
         *(c for sizes in UPSTREAM for c in both(*sizes, label="upstream")),
@@ -102,7 +103,6 @@ OP = Op(
             for sizes in [(3, 5, (2,)), (5, 3, (2, 3)), (4, 4, (1,)), (0, 3, (2,))]
             for c in both(*sizes, fed=fed, alone=True)
         ),
-        *(case(3, dtype=t, fed=ROWS, alone=True, extension=True) for t in DTYPES),
         *(case(1, dtype=t, alone=True, extension=True) for t in ("float32", "float16", "int32")),
         case(0, 3, alone=True, extension=True),
         case(3, None, (0,), fed=ROWS, diag=True),

@@ -26,7 +26,10 @@ OP = Op(
     index=Choice(*INDEX_TYPES),
     op=OneOf("GatherV2", "Gather"),
     derive=derive,
-    picked=[dict(take=(0,))],
+    picked=[
+        dict(take=(0,)),
+        dict(shape=(2, 3, 2, 4, 3), values="fractions", axis=2, batch_dims=2, take=(2, 3)),
+    ],
     nightly=[
         # A batch of one, with slices and indices on either side of a vector's length.
         *(dict(shape=(1, 4, size), batch_dims=1) for size in (1, 5, 17)),
