@@ -139,3 +139,10 @@ def test_each_family_of_data_is_drawn_in_each_type_that_it_does_not_rule_out():
 def test_data_below_zero_is_so_in_every_type(dtype):
     values = below_zero(np.random.default_rng(0), dtype, (3000,))
     assert (values.dtype.name, (values < 0).all()) == (dtype, True)
+
+
+def test_a_later_run_keeps_no_constant_that_was_derived_from_other_fed_data():
+    description = load_name(ROOT / "ops/range", "cases", "OP")
+    case = description.case(count=1, const="rest", shapes="resized")
+    runs = [run for seed in range(20) for run in case.runs(seed)]
+    assert all(run["start"] + run["delta"] == run["limit"] for run in runs)

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from common.core.tensors import Arrays
+import numpy as np
+
+from common.core.tensors import Array, Arrays
 
 
 @dataclass(frozen=True)
@@ -12,3 +14,16 @@ class Prediction:
 
     forms: Sequence[Arrays]  # each holds whole outputs, by name
     slack: Arrays = field(default_factory=dict)
+
+
+def clamped(array: Array) -> Array:
+    """As OpenVINO converts between float64 and float32, in either direction."""
+    largest = np.finfo(np.float32).max
+    return np.asarray(np.clip(array, -largest, largest), np.float32)
+
+
+def with_clamped(forms: Sequence[Arrays], data: Array) -> Prediction:
+    """Forms that were worked out in float32. For data of double precision, they may be clamped."""
+    if data.real.dtype != np.float64:
+        return Prediction(forms)
+    return Prediction([*forms, *({name: clamped(x) for name, x in f.items()} for f in forms)])

@@ -104,6 +104,8 @@ class Recipe:
             except InvalidChoicesError:
                 return None
             kept = {name: first.operands[name] for name in const}
+            if sizes == shape and _follows_fed_data(kept, again):
+                return None
             return again.operands | kept if _same_graph(first, again, const) else None
 
         all_but_one = ([a for a in growing if a != left] for left in growing[::-1])
@@ -180,3 +182,9 @@ def _same_graph(first: Drawn, again: Drawn, const: Collection[str]) -> bool:
     return (first.attrs, first.operands.keys()) == (again.attrs, again.operands.keys()) and all(
         fits(name, array, again.operands[name]) for name, array in first.operands.items()
     )
+
+
+def _follows_fed_data(constants: Arrays, again: Drawn) -> bool:
+    """Whether one changed with the fed data alone, as Range's limit does with its start."""
+    drawn = {name: array.tobytes() for name, array in again.operands.items()}
+    return any(array.tobytes() != drawn.get(name) for name, array in constants.items())

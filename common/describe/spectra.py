@@ -38,11 +38,13 @@ def real_transform(name: str, dtypes: Sequence[str], whole_length: Callable[[int
     """Of RFFT or IRFFT. `whole_length` is the longest fft_length that a last axis can fill."""
     forms = _forms(name)
 
-    def derive(x: Array, op: str, excess: int) -> dict[str, object]:
+    def derive(x: Array, op: str, excess: int, shapes: str) -> dict[str, object]:
         count = forms.index(op) + 1
         require(x.ndim >= count)
         lengths = np.array([*x.shape[-count:-1], whole_length(x.shape[-1])], np.int32) + excess
         require(lengths.min() > 0)
+        # tf.signal does not pad what it knows to be empty, and the kernel then finds it too short.
+        require(excess <= 0 or x.size or shapes == "dynamic")
         return {"fft_length": lengths, "pad": excess > 0 or None}
 
     return Op(

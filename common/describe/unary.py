@@ -5,7 +5,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from common.core.case import Case, words
-from common.core.data import COMPLEX, FLOATS, Fill, distinct, extremes, specials, wide
+from common.core.data import COMPLEX, FLOATS, INTEGERS, Fill, distinct, extremes, specials, wide
 from common.core.tensors import Array, Shape
 from common.describe.fields import OneOf, Tensor
 from common.describe.op import Op
@@ -24,6 +24,8 @@ def sizes(least: float, most: float, signs: tuple[int, ...] = (-1, 1)) -> Fill:
         count = int(np.prod(shape))
         steps = (np.arange(count) + rng.random(count)) / max(count, 1)
         values = least * (most / least) ** steps * np.resize(signs, count)
+        if dtype in INTEGERS:  # a float beyond their range has no defined cast
+            values = values.clip(np.iinfo(dtype).min, np.nextafter(np.iinfo(dtype).max, 0))
         with np.errstate(over="ignore"):
             return np.asarray(rng.permutation(values).reshape(shape)).astype(dtype)
 

@@ -15,7 +15,8 @@ SIZES = st.sampled_from([1, 2, 3, 4, 5, 1, 2, 3, 4, 2, 3, 0, 9, 17, 33])
 
 def shapes(min_rank: int = 0, max_rank: int = 4) -> st.SearchStrategy[Shape]:
     sizes = st.lists(SIZES, min_size=min_rank, max_size=max_rank)
-    return sizes.map(tuple).filter(lambda shape: math.prod(shape) <= 5000)
+    # A size of 0 counts as 1, because a later run of the case fills that axis.
+    return sizes.map(tuple).filter(lambda shape: math.prod(filter(None, shape)) <= 5000)
 
 
 @st.composite

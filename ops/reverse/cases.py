@@ -2,10 +2,11 @@ import numpy as np
 
 from common.core.data import EVERY_TYPE
 from common.core.tensors import Array, Arrays
-from common.describe import Axes, OneOf, Op, Tensor
+from common.describe import Axes, OneOf, Op, Tensor, require
 
 
 def derive(x: Array, axes: Array, op: str) -> Arrays:
+    require(op != "Reverse" or x.shape[:1] != (0,))
     flags = np.zeros(x.ndim, bool)
     flags[axes] = True
     return {"axes": flags if op == "Reverse" else axes}

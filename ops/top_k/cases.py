@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 import numpy as np
@@ -7,8 +8,9 @@ from common.core.tensors import Array
 from common.describe import Choice, OneOf, Op, Tensor, require
 
 
-def derive(x: Array, count: int | str, k_type: str, values: str) -> dict[str, Any]:
+def derive(x: Array, count: int | str, k_type: str, values: str, index_type: str) -> dict[str, Any]:
     require(values != "specials")  # TensorFlow does not say where a NaN ranks
+    require(index_type != "int16" or math.prod(x.shape[:-1]) < 2**15)  # it counts the rows too
     k = x.shape[-1] if count == "all" else int(count)
     require(k <= x.shape[-1])
     return {"k": np.array(k, k_type)}
