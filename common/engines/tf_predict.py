@@ -20,6 +20,7 @@ from common.engines import tf_bound, tf_lost_nan
 from common.engines.tf_case import Question
 
 LARGEST = 1 << 20  # elements; a larger case gets no prediction, and so no excuse
+LARGEST_FLOAT64 = 1 << 24  # but for float64-as-float32, whose forms are few
 FLOAT32_MAX = np.finfo(np.float32).max
 
 Convert = Callable[[Array, np.dtype[np.generic]], Array]
@@ -27,19 +28,22 @@ Convert = Callable[[Array, np.dtype[np.generic]], Array]
 
 def predict(question: Question, expected: Arrays, facts: Sequence[Facts]) -> Arrays:
     """Keyed as Reference.predictions is. A form that gives the right answer is left out."""
-    if sum(array.size for array in expected.values()) > LARGEST:
-        return {}
+    size = sum(array.size for array in expected.values())
 
     def some(key: str, condition: str) -> bool:
         return any(node.satisfy({key: condition}) for node in facts)
 
-    own = checks.predictions(question.folder, question.runs, question.case.attrs)
+    small = size <= LARGEST
+    own = checks.predictions(question.folder, question.runs, question.case.attrs) if small else {}
     forms = [(name, form) for name, prediction in own.items() for form in prediction.forms]
-    integers = some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*")
+    integers = small and (
+        some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*")
+    )
+    doubles = some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf")
     with np.errstate(all="ignore"):
         if integers:
             forms += _as_32_bits(question, expected)
-        if some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf"):
+        if doubles and size <= LARGEST_FLOAT64:
             forms += _as_float32(question)
     loser = {"op": "|".join(tf_lost_nan.LOSES_NAN), "values": "nan"}
     if layout.is_pattern(question.folder) and any(node.satisfy(loser) for node in facts):
