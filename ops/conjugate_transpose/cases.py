@@ -2,10 +2,11 @@ import numpy as np
 
 from common.core.data import COMPLEX, INDEX_TYPES, REALS
 from common.core.tensors import Array, Arrays
-from common.describe import Choice, Op, Tensor
+from common.describe import Choice, Op, Tensor, require
 
 
 def derive(x: Array, order: str, index: str) -> Arrays:
+    require(x.ndim > 1 or x.dtype.kind != "S")  # TensorFlow aborts on those strings
     axes = list(range(x.ndim))
     perm = {
         "rotated": axes[1:] + axes[:1],  # not its own inverse
