@@ -4,8 +4,10 @@ from common.core.tensors import Array, Arrays, Shape
 
 
 def predictions(logits: Array, **_: object) -> dict[str, Arrays]:
+    limit = np.finfo(np.float32).max if logits.dtype == np.float64 else np.inf  # OpenVINO clamps
     with np.errstate(all="ignore"):
-        return {"every-step": {"log_probability": -logits.max(axis=2).sum(axis=0)}}
+        total = logits.clip(-limit, limit).max(axis=2).sum(axis=0)
+    return {"every-step": {"log_probability": -total.clip(-limit, limit)}}
 
 
 def sources(output: str, index: Shape, logits: Array, lengths: Array, **_: object) -> Arrays:
