@@ -12,6 +12,7 @@ from common.describe.fields import InvalidChoicesError
     [
         ("gather_nd", dict(index="int16", shape=(181, 181)), dict(shape=(182, 182))),
         ("conjugate_transpose", dict(dtype="string", shape=(1, 2)), dict(shape=(2,))),
+        ("irfft", dict(shape=(0, 4), excess=0), dict(excess=2)),
         ("batch_to_space_nd", dict(const="none", shapes="resized"), dict(shapes="dynamic")),
         ("space_to_batch_nd", dict(const="usual", shapes="dynamic"), dict(const="none")),
     ],

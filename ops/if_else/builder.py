@@ -1,3 +1,4 @@
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,9 +15,15 @@ BRANCHES: dict[str, tuple[Branch, Branch]] = {
     "ranks": (lambda a, b: (tf.expand_dims(a, 0), b), lambda a, b: (b, a)),
     "constant": (
         lambda a, b: (b, a),
-        lambda a, b: (tf.ones([2] * (a.shape.rank or 1), a.dtype), b),
+        lambda a, b: (_constant([2] * (a.shape.rank or 1), a.dtype), b),
     ),
 }
+
+
+def _constant(shape: list[int], dtype: tf.DType) -> tf.Tensor:
+    if dtype == tf.string:
+        return tf.constant([str(n) for n in range(math.prod(shape))], shape=shape)
+    return tf.ones(shape, dtype)
 
 
 def _doubled(parts: Sequence[tf.Tensor]) -> list[tf.Tensor]:

@@ -39,6 +39,7 @@ OP = Op(
         dict(cond=0.25, cond_type="float32", const=["cond"], followed=True),
         dict(inner="false", const="rest", followed=True),
         dict(branches="ranks"),
+        dict(cond=False, branches="constant", dtype="string"),
         dict(branches="swap", cond=False, shape=()),
     ],
 )
