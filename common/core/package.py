@@ -63,8 +63,8 @@ class Package:
         if description:
             hosted = [e for e in shared if (e.witness or {}).get("package") == folder.name]
             if hosted:  # a shipped witness is not written for a user's package of that name
-                beside = known.load(folder.parent)
-                hosted = [entry for entry in hosted if entry in beside]
+                beside = {entry.name for entry in known.load(folder.parent)}  # NaN equals nothing
+                hosted = [entry for entry in hosted if entry.name in beside]
             package._add_witnesses(hosted, folder.parent)
         _check_ids(package.cases, path)
         return package
