@@ -23,6 +23,7 @@ OP = Op(
         dict(depth_radius=5, stripped=True),
         dict(values="activations", bias=2.0, alpha=1e-4, beta=0.75),
         dict(bias=2.5),
+        dict(depth_radius=4, alpha=0.0001, beta=1.0),
     ],
     nightly=[dict(depth_radius=20), dict(bias=0.0), dict(alpha=0.0), dict(beta=0.0)],
     bench=[dict(shape=(1, 55, 55, 96), bias=2.0, alpha=1e-4, beta=0.75)],

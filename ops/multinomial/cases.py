@@ -38,7 +38,11 @@ OP = Op(
     seed2=OneOf(0),
     derive=derive,
     const=["num_samples"],
-    picked=[dict(seed=7, seed2=42, count=20), dict(shapes="resized")],
+    picked=[
+        dict(seed=7, seed2=42, count=20),
+        dict(shapes="resized"),
+        dict(values="fractions", const="rest", shape=(67, 5), output_dtype="int32"),
+    ],
     nightly=[dict(count=0)],
     bench=[dict(shape=(8, 30522), count=1)],
 )

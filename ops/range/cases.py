@@ -40,6 +40,7 @@ OP = Op(
         dict(dtype="int32", step=1, const=["start", "delta"], shapes="resized"),
         dict(step=0.25, ragged=True),
         fixed("tenths", "float32", 0, 0.95, 0.1),
+        dict(values="ties", step=-1, ragged=True),
     ],
     nightly=[
         dict(dtype="int64", step=-3, ragged=True, const="all"),

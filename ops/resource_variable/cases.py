@@ -20,6 +20,6 @@ OP = Op(
         *(dict(use=use) for use in RARER),
         dict(direct=True),
         dict(direct=True, const="first"),
-        dict(shape=(67, 4, 5), use="swap"),
+        dict(shape=(67, 4, 5), values="ties", use="swap"),
     ],
 )

@@ -31,4 +31,10 @@ OP = Pattern(
     outputs=["y", "state"],
     rounds=True,
     bench=[dict(shape=(64, 512))],
+    picked=[
+        dict(form="apart", order="ifco"),
+        dict(form="apart", order="ocfi"),
+        dict(form="apart", states="row"),
+        dict(order="cifo", states="shared"),
+    ],
 )

@@ -36,4 +36,5 @@ OP = Pattern(
     derive=derive,
     const=("paddings", "filters"),
     rounds=True,
+    picked=[dict(fill=0.5, padding="SAME")],
 )

@@ -26,4 +26,5 @@ OP = Pattern(
     derive=derive,
     const=("paddings",),
     rounds=True,
+    picked=[dict(fill=0.5, padding="SAME")],
 )

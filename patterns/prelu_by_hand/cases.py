@@ -32,7 +32,12 @@ OP = Pattern(
     derive=derive,
     const=["slope"],
     rounds=True,
-    picked=[LEAKY | dict(first=1.5), LEAKY | dict(slopes="higher")],
+    picked=[
+        LEAKY | dict(first=1.5),
+        LEAKY | dict(slopes="higher"),
+        dict(form="subtracted", tap=True),
+        dict(form="times_minus_one_subtracted", tap=True),
+    ],
     nightly=[LEAKY | dict(first=-2), dict(shape=(3, 3), slopes="column"), dict(slopes="doubling")],
     bench=[dict(shape=(1, 56, 56, 64))],
 )

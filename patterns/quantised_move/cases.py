@@ -24,6 +24,6 @@ OP = Pattern(
     derive=derive,
     const=["low"],
     rounds=True,
-    picked=[dict(then="reverse", by_channel=True)],
+    picked=[dict(then="reverse", by_channel=True), dict(then="clip", by_channel=True)],
     bench=[dict(shape=(1, 56, 56, 64))],
 )

@@ -35,5 +35,7 @@ OP = Pattern(
         dict(before="nothing", reshaped="column"),
         dict(before="nothing", reshaped="row", axis=(0,)),
         dict(dtype="int32", reduction="Mean", shape=(67, 3, 3)),
+        dict(const="none", before="nothing", reshaped="kept"),
+        dict(keepdims=True, reshaped="column"),
     ],
 )
