@@ -16,7 +16,7 @@ TITLES = {
     "conv2d-witness-groups-need-static-channels-const_filters-dynamic": (
         r"Conv2D \(float32, 2 groups, dynamic shapes, .*1×1×1×2.*strides=.*channels must match"
     ),
-    "bias_add-witness-no-channels-crash-const_bias": r"BiasAdd .*: compilation crashes with SIG",
+    "add-witness-empty-constant-crash-const_y": r"Add.*: compilation crashes with SIG",
     "while_loop-witness-carried-tensors-mixed-up": r"While .*: gives \S+ instead of",
 }
 # Scripts that must keep a constant's form, feed what a queue delivers, and allow other draws.
