@@ -53,7 +53,8 @@ def pasted(text):
 
 def test_two_causes_are_found_shrunk_and_repeated_from_the_seed(space):
     space.add_op(builder_py="def build(x):\n    return {'y': x @ x}", strategy_py=STRATEGY)
-    arguments = ["explore", "--cases", "250", "--seed", "3"]
+    # A shipped entry knows that large integer products round.
+    arguments = ["explore", "--cases", "250", "--seed", "3", "--ignore-known"]
     found = []
     for out in ("a", "b"):
         done = space.run(*arguments, "--out", out, env=planted("crash:stormy"))
@@ -85,7 +86,7 @@ def test_a_description_is_enough_to_find_and_shrink_a_fault(space):
     space.describe_op("square", "MatMul", "lambda x: {'y': x @ x}", """
         x=Tensor(["int32"], shapes=[(3, 3)], values=between(3000, 5000)),
         derive=lambda x: require(x.size and x.shape[0] == x.shape[1])""")  # fmt: skip
-    done = space.run("explore", "matmul", "--cases", "12", "--seed", "0")
+    done = space.run("explore", "matmul", "--cases", "12", "--seed", "0", "--ignore-known")
     assert (done.code, "OpenVINO" in done.text, "Case(" in done.text) == (3, True, True), done.text
 
 
@@ -101,7 +102,7 @@ def test_a_drawn_case_pastes_back_as_itself(op, data):
 def test_errors_in_drawing_are_explained_and_a_later_intermittent_fault_is_still_saved(space):
     space.describe_op("a_fill", "Neg", "lambda x: {'y': -x}", """
         x=Tensor(["float32"], shapes=[(3,)]),
-        derive=lambda x: {"x": x + 1 // (x.size in (0, 3, 6, 9))}""")  # fmt: skip
+        derive=lambda x: {"x": x + 1 // (x.size in (0, 3, 6, 9) or x.size >= 67)}""")  # fmt: skip
     strategy = (
         "from hypothesis import strategies as st\nfrom common.core.case import Case\nCASES = "
     )

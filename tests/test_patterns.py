@@ -65,4 +65,4 @@ def test_a_rewrite_that_does_not_fire_is_a_warning_and_no_failure(space):
     [warning] = done.cases()["gated-float32-2x3"]["warnings"]
     assert warning.startswith("Idle did not fire")
     assert "ir:Swish" in warning
-    assert "2 passed, 1 warning" in done.text
+    assert "3 passed, 1 warning" in done.text
