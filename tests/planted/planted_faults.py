@@ -131,18 +131,18 @@ FAULTS = {
 }  # fmt: skip
 
 
-def overwrite_outputs():
-    infer, rng = ov.InferRequest.infer, np.random.default_rng(0)
+def overwrite_outputs(step):
+    finish, rng = getattr(ov.InferRequest, step), np.random.default_rng(0)
 
     def overwriting(request, *arguments, **options):
-        infer(request, *arguments, **options)
+        finish(request, *arguments, **options)
         for tensor in request.output_tensors:
             if tensor.element_type == ov.Type.boolean:
                 tensor.data[...] = ~tensor.data
             elif tensor.element_type != ov.Type.string and tensor.size:
                 tensor.data[...] = rng.uniform(20, 120, tensor.data.shape)
 
-    ov.InferRequest.infer = overwriting
+    setattr(ov.InferRequest, step, overwriting)
 
 
 def at_most_four_trips(loop, *_):
@@ -189,7 +189,8 @@ def plant(fault):
         save(model, path, **options)
 
     if op == "garbage":
-        overwrite_outputs()
+        overwrite_outputs("infer")
+        overwrite_outputs("wait")  # which a machine with one core calls
     elif op in FAULTS | RARE_FAULTS:
         ov.convert_model = rewritten
     else:
