@@ -116,7 +116,7 @@ def test_a_python_too_new_for_a_stack(monkeypatch):
     [
         ("precommit -- --precision FP8", "Use FP32, FP16 or BF16"),
         ("precommit -- --device GPU", "use -s gpu"),
-        ("bench -- --openvino 1999.1.0", "Cannot install openvino==1999.1.0"),
+        ("bench -- --openvino 2999.1.0", "Cannot install openvino==2999.1.0"),
         ("bench -- --device GPU --emulate", "Drop --emulate"),
         ("gpu -- --require-gpu", "No GPU. Looked for"),
         ("gpu -- --isa avx2", "Drop it for GPU"),
