@@ -20,7 +20,7 @@ TITLES = {
     "while_loop-witness-carried-tensors-mixed-up": r"While .*: gives \S+ instead of",
 }
 # Scripts that must keep a constant's form, feed what a queue delivers, and allow other draws.
-ODD = ["const-witness-short-list", "fifo_queue-witness-no-short", "multinomial-witness-softmax"]
+ODD = ["const-witness-short-list", "fifo_queue-witness-no-short", "random_uniform-witness-random"]
 FIELDS = [
     "OpenVINO Version", "Operating System", "Device used for inference", "Framework", "Model used",
     "Issue description", "Step-by-step reproduction", "Relevant log output",

@@ -83,7 +83,8 @@ def test_its_case_ids_are_all_still_there_in_their_tiers(stored):
     for folder in (stored.folder / "ops").iterdir():
         then = {(case.id, case.tier) for case in Package.load(folder).cases}
         now = Package.load(ROOT / "ops" / folder.name).cases
-        assert then <= {(case.id, case.tier) for case in now}
+        # The nightly tier holds every case, so one may move up to precommit.
+        assert then <= {(case.id, tier) for case in now for tier in (case.tier, "nightly")}
 
 
 def test_its_results_are_reported_and_compared(stored):
