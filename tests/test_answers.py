@@ -57,6 +57,8 @@ def test_later_releases_are_held_and_older_ones_and_other_precisions_are_not(tmp
         ({"openvino": "2027.0.0-5-mine"}, "failed"),
         ({"openvino": "2025.4.1"}, "known"),
         ({"precision_used": "f16"}, "known"),
+        ({"kernels": "sse41"}, "known"),
+        ({"kernels": "avx2"}, "failed"),
     ]:
         where = msgspec.structs.replace(HERE, **change)
         assert status(answers, "right", wrong("a"), where=where) == expected

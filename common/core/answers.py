@@ -167,8 +167,12 @@ def is_same_failure(real: Verdict, other: Verdict, entries: Sequence[KnownFailur
 
 def setting_of(cell: Cell, where: Environment) -> str:
     """A cell, with whatever else changes its wrong answers wholesale."""
-    narrow = where.precision_used not in (None, "f32")
-    return cell.name + f"+{where.precision_used}" * narrow + "+emulated" * where.emulated
+    unusual = {
+        f"{where.precision_used}": where.precision_used not in (None, "f32"),
+        "sse41": where.kernels == "sse41",
+        "emulated": where.emulated,
+    }
+    return "+".join([cell.name, *(word for word, holds in unusual.items() if holds)])
 
 
 def _mark(entry: KnownFailure, found: Finding) -> str:
