@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.core.frontend import LEGACY
 from common.core.text import one_line
 from common.sessions import bisect as bisecting
 from common.sessions import environments, launch, together
@@ -167,8 +168,8 @@ def tests(session: nox.Session) -> None:
     with launch.requested(session) as request:
         if request.openvino:
             raise UsageError("The harness's tests expect the pinned OpenVINO. Drop --openvino.")
-        if sys.version_info < (3, 13):
-            environments.for_cell(Cell(frontend="legacy"))  # some tests run in it
+        if sys.version_info[:2] <= LEGACY.last_python:
+            environments.for_cell(Cell(frontend=LEGACY))  # some tests run in it
         launch.tool(session, "pytest", "--numprocesses=2", *request.rest)
 
 

@@ -23,7 +23,7 @@ import openvino_tokenizers  # noqa: F401 (adds the string ops)
 from common.core.reference import Reference
 from common.core.tensors import Arrays
 from common.engines.ov_run import bind, read_outputs
-from common.engines.tf_graph import build_graph, run_graph
+from common.engines.references.tf_graph import build_graph, run_graph
 
 CORE = ov.Core()
 
@@ -45,7 +45,7 @@ def check(
 
 
 def cases(*ids: str) -> None:
-    from common.core.package import Package
+    from common.targets.package import Package
 
     for op in sorted({case_id.partition("-")[0] for case_id in ids}):
         loaded = Package.load(Path.cwd() / "ops" / op)

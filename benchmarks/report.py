@@ -19,18 +19,11 @@ import layercheck  # noqa: F401 (makes `common` importable)
 from playwright.sync_api import Browser, CDPSession, sync_playwright
 
 from common.core.cell import ALL_CELLS
-from common.core.known import KnownFailure
+from common.core.environment import Environment
 from common.core.measurement import ENGINES, BenchResults, Measurement, Timing
-from common.core.verdict import (
-    Cause,
-    Environment,
-    Example,
-    Finding,
-    Results,
-    Shown,
-    Subject,
-    Verdict,
-)
+from common.core.results import Results, Tested
+from common.core.verdict import Cause, Example, Finding, Shown, Verdict
+from common.known.entries import KnownFailure
 from common.reports import bench, html, timings
 from common.reports.recorded import Recorded
 from common.reports.support import DTYPES
@@ -144,7 +137,7 @@ def run(cell: str, count: int, entries: list[Recorded]) -> Results:
         )  # fmt: skip
         cases.append(verdict)
     subjects = {
-        name: Subject(f"//{'ops' if n < OPS else 'patterns'}/{name}:test", (f"Op{n % OPS}",))
+        name: Tested(f"//{'ops' if n < OPS else 'patterns'}/{name}:test", (f"Op{n % OPS}",))
         for n, name in enumerate(NAMES)
     }
     families = {name: f"family_{n % 18}" for n, name in enumerate(NAMES)}

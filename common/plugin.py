@@ -110,7 +110,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
         settings = Settings.of(config)
         items[:] = selection.choose(items, settings)
         # Side by side, the two precisions then meet in the middle, and each finds the other's work.
-        if settings.build_key and settings.cells[0].precision == "FP16":
+        if settings.build_key and settings.cells[0].precision.compressed:
             items.reverse()
 
 

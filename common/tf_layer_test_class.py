@@ -53,7 +53,7 @@ class CommonTFLayerTest:
         frontend = {True: "legacy", False: "new", None: None}[use_legacy_frontend]
         extra = [kwargs_to_prepare_input] if kwargs_to_prepare_input else []
         self._layercheck_run(
-            layer_test.Question(
+            layer_test.LayerCall(
                 framework_model, custom_eps, input_names, input_shapes, output_names
             ),
             lambda shapes: self._prepare_input(shapes, *extra),

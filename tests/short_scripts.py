@@ -24,13 +24,13 @@ import numpy as np
 import openvino  # noqa: F401
 import tensorflow  # noqa: F401
 
-from common.core import known
 from common.core.files import read_json
-from common.core.literal import plain
 from common.core.reference import Reference
+from common.core.results import Results
 from common.core.tensors import as_tensor, is_float
-from common.core.verdict import Results
 from common.engines.serve import summarise
+from common.known import entries as known
+from common.known.literal import plain
 from common.reports.failure_folder import reported
 from common.reports.short_script import FILE_NAME
 from common.targets.workspace import find_ops_folder

@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 from helpers import planted
 
-from common.core import known
-from common.core.answers import Answers, is_same_failure, marks_of
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
+from common.core.environment import Environment
 from common.core.errors import BuildError
-from common.core.sketch import are_alike, sketch_of
-from common.core.verdict import Arithmetic, Environment, Finding, Verdict
+from common.core.verdict import Finding, Verdict
+from common.judge.sketch import are_alike, sketch_of
+from common.known import entries as known
+from common.known.answers import Answers, is_same_failure, marks_of
 
 HERE = Environment("2026.4.1-1-abc", None, "any", precision_used="f32")
 ENTRY = known.KnownFailure(

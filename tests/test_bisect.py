@@ -91,7 +91,7 @@ def test_the_published_releases_come_from_the_index(tmp_path, monkeypatch):
         (f"{CASE} 2025.0.0 newest", "must both be release numbers"),
         (f"{CASE} 2025.0.0", "no folder of wheels"),
         (f"{CASE} 2025.0.0 2026.5.1 --tier nightly", "bisect has no --tier"),
-        (f"{CASE} 2025.0.0 2026.5.1 --frontend legacy", "Model Optimizer ended"),
+        (f"{CASE} 2025.0.0 2026.5.1 --frontend legacy", "ended with 2024.6.0"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_installed(typed, said):

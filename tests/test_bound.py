@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
+from common.core.arithmetic import Arithmetic
 from common.core.case import Case
-from common.core.compare import compare
 from common.core.data import fractions
-from common.core.package import Package
-from common.core.tolerance import COARSEST, Rounding
-from common.core.verdict import Arithmetic
+from common.core.tolerance import Rounding
 from common.engines.pipeline import Pipeline
+from common.judge.bounds import COARSEST
+from common.judge.compare import compare
+from common.targets.package import Package
 
 F32, COMPRESSED = Arithmetic(), Arithmetic("FP16", "f32", 1)
 
@@ -108,7 +109,7 @@ def test_a_downscale_may_round_its_positions_and_a_drift_fails(record, dtype):
 
 
 def test_a_value_on_a_jump_is_not_given_the_jump_as_its_bound():
-    from common.engines.tf_bound import respond
+    from common.engines.references.tf_bound import respond
 
     on_jumps = {"x": np.array([2.0, 4.0, 5.0])}
     magnitudes = respond(lambda fed: {"y": fed["x"] % 2}, on_jumps)[1]

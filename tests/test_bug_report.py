@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from common.core.literal import MAX_VALUES, TooLongError, array_source
+from common.known.literal import MAX_VALUES, TooLongError, array_source
 
 # A wrong answer, refusals, a crash, and a graph with functions.
 TITLES = {

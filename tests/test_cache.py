@@ -12,7 +12,8 @@ import pytest
 from helpers import BIN, ROOT, Done, Workspace, planted, write
 
 from common.core.cell import Cell
-from common.core.verdict import Environment, Machine, Verdict
+from common.core.environment import Environment, Machine
+from common.core.verdict import Verdict
 from common.targets import cache as cache_module
 from common.targets import keys
 from common.targets.cache import Cache

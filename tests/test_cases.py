@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from helpers import OPS, PATTERNS, ROOT
 
-from common.core import known
 from common.core.case import Case, tiers
-from common.core.package import Package
+from common.known import entries as known
+from common.targets.package import Package
 
 FOLDERS = {op: ROOT / "ops" / op for op in OPS} | {p: ROOT / "patterns" / p for p in PATTERNS}
 

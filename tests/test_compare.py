@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from common.core.compare import compare
+from common.core.arithmetic import Arithmetic
 from common.core.data import fractions
 from common.core.reference import Manifest, Reference
 from common.core.tolerance import Close, Exact, Rounded
-from common.core.verdict import Arithmetic
+from common.judge.compare import compare
 
 F32, F16 = Arithmetic(), Arithmetic("FP16", "f16", 2)
 DTYPES = ["bool", "int8", "int32", "int64", "uint64", "float16", "float32", "float64"]

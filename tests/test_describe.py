@@ -11,8 +11,8 @@ from helpers import BIN, ROOT
 
 from common.core.cell import Cell
 from common.core.data import FLOATS, INTEGERS
-from common.core.package import Package
 from common.describe import Axis, Broadcast, Choice, OneOf, Op, Tensor, require
+from common.targets.package import Package
 
 
 def with_attributes():

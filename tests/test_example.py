@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from common.core import example
 from common.core.case import Case
 from common.core.tensors import BFLOAT16
 from common.core.verdict import Finding, Shown
+from common.known import example
 
 
 @pytest.mark.parametrize(

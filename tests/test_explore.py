@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from common.core.case import Case
 from common.core.data import FLOATS, SIGNED
 from common.core.loading import load_name
-from common.core.package import Package
 from common.core.tensors import dtype_name
 from common.describe.fields import InvalidChoicesError
 from common.describe.windows import below_zero
 from common.explore import described, snippet
+from common.targets.package import Package
 
 STRATEGY = """
     from hypothesis import strategies as st

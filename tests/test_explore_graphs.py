@@ -14,11 +14,11 @@ from common.core.case import Case
 from common.core.verdict import Finding
 from common.describe import Axis, Op, Tensor
 from common.describe.recipe import Drawn
-from common.engines import tf_graph
+from common.engines.references import tf_graph
 from common.explore.graphs import tf_source
-from common.explore.graphs.failure import Failure
+from common.explore.graphs.failure import FailingGraph
 from common.explore.graphs.options import BOUNDS, Options
-from common.explore.graphs.protocol import Outline, Piece
+from common.explore.graphs.protocol import Makeup, Part
 
 SQUARE = 'x=Tensor(["float32"], shapes=[(3, 3)]), derive=lambda x: require(len(x) == len(x.T))'
 # The planted fault drops MatMul's transposes, and OpenVINO first folds a Transpose into them.
@@ -75,9 +75,9 @@ def test_a_printed_builder_keeps_an_attribute_that_python_renames():
 
 
 def failure(ops, stage, check, message=""):
-    outline = Outline(dict(enumerate(ops.split())), {}, [])
+    outline = Makeup(dict(enumerate(ops.split())), {}, [])
     verdict = SimpleNamespace(findings=[Finding(stage, check, message)])
-    return Failure(Piece(0, "static"), outline, SimpleNamespace(verdict=verdict))
+    return FailingGraph(Part(0, "static"), outline, SimpleNamespace(verdict=verdict))
 
 
 WRONG = failure("Transpose Tile", "compare", "shape")

@@ -6,7 +6,9 @@ import unicodedata
 import pytest
 from helpers import ROOT
 
-from common.core.verdict import Environment, Finding, Results, Verdict
+from common.core.environment import Environment
+from common.core.results import Results
+from common.core.verdict import Finding, Verdict
 from common.model import terminal as model_terminal
 from common.model.result import Culprit, Hazard, Output, Result
 from common.reports import terminal

@@ -10,8 +10,10 @@ from helpers import BIN, ROOT, write
 from msgspec.structs import replace
 
 from common.commands import model_checks
+from common.core.environment import Environment
 from common.core.files import read_json
-from common.core.verdict import Environment, Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.model import kept
 from common.model.result import Result
 from common.reports import origins, results

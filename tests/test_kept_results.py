@@ -14,7 +14,9 @@ from msgspec.structs import replace
 
 from common.commands import compare
 from common.commands import test as command
-from common.core.verdict import Environment, Finding, Results, Verdict
+from common.core.environment import Environment
+from common.core.results import Results
+from common.core.verdict import Finding, Verdict
 from common.reports import origins, out_folder, results, saved_folders, terminal
 from common.targets import keys
 from common.targets.workspace import load_targets

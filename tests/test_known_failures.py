@@ -4,10 +4,13 @@ import msgspec
 import pytest
 from helpers import ROOT, planted, write
 
-from common.core import known
 from common.core.cell import Cell
+from common.core.environment import Environment
 from common.core.errors import BuildError
-from common.core.verdict import Environment, Finding, Verdict
+from common.core.frontend import LEGACY
+from common.core.precision import FP16
+from common.core.verdict import Finding, Verdict
+from common.known import entries as known
 
 ENTRY = """
 [[failure]]
@@ -64,12 +67,12 @@ def test_a_pass_is_fixed_unless_intermittent():
     [
         ({}, Cell(), "2026.4.1-22982-e213a147257-releases/2026/4", False, True),
         ({}, Cell(), "2027.0.0-1-abc", False, False),
-        ({}, Cell(frontend="legacy"), "2026.4.1", False, False),
+        ({}, Cell(frontend=LEGACY), "2026.4.1", False, False),
         ({"cells": ["gpu-*"], "emulated": True}, Cell("GPU.1"), "2026.4.1", True, True),
         ({"cells": ["gpu-*"], "emulated": True}, Cell("GPU"), "2026.4.1", False, False),
-        ({"computed_in": "f16"}, Cell(precision="FP16"), "2026.4.1", False, False),
-        ({"computed_in": ["f16", "bf16"]}, Cell(precision="FP16"), "2026.4.1", False, False),
-        ({"computed_in": ["f32", "bf16"]}, Cell(precision="FP16"), "2026.4.1", False, True),
+        ({"computed_in": "f16"}, Cell(precision=FP16), "2026.4.1", False, False),
+        ({"computed_in": ["f16", "bf16"]}, Cell(precision=FP16), "2026.4.1", False, False),
+        ({"computed_in": ["f32", "bf16"]}, Cell(precision=FP16), "2026.4.1", False, True),
     ],
 )
 def test_where_an_entry_holds(changes, cell, version, emulated, holds):

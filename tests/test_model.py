@@ -16,10 +16,11 @@ from helpers import ROOT, needs_bf16
 
 from common.core.cell import Cell
 from common.core.errors import UsageError
+from common.core.precision import PRECISIONS
 from common.engines.pipeline import Pipeline
 from common.model import samples, source, terminal
 from common.model.bound import Given
-from common.model.check import Request, check
+from common.model.check import Order, check
 from common.model.engines import Engines
 
 MODELS = ROOT / "tests/models"
@@ -75,8 +76,10 @@ def run(engines, tmp_path, monkeypatch):
         defaults = dict(ir=None, shapes={}, signature=None, given=None, trust=False, seed=0)
         files = samples.find(data) if data else []
         # The tests of FP16 are about f16 weights, so a Xeon must not compute in f16 as well.
-        cell = Cell(precision=precision, isa="avx512_core" if precision == "FP16" else None)
-        request = Request(source.identify(path), cell, tmp_path, files, **defaults | options)
+        cell = Cell(
+            precision=PRECISIONS[precision], isa="avx512_core" if precision == "FP16" else None
+        )
+        request = Order(source.identify(path), cell, tmp_path, files, **defaults | options)
         lasting = engines.pipeline
         with Pipeline() as engines.pipeline:  # new workers of OpenVINO's, to take on the faults
             engines.pipeline.machines = lasting.machines

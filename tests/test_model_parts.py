@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.graph.reducer import reduce
 from common.model import bound
-from common.model.reducer import reduce
 
 CHAIN = [f"n{number}" for number in range(500)]
 SOURCES = {node: [source] for source, node in itertools.pairwise(CHAIN)}

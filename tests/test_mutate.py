@@ -3,8 +3,8 @@
 import pytest
 from helpers import ROOT
 
-from common.core.package import Package
 from common.engines.pipeline import Pipeline
+from common.targets.package import Package
 
 # Only a nightly case has a negative value, which is where `alpha` matters.
 BUILDER = "lambda x, alpha=0.5: {'y': tf.raw_ops.LeakyRelu(features=x, alpha=alpha)}"

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from common.core import known
 from common.core.case import Case
 from common.core.cell import Cell
-from common.core.package import Package
-from common.core.verdict import Environment
+from common.core.environment import Environment
 from common.engines.pipeline import Pipeline
+from common.known import entries as known
+from common.targets.package import Package
 
 ENTRIES = known.load_all(ROOT / "ops")
 

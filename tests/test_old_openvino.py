@@ -3,9 +3,11 @@
 import pytest
 from helpers import BIN, write
 
+from common.core.environment import Environment
 from common.core.errors import MachineError, UsageError
 from common.core.files import write_json
-from common.core.verdict import Environment, Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.sessions import bisect, launch
 from common.sessions.builds import Build
 from common.sessions.request import Request
@@ -15,7 +17,7 @@ TOO_OLD = "OpenVINO 2023.2.0 is too old for layercheck, which needs 2023.3 or la
 # As when a release lacks a name that layercheck uses.
 WITHOUT_A_NAME = """
     import sys
-    if "common.engines.ov_convert" in sys.orig_argv:
+    if "common.engines.frontends.new" in sys.orig_argv:
         import openvino
         del openvino.save_model
     """

@@ -5,9 +5,9 @@ import pytest
 from helpers import ROOT, planted
 
 from common.core.data import FLOATS
-from common.core.package import Package
 from common.describe import Axis, Broadcast, Choice, OneOf, Op, Pattern, Tensor, require
 from common.describe.windows import window_attrs
+from common.targets.package import Package
 
 
 def precommit(op):

@@ -11,8 +11,8 @@ from helpers import ROOT
 from common.core.case import Case
 from common.core.loading import load_name
 from common.describe.fields import InvalidChoicesError
-from common.engines.tf_case import Question
-from common.engines.tf_lost_nan import without_nan
+from common.engines.references.tf_case import DrawnCase
+from common.engines.references.tf_lost_nan import without_nan
 
 
 @pytest.mark.parametrize(
@@ -49,5 +49,5 @@ def test_a_nan_that_relu_loses_is_predicted_through_the_ops_after_it():
         "narrow": np.full((1, 1, 1, 1), 2, np.float32),
     }
     case = Case("nan", operands, {"stride": 1})
-    ((name, answer),) = without_nan(Question(ROOT / "patterns/conv_strides", case, [operands]))
+    ((name, answer),) = without_nan(DrawnCase(ROOT / "patterns/conv_strides", case, [operands]))
     assert (name, answer["y:0"].ravel().tolist()) == ("nan-becomes-zero", [0, 12])

@@ -13,11 +13,12 @@ from helpers import ROOT, planted
 from msgspec.structs import replace
 
 from common.core.files import read_json
-from common.core.package import Package
-from common.core.verdict import Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.model import kept
 from common.model.result import Result
 from common.reports import origins, out_folder, results
+from common.targets.package import Package
 
 FAILURES = "out/cpu-fp32-new/failures"
 

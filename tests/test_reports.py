@@ -8,7 +8,9 @@ from helpers import write
 from msgspec.structs import replace
 
 from common.commands.compare import classify
-from common.core.verdict import Cause, Environment, Finding, Origin, Results, Verdict
+from common.core.environment import Environment
+from common.core.results import Origin, Results
+from common.core.verdict import Cause, Finding, Verdict
 from common.reports import markdown, results, terminal
 from common.reports.joining import columns
 

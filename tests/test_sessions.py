@@ -10,6 +10,7 @@ from packaging.tags import sys_tags
 
 from common.core.cell import Cell
 from common.core.errors import MachineError, UsageError
+from common.core.frontend import LEGACY
 from common.sessions import environments, gpu
 from common.sessions.builds import Build
 from common.sessions.request import Request
@@ -105,7 +106,7 @@ def test_a_python_too_new_for_a_stack(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "version_info", Version((3, 13, 0)))
         with pytest.raises(MachineError, match=r"3\.10 to 3\.12, not 3\.13"):
-            environments.for_cell(Cell(frontend="legacy"))
+            environments.for_cell(Cell(frontend=LEGACY))
         patch.setattr(sys, "version_info", Version((3, 15, 0)))
         with pytest.raises(MachineError, match=r"Run Nox with Python 3\.10 to 3\.14"):
             environments.for_cell(Cell())

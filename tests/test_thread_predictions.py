@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from common.core import known
-from common.core.compare import compare
-from common.core.package import Package
-from common.core.verdict import Arithmetic
+from common.core.arithmetic import Arithmetic
 from common.engines.pipeline import Pipeline
+from common.judge.compare import compare
+from common.known import entries as known
+from common.targets.package import Package
 
 
 @pytest.fixture(scope="module")

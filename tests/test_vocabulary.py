@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from common.core.traits import traits_of
-from common.core.vocabulary import SIGNATURES, VALUE_WORDS, check_conditions
+from common.known.vocabulary import SIGNATURES, VALUE_WORDS, check_conditions
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_the_words_are_those_that_data_can_have():
 
 
 def test_the_signatures_are_those_of_the_pinned_tensorflow():
-    command = [sys.executable, "-m", "common.engines.tf_signatures"]
+    command = [sys.executable, "-m", "common.engines.references.tf_signatures"]
     assert (
         subprocess.run(command, capture_output=True, check=True).stdout == SIGNATURES.read_bytes()
     )

@@ -5,16 +5,18 @@ import numpy as np
 import pytest
 from helpers import ROOT, write
 
-from common.core import known
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.errors import BuildError
 from common.core.facts import Facts
-from common.core.package import Package
+from common.core.frontend import LEGACY, NEW
 from common.core.traits import traits_of
-from common.core.verdict import Arithmetic, Finding, Verdict
-from common.core.witness import hold_to_pin
+from common.core.verdict import Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
+from common.known import entries as known
+from common.known.witness import hold_to_pin
+from common.targets.package import Package
 from common.targets.workspace import load_targets
 
 # A real defect: OpenVINO multiplies integer matrices in float32.
@@ -218,5 +220,5 @@ def test_hardware_takes_an_emulated_entry_only_if_its_witness_shows(
 
 def test_a_witness_runs_only_in_its_entrys_cells():
     tanh = Package.load(ROOT / "ops/tanh")
-    new, legacy = ({c.name for c in tanh.cases_in(Cell(frontend=f))} for f in ("new", "legacy"))
+    new, legacy = ({c.name for c in tanh.cases_in(Cell(frontend=f))} for f in (NEW, LEGACY))
     assert ("witness-legacy-types" in new, "witness-legacy-types" in legacy) == (False, True)

@@ -18,7 +18,8 @@ from common.core.cell import Cell
 from common.core.loading import load_name
 from common.core.reference import Reference
 from common.core.tensors import Arrays
-from common.engines import ov_convert, ov_run
+from common.engines import ov_run
+from common.engines.frontends import new as ov_convert
 from common.engines.protocol import IR, Convert
 
 Call = Callable[[], object]
@@ -68,11 +69,16 @@ class OpenVino:
         self.setup: dict[str, float] = {}
         self._inputs = reference.inputs
         on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
-        strings = reference.manifest.strings and cell.frontend == "new"
+        strings = reference.manifest.strings and cell.frontend.extensible
         rules = mock.patch.object(FrontEnd, "__init__", _load_tokenizers()) if strings else None
         with rules or nullcontext(), self._timed("convert"):
             ov_convert.convert(
-                Convert(str(folder), cell.frontend, {cell.weights: IR}, str(ops_folder))
+                Convert(
+                    str(folder),
+                    cell.frontend,
+                    {"FP16" if cell.precision.compressed else "FP32": IR},
+                    str(ops_folder),
+                )
             )
             self._model = ov_run.core().read_model(str(folder / IR))
         with self._timed("compile"):

@@ -7,7 +7,8 @@ from pathlib import Path
 from common.commands import options
 from common.core.errors import Exit, UsageError
 from common.core.oldest import why_too_old
-from common.core.verdict import Finding, Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Finding, Verdict
 from common.reports import out_folder, results
 from common.reports.terminal import caveats, note, say
 

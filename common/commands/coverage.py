@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 from packaging.specifiers import SpecifierSet
 
-from common.core import known
 from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.facts import holds
@@ -17,6 +16,7 @@ from common.core.files import SCHEMA, read_toml
 from common.engines.pipeline import Pipeline
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
+from common.known import entries as known
 from common.reports.terminal import say
 from common.targets.workspace import covered_ops
 

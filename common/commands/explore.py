@@ -10,18 +10,18 @@ from pathlib import Path
 import hypothesis.configuration
 
 from common.commands import explore_graphs, options
-from common.core import known
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, LayercheckError
 from common.core.loading import blame
-from common.core.package import Package
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
 from common.explore import described, drawing, snippet
-from common.explore.search import Find, Search
+from common.explore.search import CaseSearch, Find
+from common.known import entries as known
 from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets import undeclared
+from common.targets.package import Package
 from common.targets.workspace import Target
 from common.testing.settings import Settings
 
@@ -78,7 +78,7 @@ def _explore(
     say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
     with Progress(target.op, "starting the engines") as progress:
         checker = Checker(pipeline, target, package)
-        search = Search(checker, cell, timeout, args.ignore_known, progress.advance)
+        search = CaseSearch(checker, cell, timeout, args.ignore_known, progress.advance)
         with drawing.guarded(strategy, package, source, timeout) as cases:
             for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1

@@ -12,14 +12,15 @@ from pathlib import Path
 
 import psutil
 
-from common.core import known, layout
+from common.core import layout
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, NothingSelectedError
-from common.core.known import KnownFailure
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import Member, Setting
-from common.explore.graphs.search import CALLS, Find, Search
+from common.explore.graphs.search import CALLS, GraphFind, GraphSearch
+from common.known import entries as known
+from common.known.entries import KnownFailure
 from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
@@ -57,7 +58,7 @@ def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Nam
         started, cpu_before = time.monotonic(), _cpu_seconds()
         progress = stack.enter_context(Progress("graphs", "starting the engines"))
         setting = Setting(members, cell)
-        search = Search(
+        search = GraphSearch(
             pipeline, tensorflow, setting, timeout, passed_over, aside, progress.advance
         )
         try:
@@ -99,7 +100,7 @@ def _members(
     return members, broken
 
 
-def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
+def _report(find: GraphFind, cell: Cell, args: argparse.Namespace) -> None:
     outcome, folder = find.failure.outcome, args.out / cell.name
     files = failure_folder.pack(outcome, outcome.verdict)
     files |= {name: text.encode() for name, text in find.files.items()}
@@ -116,7 +117,7 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
         say(*textwrap.indent(f"# {name}\n{shown}" if others else shown, "    ").splitlines())
 
 
-def _summarise(search: Search, seconds: float, cpu_seconds: float) -> None:
+def _summarise(search: GraphSearch, seconds: float, cpu_seconds: float) -> None:
     counts, tried = search.counts, search.counts.total()
     say(
         f"\ngraphs: {counts['found']} found in {tried} graphs and {seconds:.0f} s, "

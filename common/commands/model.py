@@ -16,7 +16,7 @@ from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.model import kept, result, samples, source, terminal
 from common.model.bound import Given
-from common.model.check import Request, check
+from common.model.check import Order, check
 from common.model.engines import Engines
 from common.reports import origins
 from common.reports.terminal import say
@@ -56,9 +56,9 @@ def run(args: argparse.Namespace) -> Exit:
     return result.EXIT_CODES[found.status]
 
 
-def _request(args: argparse.Namespace, cell: Cell, out: Path) -> Request:
+def _request(args: argparse.Namespace, cell: Cell, out: Path) -> Order:
     tolerant = args.rtol is not None or args.atol is not None
-    return Request(
+    return Order(
         source=source.identify(args.path),
         cell=cell,
         out=out,
@@ -72,7 +72,7 @@ def _request(args: argparse.Namespace, cell: Cell, out: Path) -> Request:
     )
 
 
-def _check(request: Request, timeout: float | None) -> result.Result:
+def _check(request: Order, timeout: float | None) -> result.Result:
     started = time.monotonic()
     files = kept.files_of(Path(request.source.path), request.ir, request.data)
     origin = origins.now(find_ops_folder(), {}, files)

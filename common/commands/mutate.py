@@ -4,16 +4,16 @@ import argparse
 from collections import Counter
 
 from common.commands import options
-from common.core.answers import Answers
 from common.core.errors import BuildError, Exit
-from common.core.package import Package
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
-from common.engines.references import References
+from common.engines.references.store import References
+from common.known.answers import Answers
 from common.mutate.trial import Trial
 from common.reports.terminal import note, say
 from common.targets import keys, undeclared
 from common.targets.cache import Cache
+from common.targets.package import Package
 from common.testing.settings import Settings
 
 

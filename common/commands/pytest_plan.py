@@ -25,7 +25,7 @@ def for_targets(targets: list[Target], args: argparse.Namespace, cell: Cell) -> 
     # A second worker pays for its start only on a long run. With Model Optimizer, which brings
     # TensorFlow, or with a GPU, it would take the cell over its memory limit.
     long_run = (len(targets) > 1 or args.tier == "nightly") and not 0 < len(args.case) < 30
-    light = cell.frontend == "new" and cell.device == "CPU"
+    light = not cell.frontend.loads_tensorflow and cell.device == "CPU"
     workers = 2 if long_run and light and usable_cores() > 1 else 0
     root = targets[0].folder.parents[1]
     folders = [str(target.folder) for target in targets]

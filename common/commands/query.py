@@ -81,7 +81,7 @@ def _answer(targets: list[Target], entries: list[recorded.Recorded], out: Path) 
 
 
 def _cases(target: Target, tier: str | None) -> list[str]:
-    from common.core.package import Package
+    from common.targets.package import Package
 
     cases = Package.load(target.folder).cases
     return [case.id for case in cases if tier != "precommit" or case.tier == tier]

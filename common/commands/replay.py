@@ -5,14 +5,13 @@ import argparse
 import msgspec
 
 from common.commands import options
-from common.core.cell import Cell
 from common.core.errors import Exit, MachineError, UsageError
 from common.core.files import read_json, write_json
 from common.core.layout import package_folder
 from common.core.reference import Reference
-from common.core.verdict import Results
+from common.core.results import Results
 from common.engines.pipeline import Pipeline
-from common.reports.failure_folder import Failure
+from common.reports.failure_folder import SavedFailure
 from common.reports.saved_folders import FILE_NAME
 from common.reports.terminal import failure_lines, say
 from common.targets.workspace import TIMEOUTS, find_ops_folder
@@ -33,11 +32,9 @@ def run(args: argparse.Namespace) -> Exit:
             f"{args.folder} is not a saved failure: it has no {FILE_NAME}. "
             "Give one folder from out/<cell>/failures/."
         )
-    saved, reference = read_json(args.folder / FILE_NAME, Failure), Reference.load(args.folder)
-    then = saved.cell
-    cell = options.cell(
-        args, Cell.parse(then.device, then.precision, then.frontend, Cell(), then.isa)
-    )
+    saved, reference = read_json(args.folder / FILE_NAME, SavedFailure), Reference.load(args.folder)
+    then = saved.cell.parsed()
+    cell = options.cell(args, then)
     ops_folder, about = find_ops_folder(), reference.manifest
     for op, file in [(about.extension, "extension.py"), (about.promised_by, "checks.py")]:
         if op and not (package_folder(ops_folder, op) / file).is_file():

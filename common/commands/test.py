@@ -9,9 +9,9 @@ from common.commands import options
 from common.commands.running import summary
 from common.commands.running.cached import gather_verdicts
 from common.commands.running.choice import choose, why_nothing
-from common.commands.running.record import Record
+from common.commands.running.record import RunRecord
 from common.core.errors import Exit, LayercheckError, NothingSelectedError, UsageError
-from common.core.verdict import Results
+from common.core.results import Results
 from common.reports import out_folder
 from common.reports.terminal import note, say
 from common.targets.cache import Cache
@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> Exit:
         note(f"error: {problem}")
     out_folder.require_usable(args.out / cell.name)
     with tempfile.TemporaryDirectory(prefix="layercheck-failures-") as scratch:
-        record = Record(args, cell, choice, Path(scratch))
+        record = RunRecord(args, cell, choice, Path(scratch))
         outcome = _complete(record, cache)
         _refuse_if_mistyped(record, outcome)
         outcome = record.store(outcome)
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> Exit:
     return Exit.USAGE if choice.missing and code != Exit.INTERRUPTED else code
 
 
-def _complete(record: Record, cache: Cache) -> Results:
+def _complete(record: RunRecord, cache: Cache) -> Results:
     try:
         gather_verdicts(record, cache)
     except KeyboardInterrupt:
@@ -82,7 +82,7 @@ def _complete(record: Record, cache: Cache) -> Results:
     return record.results(finished=True)
 
 
-def _refuse_if_mistyped(record: Record, outcome: Results) -> None:
+def _refuse_if_mistyped(record: RunRecord, outcome: Results) -> None:
     """This comes before the run is stored, so that such a run changes nothing."""
     args = record.args
     may_be_empty = record.choice.empty or (args.shard and not (args.keyword or args.case))

@@ -2,13 +2,17 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from common.core.errors import UsageError
+from common.core.frontend import FRONTENDS, NEW, Frontend
+from common.core.precision import FP32, PRECISIONS, Precision
+
+T = TypeVar("T")
 
 DEVICES = ("CPU", "GPU")
-PRECISIONS = ("FP32", "FP16")  # those that run unless one is named; BF16 runs only when it is
-FRONTENDS = ("new", "legacy")
 # oneDNN's names. It ignores one that it does not know, and would then use every kernel.
 ISAS = (
     "sse41", "avx", "avx2", "avx2_vnni", "avx2_vnni_2", "avx512_core", "avx512_core_vnni",
@@ -29,8 +33,8 @@ ISA_VARIABLES = ("ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA")
 @dataclass(frozen=True)
 class Cell:
     device: str = "CPU"
-    precision: str = "FP32"
-    frontend: str = "new"
+    precision: Precision = FP32
+    frontend: Frontend = NEW
     isa: str | None = None  # holds OpenVINO's CPU kernels to this instruction set
 
     @classmethod
@@ -45,18 +49,17 @@ class Cell:
         """Accepts any letter case, and takes what is None from the default."""
         cell = cls(
             default.device if device is None else device.strip().upper(),
-            default.precision if precision is None else precision.strip().upper(),
-            default.frontend if frontend is None else frontend.strip().lower(),
+            default.precision if precision is None else _named("precision", precision, PRECISIONS),
+            default.frontend if frontend is None else _named("frontend", frontend, FRONTENDS),
         )
         if not re.fullmatch(r"CPU|GPU(\.\d+)?", cell.device):
             raise UsageError(f"Unknown device {device!r}. Use CPU, GPU, or GPU.1 for one of many.")
-        if cell.precision not in (*PRECISIONS, "BF16"):
-            raise UsageError(f"Unknown precision {precision!r}. Use FP32, FP16 or BF16.")
-        if cell.frontend not in FRONTENDS:
-            raise UsageError(f"Unknown frontend {frontend!r}. Use new or legacy.")
         if cell.device != "CPU":
-            if cell.precision == "BF16":
-                raise UsageError(f"BF16 is for the CPU. Use FP32 or FP16 for {cell.device}.")
+            if cell.precision.cpu_only:
+                others = _either([name for name, p in PRECISIONS.items() if not p.cpu_only])
+                raise UsageError(
+                    f"{cell.precision} is for the CPU. Use {others} for {cell.device}."
+                )
             if isa is not None:
                 raise UsageError(f"--isa chooses the CPU's kernels. Drop it for {cell.device}.")
             return cell
@@ -79,18 +82,24 @@ class Cell:
         return dict.fromkeys(names, self.isa.upper()) if self.isa else {}
 
     @property
-    def weights(self) -> str:
-        """The precision that the IR is saved in. A device rounds to bf16 as it compiles."""
-        return "FP16" if self.precision == "FP16" else "FP32"
-
-    @property
     def name(self) -> str:
         return f"{self.device_kind}-{self.precision}-{self.frontend}".lower()
 
     @property
     def flags(self) -> list[str]:
-        build = ["--precision", self.precision, "--frontend", self.frontend]
+        build = ["--precision", self.precision.name, "--frontend", self.frontend.name]
         return ["--device", self.device, *build, *(["--isa", self.isa] if self.isa else [])]
+
+
+def _named(kind: str, typed: str, choices: Mapping[str, T]) -> T:
+    for name, choice in choices.items():
+        if name.lower() == typed.strip().lower():
+            return choice
+    raise UsageError(f"Unknown {kind} {typed!r}. Use {_either(list(choices))}.")
+
+
+def _either(names: list[str]) -> str:
+    return f"{', '.join(names[:-1])} or {names[-1]}"
 
 
 def _isa(typed: str, source: str) -> str | None:
@@ -102,7 +111,10 @@ def _isa(typed: str, source: str) -> str | None:
     return ISA_ALIASES.get(name, name)
 
 
-ALL_CELLS = (
-    *(Cell(d, p, f) for d in DEVICES for p in PRECISIONS for f in FRONTENDS),
-    *(Cell("CPU", "BF16", f) for f in FRONTENDS),
+ALL_CELLS = tuple(
+    Cell(device, precision, frontend)
+    for device in DEVICES
+    for precision in PRECISIONS.values()
+    for frontend in FRONTENDS.values()
+    if device == "CPU" or not precision.cpu_only
 )

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from common.core.environment import Environment
 from common.core.files import SCHEMA
-from common.core.verdict import Environment
 
 ENGINES = ("openvino", "tensorflow", "numpy")
 Unit = Literal["GFLOP/s", "GB/s"]

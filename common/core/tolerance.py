@@ -1,26 +1,12 @@
-"""How far an output may be from TensorFlow's. docs/comparison.md has the reasons."""
+"""What an op says of its rounding, and the rule that a reference keeps for each output."""
 
-import math
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
-import numpy as np
 
-from common.core.tensors import BFLOAT16, Array, dtype_name
-from common.core.verdict import Arithmetic
+from common.core.tensors import Array
 
-UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
-SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14, "bf16": 2.0**-126}
-SMALLEST_F16 = 2.0**-24
-COARSEST = Arithmetic("FP16", "f16", 2)
-
-# An element's unit is its magnitude times the unit roundoff. These many units are allowed for:
-F32_UNITS = 32  # computing in f32
-F16_UNITS = 8  # computing in f16
-BF16_UNITS = 4  # computing in bf16, where the CPU still adds in f32
-STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
-
+F32_UNITS = 32  # allowed in f32. An element's unit is its magnitude times the unit roundoff
 SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
 
 
@@ -76,73 +62,3 @@ class Sum:
 
     terms: int
     magnitude: Array  # for each element, the sum of its terms' absolute values
-
-
-def rounding_bound(
-    rule: Measured | Rounded, magnitude: Array, expected: Array, used: Arithmetic
-) -> Array:
-    if isinstance(rule, Rounded):
-        return sum_bound(rule.terms, magnitude, expected, used)
-    widened = max(1.0, rule.units / F32_UNITS)
-    relative = rule.units * rule.growth * UNIT_ROUNDOFF["f32"]
-    underflow = F32_UNITS * SMALLEST_NORMAL["f32"]
-    if used.computed == "f16":
-        relative += F16_UNITS * widened * rule.growth * UNIT_ROUNDOFF["f16"]
-        underflow = SMALLEST_NORMAL["f16"]
-    elif used.compressed or rule.narrowest == "f16":
-        relative += STORAGE_UNITS * UNIT_ROUNDOFF["f16"]
-        underflow = SMALLEST_F16
-    if used.computed == "bf16":
-        relative += BF16_UNITS * widened * UNIT_ROUNDOFF["bf16"]
-    elif rule.narrowest == "bf16":
-        relative += STORAGE_UNITS * UNIT_ROUNDOFF["bf16"]
-    # The floor is stated for f32. As a magnitude, it grows with the rest at a coarser precision.
-    least_magnitude = rule.floor / (rule.units * UNIT_ROUNDOFF["f32"])
-    return np.asarray(relative * (magnitude.astype(np.float64) + least_magnitude) + underflow)
-
-
-def as_magnitude(error: Array, rule: Measured) -> Array:
-    """The magnitude for which the rule allows this error in f32."""
-    return error / (rule.units * rule.growth * UNIT_ROUNDOFF["f32"])
-
-
-def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:
-    unit = UNIT_ROUNDOFF["f16" if used.computed == "f16" else "f32"]
-    roundings = min(terms, 8 * math.sqrt(terms))
-    rounded_operands = 2 if used.computed == "f16" else min(used.compressed, 2)
-    operand_rounding = (1 + UNIT_ROUNDOFF["f16"]) ** rounded_operands
-    if used.computed == "bf16":  # both operands, and the result
-        operand_rounding *= (1 + UNIT_ROUNDOFF["bf16"]) ** 3
-    openvino = (1 + unit) ** roundings * operand_rounding - 1
-    tensorflow = (1 + UNIT_ROUNDOFF["f32"]) ** roundings - 1
-    underflow = np.where(magnitude > 0, terms * SMALLEST_NORMAL[used.computed], 0)
-    bound = (openvino + tensorflow) * magnitude + underflow
-    # Both engines round the sum to a narrow type once. TensorFlow truncates to bfloat16.
-    if dtype_name(expected) == "float16":
-        bound = bound + 2 * UNIT_ROUNDOFF["f16"] * (_size(expected) + bound) + SMALLEST_F16
-    elif dtype_name(expected) == "bfloat16":
-        bound = bound + 3 * UNIT_ROUNDOFF["bf16"] * (_size(expected) + bound)
-    return np.asarray(bound)
-
-
-def close_bound(rule: Close, expected: Array, actual: Array, used: Arithmetic) -> Any:
-    default = 1e-4 if used.asked == "FP32" else 5e-2
-    eps = default if rule.eps is None else rule.eps
-    return eps * np.maximum(1, np.maximum(np.abs(expected), np.abs(actual)))
-
-
-def same_answer(used: Arithmetic | None) -> float:
-    """How far apart, relatively, two floats may be and still be the same wrong answer."""
-    used = used or Arithmetic()
-    # OpenCL's native exponentials and powers lose digits, and each driver loses others.
-    return {"f32": 5e-4 if used.gpu else 1e-5, "f16": 2e-3, "bf16": 2e-2}[used.narrowest]
-
-
-def as_held(values: Array, used: Arithmetic) -> Array:
-    """Floats after they were held in the model's narrowest type."""
-    held = {"f32": values.dtype, "f16": np.float16, "bf16": BFLOAT16}[used.narrowest]
-    return values.astype(held).astype(values.dtype)
-
-
-def _size(values: Array) -> Array:
-    return np.asarray(np.abs(values.astype(np.float64)))

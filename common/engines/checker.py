@@ -4,17 +4,21 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from common.core import checks, example, known, layout, witness
-from common.core.answers import Answers
+from common.core import layout
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.errors import BuildError
-from common.core.known import KnownFailure
-from common.core.package import Package
 from common.core.reference import Reference
 from common.core.verdict import Finding, Verdict
-from common.engines.pipeline import Outcome, Pipeline
+from common.engines.outcome import Outcome
+from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
+from common.judge import checks
+from common.known import entries as known
+from common.known import example, witness
+from common.known.answers import Answers
+from common.known.entries import KnownFailure
+from common.targets.package import Package
 from common.targets.workspace import Target
 
 

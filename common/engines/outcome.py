@@ -7,12 +7,15 @@ from typing import Any
 
 import msgspec
 
-from common.core import checks, layout
+from common.core import layout
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.core.compare import Explain, compare
+from common.core.environment import Environment
 from common.core.reference import Reference
 from common.core.tensors import Arrays
-from common.core.verdict import Arithmetic, Environment, Finding, Verdict
+from common.core.verdict import Finding, Verdict
+from common.judge import checks
+from common.judge.compare import Explain, compare
 
 
 @dataclass(frozen=True)

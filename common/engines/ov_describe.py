@@ -10,9 +10,9 @@ import numpy as np
 import openvino as ov
 
 from common.core.cell import Cell
+from common.core.environment import Environment, Machine
 from common.core.errors import MachineError
 from common.core.oldest import why_too_old
-from common.core.verdict import Environment, Machine
 from common.engines import opencl, ov_run
 from common.targets import keys
 
@@ -25,11 +25,11 @@ def describe(cell: Cell) -> Machine:
     if cell.device not in aliases:
         raise MachineError(f"OpenVINO lists no {cell.device}, only {', '.join(listed)}")
     computed = _check_known_answer(cell)
-    if cell.precision == "BF16" and computed != "bf16":
+    if cell.precision.needs and computed != cell.precision.hint:
         held = f" held to {cell.isa}" if cell.isa else ""
         raise MachineError(
-            f"this processor{held} ignores a request for bf16, and computes in {computed}. "
-            "Run the BF16 cell on one with AVX-512"
+            f"this processor{held} ignores a request for {cell.precision.hint}, and computes in "
+            f"{computed}. Run the {cell.precision} cell on one with {cell.precision.needs}"
         )
     name = ov_run.core().get_property(cell.device, "FULL_DEVICE_NAME").strip()
     driver, is_processor = opencl.identify(name) if cell.device_kind == "GPU" else (None, False)

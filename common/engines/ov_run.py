@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import openvino as ov
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.errors import LayercheckError
 from common.core.reference import INPUTS
@@ -22,7 +23,6 @@ from common.core.tensors import (
     save_arrays,
     split_runs,
 )
-from common.core.verdict import Arithmetic
 from common.engines.ov_layers import layers
 from common.engines.protocol import ACTUAL, IR, LAYERS, USED, Infer, announce
 
@@ -80,15 +80,15 @@ def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
 def precision_hint(cell: Cell) -> str:
     """A device without f16 ignores a request for it, and takes bf16 if it has that. bf16 is eight
     times coarser and is not what the cell is about, so such a device is held to f32."""
-    if cell.precision == "BF16":
-        return "bf16"
+    if cell.precision.hint != "f16":
+        return cell.precision.hint
     offered = core().get_property(cell.device, "OPTIMIZATION_CAPABILITIES")
     would_take_bf16 = "BF16" in offered and "FP16" not in offered
-    return "f16" if cell.precision == "FP16" and not would_take_bf16 else "f32"
+    return "f32" if would_take_bf16 else "f16"
 
 
 def arithmetic(model: Any, compiled: Any, cell: Cell) -> Arithmetic:
-    return _as_for_fp16(model, compiled, cell).in_cell(cell.precision)
+    return _as_for_fp16(model, compiled, cell).asked_as(cell.precision)
 
 
 def type_name(hint: Any) -> Any:

@@ -12,16 +12,18 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.arithmetic import Arithmetic
 from common.core.case import Case
-from common.core.cell import PRECISIONS, Cell
-from common.core.compare import Explain
+from common.core.cell import Cell
+from common.core.environment import Machine
 from common.core.errors import BuildError, InternalError, MachineError
+from common.core.frontend import Frontend
 from common.core.layout import package_folder
 from common.core.loading import blaming
 from common.core.oldest import TOO_OLD
 from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
 from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
-from common.core.verdict import Arithmetic, Finding, Machine, Verdict
+from common.core.verdict import Finding, Verdict
 from common.engines.outcome import Outcome
 from common.engines.protocol import (
     ACTUAL,
@@ -37,13 +39,15 @@ from common.engines.protocol import (
 )
 from common.engines.shared_work import Product, SharedWork
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
-
-__all__ = ["Outcome", "Pipeline", "require_frontend"]
+from common.judge.compare import Explain
 
 NO_TOKENIZERS = "string ops need an openvino-tokenizers that matches this OpenVINO"
 DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
-CONVERT, INFER = "common.engines.ov_convert:convert", "common.engines.ov_run:infer"
-ANSWER, COUNT = "common.engines.tf_record:answer", "common.engines.tf_counts:count"
+CONVERT, INFER = "common.engines.frontends.new:convert", "common.engines.ov_run:infer"
+ANSWER, COUNT = (
+    "common.engines.references.tf_record:answer",
+    "common.engines.references.tf_counts:count",
+)
 
 
 class Pipeline:
@@ -55,7 +59,7 @@ class Pipeline:
         self._shared = shared
         self._unshared: dict[str, Product] = {}  # of the last run
         self._tensorflow = tensorflow_worker(
-            self.scratch / "tensorflow.log", ["common.engines.tf_record"]
+            self.scratch / "tensorflow.log", ["common.engines.references.tf_record"]
         )
         self._openvino: dict[tuple[str | None, ...], Worker] = {}
         self.machines: dict[Cell, Machine] = {}
@@ -86,7 +90,7 @@ class Pipeline:
                 if TOO_OLD in str(failure):
                     raise MachineError(f"{failure}. Install a newer one.") from None
                 fix = "See docs/gpu.md." if cell.device_kind == "GPU" else "Check the install."
-                if cell.precision == "BF16":
+                if cell.precision.needs:
                     fix = "See docs/comparison.md."
                 raise MachineError(f"Cannot use {cell.device}: {failure}. {fix}") from None
             finally:
@@ -104,7 +108,7 @@ class Pipeline:
             request = self._question(op_folder, case, seed, attempt, timeout)
             try:
                 if self._tensorflow.call(
-                    "common.engines.tf_record:record", request, bool, "build", timeout
+                    "common.engines.references.tf_record:record", request, bool, "build", timeout
                 ):
                     break
             except StageFailedError:
@@ -174,7 +178,7 @@ class Pipeline:
             extension = package_folder(ops_folder, manifest.extension) / "extension.py"
         verdict = Verdict(manifest.id, manifest.op, "skipped", dtype=manifest.dtype)
         outcome = Outcome(verdict, reference, cell, environment, {}, None, folder, extension)
-        if manifest.strings and cell.frontend == "new" and environment.tokenizers is None:
+        if manifest.strings and cell.frontend.extensible and environment.tokenizers is None:
             return outcome.amended(message=NO_TOKENIZERS)
         try:
             self._convert(folder, reference, cell, timeout, extension, foreign)
@@ -204,7 +208,8 @@ class Pipeline:
         (folder / GRAPH).write_bytes(reference.graph)
         (folder / MANIFEST).write_bytes(msgspec.json.encode(reference.manifest))
         key = self._shared.conversion_key(reference, cell.frontend) if self._shared else None
-        irs = {each: f"{each}.xml" for each in PRECISIONS if key or each == cell.weights}
+        own = "FP16" if cell.precision.compressed else "FP32"
+        irs = {each: f"{each}.xml" for each in ("FP32", "FP16") if key or each == own}
         ops_folder = str(extension.parents[1]) if extension else None
         request = Convert(str(folder), cell.frontend, irs, ops_folder, foreign)
         converter = self._converter(cell, reference.manifest.strings)
@@ -214,7 +219,7 @@ class Pipeline:
             lambda: converter.call(CONVERT, request, type(None), "convert", timeout),
         )
         for path in (folder / IR, (folder / IR).with_suffix(".bin")):
-            path.with_stem(cell.weights).rename(path)
+            path.with_stem(own).rename(path)
 
     def _infer(
         self, folder: Path, reference: Reference, cell: Cell, timeout: float, inspect: bool
@@ -233,7 +238,7 @@ class Pipeline:
             lambda: runner.call(INFER, request, type(None), "convert", timeout),
         )
         used = msgspec.json.decode((folder / USED).read_bytes(), type=Arithmetic)
-        return used.in_cell(cell.precision)
+        return used.asked_as(cell.precision)
 
     def _once(self, key: str | None, files: list[Path], step: Callable[[], None]) -> None:
         """Takes a step that writes these files, unless its product is in the cache."""
@@ -253,15 +258,19 @@ class Pipeline:
             self._unshared[key] = Product({path.name: path.read_bytes() for path in files})
 
     def _converter(self, cell: Cell, strings: bool) -> Worker:
-        if cell.frontend == "legacy":  # apart, so that it starts only for a graph not yet converted
-            return self._worker(cell, "common.engines.ov_run", "common.engines.ov_legacy")
+        if (
+            cell.frontend.loads_tensorflow
+        ):  # apart, so that it starts only for a graph not yet converted
+            return self._worker(cell, "common.engines.ov_run", "common.engines.frontends.legacy")
         return self._runner(cell, strings)
 
     def _runner(self, cell: Cell, strings: bool) -> Worker:
         # Importing the tokenizers replaces conversion rules for the whole process, Equal's among
         # them. String graphs get their own worker, so that no verdict depends on what ran before.
-        tokenizers = ["openvino_tokenizers"] * (strings and cell.frontend == "new")
-        return self._worker(cell, "common.engines.ov_run", "common.engines.ov_convert", *tokenizers)
+        tokenizers = ["openvino_tokenizers"] * (strings and cell.frontend.extensible)
+        return self._worker(
+            cell, "common.engines.ov_run", "common.engines.frontends.new", *tokenizers
+        )
 
     def _worker(self, cell: Cell, *imports: str) -> Worker:
         key = (cell.isa, *imports)
@@ -282,12 +291,12 @@ class Pipeline:
             raise MachineError(f"The disk under {self.scratch} is full. Free it, or set TMPDIR.")
 
 
-def require_frontend(frontend: str) -> None:
+def require_frontend(frontend: Frontend) -> None:
     openvino = importlib.util.find_spec("openvino")
     if openvino is None:
         raise MachineError("OpenVINO is not installed here. Run: pip install openvino")
     folders = openvino.submodule_search_locations or []
-    if frontend == "legacy" and not any(Path(f, "tools", "mo").is_dir() for f in folders):
+    if frontend.last_release and not any(Path(f, "tools", "mo").is_dir() for f in folders):
         too_new = f", which needs Python 3.10 to 3.12, not 3.{sys.version_info.minor}"
         raise MachineError(
             "This environment has no legacy frontend. It comes with openvino-dev 2024.6.0"

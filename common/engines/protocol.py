@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from common.core.cell import Cell
+from common.core.frontend import Frontend
 from common.core.verdict import Stage
 
 OPERANDS = "operands.npz"
@@ -37,7 +38,7 @@ class Convert(msgspec.Struct):
     """Convert the graph in `folder`, and save its IR there."""
 
     folder: str
-    frontend: str
+    frontend: Frontend
     irs: dict[str, str]  # the file's name for each precision
     ops_folder: str | None  # where extensions come from
     foreign: bool = False  # the graph came from someone else

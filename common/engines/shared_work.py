@@ -9,8 +9,10 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.environment import Environment
+from common.core.frontend import Frontend
 from common.core.reference import INPUTS, Reference
-from common.core.verdict import Environment, Finding
+from common.core.verdict import Finding
 from common.engines.protocol import IR
 from common.targets import keys
 from common.targets.cache import Cache
@@ -30,13 +32,13 @@ class SharedWork:
     cache: Cache
     build_key: str  # a digest of the installed OpenVINO
 
-    def conversion_key(self, reference: Reference, frontend: str) -> str | None:
+    def conversion_key(self, reference: Reference, frontend: Frontend) -> str | None:
         """None for one that is not kept. An extension is code, and may read anything."""
         about = reference.manifest
-        if (about.extension and frontend == "new") or len(reference.graph) > LARGEST:
+        if (about.extension and frontend.extensible) or len(reference.graph) > LARGEST:
             return None
         given = (about.id, about.strings, about.input_names, about.input_shapes)
-        code = _code("ov_convert.py", "ov_legacy.py", "serve.py")
+        code = _code("frontends/new.py", "frontends/legacy.py", "serve.py")
         return keys.digest(self.build_key, code, frontend, reference.graph, given)
 
     def inference_key(self, folder: Path, reference: Reference, where: Environment) -> str | None:
@@ -56,4 +58,4 @@ class SharedWork:
 
 
 def _code(*names: str) -> list[bytes]:
-    return [Path(__file__).with_name(name).read_bytes() for name in names]
+    return [(Path(__file__).parent / name).read_bytes() for name in names]

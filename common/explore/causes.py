@@ -13,7 +13,7 @@ _FAMILIES |= {dtype: dtype for dtype in FLOATS}
 
 
 @dataclass(frozen=True)
-class Cause:
+class Symptom:
     signatures: frozenset[tuple[str, ...]]
     traits: frozenset[str]
 

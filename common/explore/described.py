@@ -11,11 +11,11 @@ from common.core.case import Case
 from common.core.data import FLOATS
 from common.core.errors import BuildError
 from common.core.loading import blame, load_name
-from common.core.package import Package
 from common.describe import Op, Tensor
 from common.describe.fields import InvalidChoicesError
 from common.describe.tiers import AWKWARD
 from common.explore.strategies import SIZES, shapes
+from common.targets.package import Package
 
 
 def strategy_of(package: Package) -> tuple[Any, Path]:

@@ -12,7 +12,7 @@ from hypothesis.errors import HypothesisException, UnsatisfiedAssumption
 from common.core.case import Case
 from common.core.errors import BuildError
 from common.core.loading import blame, blaming
-from common.core.package import Package
+from common.targets.package import Package
 
 
 class _BrokenDraw(BaseException):

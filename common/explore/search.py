@@ -13,12 +13,11 @@ from hypothesis.errors import NoSuchExample
 
 from common.core.case import Case
 from common.core.cell import Cell
-from common.core.verdict import Cause as RecordedCause
-from common.core.verdict import Finding, Verdict
+from common.core.verdict import Cause, Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
-from common.explore.causes import Cause, traits
+from common.explore.causes import Symptom, traits
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
@@ -43,12 +42,12 @@ class Find:
     case: Case
     outcome: Outcome
     verdict: Verdict  # with the known failures applied, unless they are set aside
-    recorded: tuple[RecordedCause, ...]
+    recorded: tuple[Cause, ...]
     intermittent: bool = False  # it did not fail when run again
 
 
 @dataclass
-class Search:
+class CaseSearch:
     checker: Checker
     cell: Cell
     timeout: float
@@ -56,7 +55,7 @@ class Search:
     on_case: Callable[[str], None]
     tried: int = 0
     invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
-    _causes: list[Cause] = field(default_factory=list)
+    _causes: list[Symptom] = field(default_factory=list)
     _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
     _first_runs: dict[bytes, Find] = field(default_factory=dict)  # of the cases with a new cause
 
@@ -74,7 +73,7 @@ class Search:
             with contextlib.suppress(NoSuchExample, _OutOfTime):
                 case = self._next_find(strategy, random.Random(seeds.random()), out_of_time)
                 signatures = frozenset(found.signature for found in self._unexplained(case))
-                self._causes.append(Cause(signatures, traits(case.id) - traits(simplest.id)))
+                self._causes.append(Symptom(signatures, traits(case.id) - traits(simplest.id)))
                 yield self._confirmed(case)
                 continue
             if self.tried == before:  # a small strategy has nothing more to give

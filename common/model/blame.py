@@ -12,9 +12,9 @@ import msgspec
 from common.core.tensors import dtype_name, load_arrays, save_arrays
 from common.engines.worker import StageFailedError
 from common.model import causes, whole
-from common.model.culprits import Search, telling
+from common.model.culprits import CulpritSearch, telling
 from common.model.engines import Engines
-from common.model.pieces import Failure
+from common.model.pieces import FailingPiece
 from common.model.protocol import EXPECTED, Spread
 from common.model.result import CULPRITS, Culprit
 from common.reports import failure_folder, saved_folders
@@ -40,7 +40,7 @@ def find(
     model, cell = answer.question.model, answer.question.cell
     assert model.outline is not None
     blame, counts, mattering = Blame(), Counter[tuple[str, ...]](), set[tuple[str, ...]]()
-    search = Search(engines, cell, "", model.strings, advance)
+    search = CulpritSearch(engines, cell, "", model.strings, advance)
     for number in answer.failing[:MAX_SAMPLES]:
         search.sample = model.samples[number]
         for failure in search.failures(model.outline, model.outline.nodes):
@@ -70,7 +70,7 @@ def untranslated(messages: Sequence[str]) -> list[str]:
     return sorted({op.split()[0] for found in lists for text in found for op in text.split(",")})
 
 
-def _reaches_outputs(engines: Engines, answer: whole.Answer, failure: Failure) -> bool:
+def _reaches_outputs(engines: Engines, answer: whole.Answer, failure: FailingPiece) -> bool:
     """Whether TensorFlow, given OpenVINO's values for this piece alone, ends up wrong."""
     outline = answer.question.model.outline
     unrolled = outline and failure.subject.graph != outline.folder  # one round says too little
@@ -91,7 +91,7 @@ def _reaches_outputs(engines: Engines, answer: whole.Answer, failure: Failure) -
 
 
 def _save(
-    engines: Engines, failure: Failure, number: int, answer: whole.Answer, out: Path, own: bool
+    engines: Engines, failure: FailingPiece, number: int, answer: whole.Answer, out: Path, own: bool
 ) -> Culprit:
     nodes, outcome = telling(failure.contents.nodes), failure.outcome
     ops = list(dict.fromkeys(node.op for node in nodes))

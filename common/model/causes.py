@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 from packaging.specifiers import SpecifierSet
 
-from common.core import known
 from common.core.errors import LayercheckError
 from common.core.facts import Facts, flatten
-from common.core.known import KnownFailure
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
+from common.known import entries as known
+from common.known.entries import KnownFailure
 from common.model.engines import Engines
-from common.model.pieces import Failure
+from common.model.pieces import FailingPiece
 from common.reports.terminal import note
 from common.targets.workspace import find_ops_folder
 
@@ -28,7 +28,7 @@ def entries() -> list[KnownFailure]:
         return []
 
 
-def fitting(engines: Engines, failure: Failure) -> Iterator[KnownFailure]:
+def fitting(engines: Engines, failure: FailingPiece) -> Iterator[KnownFailure]:
     """First those that go by the values, which say most about why this data goes wrong."""
     try:
         facts = engines.ask("tf_pieces:facts", failure.subject, list[Facts])

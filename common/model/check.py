@@ -7,21 +7,22 @@ from pathlib import Path
 import msgspec
 
 from common.core.cell import Cell
+from common.core.environment import Environment
 from common.core.errors import UsageError
+from common.core.precision import FP16, FP32, PRECISIONS
 from common.core.tensors import Shape
-from common.core.verdict import Environment
 from common.engines.worker import StageFailedError
 from common.model import blame, bound, hazards, whole
 from common.model.engines import Engines
 from common.model.protocol import Load, Model
 from common.model.result import Result
-from common.model.source import Source
+from common.model.source import ModelFile
 from common.reports.terminal import Progress
 
 
 @dataclass(frozen=True)
-class Request:
-    source: Source
+class Order:
+    source: ModelFile
     cell: Cell
     out: Path  # where the culprits' folders go
     data: list[Path]
@@ -33,7 +34,7 @@ class Request:
     seed: int
 
 
-def check(engines: Engines, request: Request) -> Result:
+def check(engines: Engines, request: Order) -> Result:
     cell = request.cell
     with Progress(cell.name, "TensorFlow loads and runs the model"):
         environment = engines.pipeline.machine(cell).environment
@@ -84,7 +85,7 @@ def check(engines: Engines, request: Request) -> Result:
     return result
 
 
-def _load(engines: Engines, request: Request) -> Model:
+def _load(engines: Engines, request: Order) -> Model:
     load = Load(
         request.source,
         str(engines.folder()),
@@ -93,7 +94,7 @@ def _load(engines: Engines, request: Request) -> Model:
         request.shapes,
         request.seed,
         request.trust,
-        legacy=request.cell.frontend == "legacy",
+        legacy=request.cell.frontend.loads_tensorflow,
     )
     try:
         model: Model = engines.ask("tf_model:load", load, Model)
@@ -111,7 +112,7 @@ def _load(engines: Engines, request: Request) -> Model:
     return model
 
 
-def _about(model: Model, request: Request, onednn: bool) -> list[str]:
+def _about(model: Model, request: Order, onednn: bool) -> list[str]:
     notes = []
     if onednn:
         notes.append("TensorFlow ran this channels-first model with oneDNN, as OpenVINO does.")
@@ -131,7 +132,7 @@ def _about_default(environment: Environment) -> list[str]:
     default, checked = environment.default_precision, environment.precision_used
     if default in (None, checked):
         return []
-    cell = {"f32": "FP32", "f16": "FP16", "bf16": "BF16"}[str(default)]
+    cell = next(name for name, each in PRECISIONS.items() if each.hint == default)
     return [
         f"This was checked in {checked}, but with no hint this device computes in {default}. "
         f"Check that with --precision {cell}, or deploy with INFERENCE_PRECISION_HINT={checked}."
@@ -143,7 +144,7 @@ def _at_fp32(engines: Engines, answer: whole.Answer) -> whole.Answer | None:
     question, used = answer.question, answer.used
     if question.ir or question.given or used.narrowest == "f32" or used.computed == "f16":
         return None
-    return whole.ask(engines, replace(question, cell=replace(question.cell, precision="FP32")))
+    return whole.ask(engines, replace(question, cell=replace(question.cell, precision=FP32)))
 
 
 def _only_values_differ(answer: whole.Answer) -> bool:
@@ -172,7 +173,7 @@ def _doubts(answer: whole.Answer, sharpest: whole.Answer) -> list[str]:
 
 
 def _explain(
-    engines: Engines, answer: whole.Answer, request: Request, result: Result, progress: Progress
+    engines: Engines, answer: whole.Answer, request: Order, result: Result, progress: Progress
 ) -> None:
     if len(request.data) > 1:
         first = request.data[answer.failing[0]].name
@@ -182,7 +183,7 @@ def _explain(
             stopped, []
         )
     if request.ir:
-        precision = "FP16" if answer.used.compressed else request.cell.precision
+        precision = FP16 if answer.used.compressed else request.cell.precision
         cell = replace(request.cell, precision=precision)
         answer = whole.ask(engines, replace(answer.question, cell=cell, ir=None, given=None))
         if not answer.findings:

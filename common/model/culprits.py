@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 
 from common.core.cell import Cell
 from common.engines.worker import StageFailedError
-from common.model import pieces, reducer
+from common.graph import reducer
+from common.graph.outline import Node, Outline
+from common.model import pieces
 from common.model.engines import Engines
-from common.model.protocol import Node, Outline, Subject, Unroll
+from common.model.protocol import Subject, Unroll
 
 MAX_ROUNDS = 24  # searches of what is left of one graph
 MAX_DEPTH = 8  # loops and branches inside one another
@@ -27,7 +29,7 @@ def telling(nodes: Sequence[Node]) -> list[Node]:
 
 
 @dataclass
-class Search:
+class CulpritSearch:
     engines: Engines
     cell: Cell
     sample: str
@@ -39,7 +41,7 @@ class Search:
 
     def failures(
         self, outline: Outline, nodes: Sequence[Node], depth: int = 0
-    ) -> Iterator[pieces.Failure]:
+    ) -> Iterator[pieces.FailingPiece]:
         """Each piece that is found gives way to TensorFlow's values, and the search goes on.
 
         The pipeline's folder still holds a failure's IR when it is yielded.
@@ -62,7 +64,9 @@ class Search:
             nodes = [node for node in nodes if node.name not in piece]
         self.complete = False
 
-    def _reduce(self, outline: Outline, nodes: Sequence[Node], whole: pieces.Failure) -> set[str]:
+    def _reduce(
+        self, outline: Outline, nodes: Sequence[Node], whole: pieces.FailingPiece
+    ) -> set[str]:
         def fails(piece: reducer.Piece) -> bool:
             return piece == _names(nodes) or self._fails_like(whole, outline, piece)
 
@@ -75,8 +79,8 @@ class Search:
         return set(reducer.reduce(_names(nodes), sources, fails))
 
     def _inside(
-        self, outline: Outline, whole: pieces.Failure, depth: int
-    ) -> Generator[pieces.Failure, None, bool]:
+        self, outline: Outline, whole: pieces.FailingPiece, depth: int
+    ) -> Generator[pieces.FailingPiece, None, bool]:
         """Returns whether the fault lies within a loop or a branch, and not in how it is run."""
         members = whole.contents.nodes
         old, own = set(_names(outline.nodes)), set(_names(members))
@@ -107,7 +111,7 @@ class Search:
 
     def _blame(
         self, outline: Outline, members: list[Node], nodes: Sequence[Node]
-    ) -> Iterator[pieces.Failure]:
+    ) -> Iterator[pieces.FailingPiece]:
         failure = self._attempt(outline, _names(members), thorough=True)  # its IR is the last made
         if failure is None:
             return
@@ -130,20 +134,22 @@ class Search:
             self._blamed.update(node.label for node in alike)
             self.complete = False
 
-    def _fails_like(self, whole: pieces.Failure, outline: Outline, piece: reducer.Piece) -> bool:
+    def _fails_like(
+        self, whole: pieces.FailingPiece, outline: Outline, piece: reducer.Piece
+    ) -> bool:
         failure = self._attempt(outline, piece)
         return failure is not None and failure.finding.stage == whole.finding.stage
 
     def _attempt(
         self, outline: Outline, piece: reducer.Piece, thorough: bool = False
-    ) -> pieces.Failure | None:
+    ) -> pieces.FailingPiece | None:
         subject = Subject(outline.folder, self.sample, piece)
         failure = pieces.attempt(self.engines, subject, self.cell, self.strings, thorough)
         self.advance("wrong" if failure else "right")
         return failure
 
 
-def _loops_and_branches(failure: pieces.Failure) -> list[str]:
+def _loops_and_branches(failure: pieces.FailingPiece) -> list[str]:
     return [node.label for node in failure.contents.nodes if _HAS_BODIES.fullmatch(node.op)]
 
 

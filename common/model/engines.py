@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.errors import MachineError
 from common.core.tensors import Arrays, load_arrays
-from common.core.verdict import Arithmetic
 from common.engines.pipeline import NO_TOKENIZERS, Pipeline
 from common.engines.worker import Worker, tensorflow_worker
 from common.model import bound
@@ -53,7 +53,7 @@ class Engines:
         return self._tensorflow.call(name, request, result, "reference", TENSORFLOW_SECONDS)
 
     def infer(self, request: Infer) -> Inferred:
-        if request.model.strings and request.cell.frontend == "new":
+        if request.model.strings and request.cell.frontend.extensible:
             require_tokenizers(self.pipeline, request.cell)
         log = self.pipeline.scratch / "model-openvino.log"
         worker = openvino_worker(log, request.cell, request.model.strings)
@@ -106,8 +106,8 @@ def first_runs(nodes: int) -> int:
 
 def openvino_worker(log: Path, cell: Cell, strings: bool) -> Worker:
     imports = ["common.engines.ov_run", "common.model.ov_model"]
-    if cell.frontend == "legacy":
-        imports.append("common.engines.ov_legacy")
+    if cell.frontend.loads_tensorflow:
+        imports.append("common.engines.frontends.legacy")
     elif strings:
         imports.append("openvino_tokenizers")
     return Worker(log, imports, cell.isa_variables)

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 from common.core.cell import Cell
 from common.core.facts import flatten, holds
-from common.core.known import KnownFailure
+from common.graph.outline import Node
+from common.known.entries import KnownFailure
 from common.model import causes, pieces
 from common.model.engines import Engines
-from common.model.protocol import Model, Node, Subject
+from common.model.protocol import Model, Subject
 from common.model.result import Hazard
 from common.model.stress import STRESSES
 

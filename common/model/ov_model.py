@@ -9,11 +9,12 @@ import msgspec
 import openvino as ov
 
 from common.core.errors import UsageError
+from common.core.port import Port
 from common.core.reference import Manifest
 from common.core.tensors import load_arrays, save_arrays
 from common.engines import ov_run
 from common.engines.protocol import IR, announce
-from common.model.protocol import INPUTS, Infer, Inferred, Port, variant
+from common.model.protocol import INPUTS, Infer, Inferred, variant
 
 _NARROW_WEIGHTS = re.compile(r"[iu][2346]|[iu]8|u1|nf4|f[48]e.*")
 
@@ -24,7 +25,7 @@ def infer(request: Infer) -> Inferred:
         announce("build")  # the stage that means bad input
         network = _read(request.ir)
     else:
-        ov.save_model(_convert(request), str(folder / IR), cell.precision == "FP16")
+        ov.save_model(_convert(request), str(folder / IR), cell.precision.compressed)
         network = ov_run.core().read_model(str(folder / IR))
     fed, read = _match(network.inputs, model.inputs), _match(network.outputs, model.outputs)
     if request.ir:
@@ -50,9 +51,9 @@ def infer(request: Infer) -> Inferred:
 def _convert(request: Infer) -> Any:
     path, ports = Path(request.model.convertible), request.model.inputs
     shapes = {p.name: list(p.shape) for p in ports if request.shapes and p.shape is not None}
-    if request.cell.frontend == "new":
+    if request.cell.frontend.extensible:
         return ov.convert_model(str(path), input=list(shapes.items()) or None)
-    from common.engines import ov_legacy
+    from common.engines.frontends import legacy as ov_legacy
 
     link = Path(request.folder, "linked.pb" if path.is_file() else "linked")
     link.symlink_to(path)  # Model Optimizer writes beside the model

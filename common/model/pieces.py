@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 import msgspec
 import numpy as np
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.core.compare import compare
 from common.core.reference import Reference
 from common.core.tensors import Arrays, is_float
-from common.core.tolerance import Exact, Measured, Tolerance, rounding_bound
-from common.core.verdict import Arithmetic, Finding
-from common.engines.pipeline import Outcome
+from common.core.tolerance import Exact, Measured, Tolerance
+from common.core.verdict import Finding
+from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
+from common.judge.bounds import rounding_bound
+from common.judge.compare import compare
 from common.model.engines import ALL_RUNS, Engines, Judgements, first_runs
 from common.model.protocol import Contents, Cut, Subject
 
@@ -21,7 +23,7 @@ LARGE = 50  # nodes. While searching, a larger piece is judged on a few disturbe
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailingPiece:
     subject: Subject
     contents: Contents
     outcome: Outcome  # its reference has the measured bounds
@@ -33,7 +35,7 @@ class Failure:
 
 def attempt(
     engines: Engines, subject: Subject, cell: Cell, strings: bool, thorough: bool = False
-) -> Failure | None:
+) -> FailingPiece | None:
     """None when OpenVINO is right, or the piece cannot stand alone."""
     folder = engines.folder()
     try:
@@ -43,7 +45,7 @@ def attempt(
         return None
     finally:
         shutil.rmtree(folder)
-    if not reference or (cell.frontend == "legacy" and not reference.inputs):
+    if not reference or (cell.frontend.needs_an_input and not reference.inputs):
         return None
     outcome = engines.pipeline.run(reference, cell, engines.timeout)
     if outcome.verdict.findings and outcome.arithmetic:
@@ -52,7 +54,7 @@ def attempt(
         judgements = engines.weigh(subject, (reference.expected, outcome.actual), used, runs)
         engines.forget(subject, used)
         outcome = judged(outcome, judgements, used)
-    return Failure(subject, contents, outcome) if outcome.verdict.findings else None
+    return FailingPiece(subject, contents, outcome) if outcome.verdict.findings else None
 
 
 def judged(outcome: Outcome, judgements: Judgements, used: Arithmetic) -> Outcome:

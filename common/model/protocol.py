@@ -4,9 +4,11 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.core.verdict import Arithmetic
-from common.model.source import Source
+from common.core.port import Port
+from common.graph.outline import Node, Outline
+from common.model.source import ModelFile
 
 # In a sample's folder, by the names that the user knows.
 INPUTS = "inputs.npz"
@@ -19,38 +21,8 @@ def variant(folder: Path, kind: str, number: int) -> Path:
     return folder / f"{kind}-{number}.npz"
 
 
-class Port(msgspec.Struct, frozen=True):
-    """An input or an output of the model."""
-
-    name: str
-    tensor: str
-    dtype: str
-    shape: tuple[int, ...] | None  # -1 is an unknown size, and None an unknown rank
-
-    def __str__(self) -> str:
-        sizes = ", ".join("?" if size < 0 else str(size) for size in self.shape or ())
-        return f"{self.name}: {self.dtype}[{'...' if self.shape is None else sizes}]"
-
-
-class Node(msgspec.Struct, frozen=True):
-    name: str
-    label: str  # the user's name for it, which the copies in an unrolled loop share
-    op: str
-    sources: tuple[str, ...]
-    random: bool = False
-    data: str | None = None  # the dtype of its first operand that depends on the inputs
-    ids: bool = False  # it takes integers from an input, and nothing in the model bounds them
-
-
-class Outline(msgspec.Struct, frozen=True):
-    """A flat graph in a folder: its variables are constants and its calls are inlined."""
-
-    folder: str
-    nodes: list[Node]  # those that can end a piece, each after its sources
-
-
 class Load(msgspec.Struct, frozen=True):
-    source: Source
+    source: ModelFile
     scratch: str
     signature: str | None
     data: list[str]  # the user's files; with none, inputs are generated

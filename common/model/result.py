@@ -4,9 +4,11 @@ from typing import Literal
 
 import msgspec
 
+from common.core.environment import Environment
 from common.core.errors import Exit
 from common.core.files import SCHEMA
-from common.core.verdict import Environment, Finding, Origin, Stage
+from common.core.results import Origin
+from common.core.verdict import Finding, Stage
 
 FILE_NAME = "model.json"
 CULPRITS = "model"  # in the cell's folder: every model's result, and its culprits' folders

@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from common.core.errors import UsageError, suggest
+from common.core.port import Port
 from common.core.tensors import Array, Arrays, Shape, as_tensor, dtype_name, is_float, load_arrays
-from common.model.protocol import Port
 
 T = TypeVar("T")
 

@@ -26,7 +26,7 @@ _OTHERS = {
 }
 
 
-class Source(msgspec.Struct, frozen=True):
+class ModelFile(msgspec.Struct, frozen=True):
     kind: Literal["SavedModel", "Keras model", "frozen graph"]
     path: str
 
@@ -35,7 +35,7 @@ def looks_like_model(path: Path) -> bool:
     return (path / SAVED_MODEL).is_file() or path.suffix.lower() in (*_KERAS, ".pb")
 
 
-def identify(path: Path) -> Source:
+def identify(path: Path) -> ModelFile:
     if not path.exists():
         raise UsageError(f"{path} does not exist. {ACCEPTED}")
     if path.name == SAVED_MODEL and path.is_file():
@@ -51,10 +51,10 @@ def identify(path: Path) -> Source:
         raise UsageError(f"{path} is not a kind of model that can be checked. {ACCEPTED}")
     _require_size(path, path.stat().st_size)
     if path.suffix.lower() == ".pb":
-        return Source("frozen graph", str(path))
+        return ModelFile("frozen graph", str(path))
     if not is_hdf5(path):
         _check_archive(path)
-    return Source("Keras model", str(path))
+    return ModelFile("Keras model", str(path))
 
 
 def is_hdf5(path: Path) -> bool:
@@ -62,14 +62,14 @@ def is_hdf5(path: Path) -> bool:
         return file.read(len(_HDF5_MAGIC)) == _HDF5_MAGIC
 
 
-def _saved_model(folder: Path) -> Source:
+def _saved_model(folder: Path) -> ModelFile:
     if not (folder / SAVED_MODEL).is_file():
         inside = [path for path in sorted(folder.iterdir()) if looks_like_model(path)]
         fix = f"Did you mean {inside[-1]}?" if inside else ACCEPTED
         raise UsageError(f"{folder} is not a SavedModel: it has no {SAVED_MODEL}. {fix}")
     files = [folder / SAVED_MODEL, *folder.glob("variables/*")]
     _require_size(folder, sum(file.stat().st_size for file in files))
-    return Source("SavedModel", str(folder))
+    return ModelFile("SavedModel", str(folder))
 
 
 def _check_archive(path: Path) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 import tensorflow as tf
 
 from common.core.errors import UsageError
+from common.core.port import Port
 from common.core.tensors import MAX_ARRAY_BYTES, Array, Arrays, Shape, as_tensor, is_float
-from common.model.protocol import Port
-from common.model.tf_flat import Flat
+from common.graph.tf_flat import Flat
 
 _KEEPS_VALUES = re.compile(
     r"Identity|Cast|Reshape|Squeeze|ExpandDims|Transpose|.*Slice|Select(V2)?|ConcatV2|Pack|Unpack"
@@ -24,7 +24,7 @@ _WORDS = ("the", "Quick", "brown fox", "été", "a", "Hello, world", "42", "jump
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Attempt:
     batch: int
     length: int  # of any other unknown dimension
     whole: range  # the integers to draw from
@@ -37,7 +37,7 @@ class Uses:
     words: Sequence[bytes]  # some that the model's vocabularies know
 
 
-def recipes(ports: Sequence[Port]) -> Iterator[Recipe]:
+def recipes(ports: Sequence[Port]) -> Iterator[Attempt]:
     """From the one that checks most to the one that most models accept."""
     for port in ports:
         if port.shape is None:
@@ -56,10 +56,10 @@ def recipes(ports: Sequence[Port]) -> Iterator[Recipe]:
     for length, batch, positive, whole in itertools.product(
         lengths if free else lengths[:1], batches, (False, True), wholes if counts else wholes[:1]
     ):
-        yield Recipe(batch, length, whole, positive)
+        yield Attempt(batch, length, whole, positive)
 
 
-def generate(ports: Sequence[Port], recipe: Recipe, uses: Uses, rng: Any) -> Arrays:
+def generate(ports: Sequence[Port], recipe: Attempt, uses: Uses, rng: Any) -> Arrays:
     shapes = {
         port.name: tuple(
             size if size >= 0 else recipe.length if axis else recipe.batch
@@ -76,7 +76,7 @@ def another(sample: Arrays, ports: Sequence[Port], uses: Uses, rng: Any) -> Arra
     """Other data of the same shapes, and on the same scale."""
     drawn = {}
     for port in ports:
-        old, recipe = sample[port.name], Recipe(1, 1, range(100), False)
+        old, recipe = sample[port.name], Attempt(1, 1, range(100), False)
         numbers = old[np.isfinite(old)].astype(float) if old.dtype.kind in "iuf" else np.zeros(0)
         if port.name in uses.limits or not numbers.size:
             drawn[port.name] = _draw(port, old.shape, recipe, uses, rng)
@@ -139,7 +139,7 @@ def _limit(operation: Any, index: int) -> int | None:
     return None
 
 
-def _draw(port: Port, shape: Shape, recipe: Recipe, uses: Uses, rng: Any) -> Array:
+def _draw(port: Port, shape: Shape, recipe: Attempt, uses: Uses, rng: Any) -> Array:
     if port.dtype == "string":
         words = [b"1", b"23"] if recipe.positive else [*uses.words, *map(str.encode, _WORDS)]
         return as_tensor(np.asarray(rng.choice(words, shape)))

@@ -12,8 +12,9 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.saved_model.loader_impl import get_asset_tensors
 
 from common.core.errors import UsageError, suggest
-from common.model import tf_nodes, tf_regions, tf_safety
-from common.model.protocol import Port
+from common.core.port import Port
+from common.graph import tf_nodes, tf_regions
+from common.model import tf_safety
 from common.model.source import ACCEPTED, SAVED_MODEL
 
 DEFAULT = "serving_default"

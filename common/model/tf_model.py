@@ -9,21 +9,14 @@ import numpy as np
 import tensorflow as tf
 
 from common.core.errors import LayercheckError, UsageError
+from common.core.port import Port
 from common.core.tensors import Arrays, is_float, save_arrays
-from common.engines.tf_graph import needs_tokenizers
-from common.model import (
-    bound,
-    samples,
-    tf_freeze,
-    tf_generate,
-    tf_keras,
-    tf_load,
-    tf_nodes,
-    tf_regions,
-    tf_safety,
-)
-from common.model.protocol import EXPECTED, INPUTS, Load, Model, Outline, Port, variant
-from common.model.tf_flat import Flat, fetch, keep
+from common.engines.references.tf_graph import needs_tokenizers
+from common.graph import tf_freeze, tf_nodes, tf_regions
+from common.graph.outline import Outline
+from common.graph.tf_flat import Flat, fetch, keep
+from common.model import bound, samples, tf_generate, tf_keras, tf_load, tf_safety
+from common.model.protocol import EXPECTED, INPUTS, Load, Model, variant
 
 MAX_PROBES = 8
 

@@ -8,26 +8,18 @@ from pathlib import Path
 
 import tensorflow as tf
 
+from common.core.arithmetic import Arithmetic
 from common.core.facts import Facts
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_arrays
 from common.core.tolerance import Exact
-from common.core.verdict import Arithmetic
-from common.engines.tf_facts import graph_facts
-from common.engines.tf_source import source_of
-from common.model import stress, tf_cut, tf_jitter, tf_nodes, tf_unroll, tf_unswitch
-from common.model.protocol import (
-    INPUTS,
-    Contents,
-    Cut,
-    Outline,
-    Shake,
-    Spread,
-    Subject,
-    Unroll,
-    variant,
-)
-from common.model.tf_flat import Flat, fetch, keep, kept
+from common.engines.references.tf_facts import graph_facts
+from common.engines.references.tf_source import source_of
+from common.graph import tf_cut, tf_jitter, tf_nodes, tf_unroll, tf_unswitch
+from common.graph.outline import Outline
+from common.graph.tf_flat import Flat, fetch, keep, kept
+from common.model import stress
+from common.model.protocol import INPUTS, Contents, Cut, Shake, Spread, Subject, Unroll, variant
 
 
 def shake(request: Shake) -> None:

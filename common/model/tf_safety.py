@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from common.core.errors import UsageError
 from common.engines import tf_reach
-from common.model import tf_nodes
+from common.graph import tf_nodes
 
 # What loading a SavedModel does: it reads the checkpoint and the vocabularies.
 LOADING = ("RestoreV2", "InitializeTableFromTextFile", "InitializeTableFromTextFileV2")

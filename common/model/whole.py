@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, is_float, load_arrays
-from common.core.verdict import Arithmetic, Finding
+from common.core.verdict import Finding
 from common.engines.worker import StageFailedError
 from common.model import bound, pieces
 from common.model.engines import ALL_RUNS, SUSPICIOUS, Engines, Judgements, first_runs

@@ -8,20 +8,20 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from common.core import layout
-from common.core.answers import is_same_failure
+from common.core.arithmetic import Arithmetic
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.data import EVERY_TYPE
 from common.core.errors import BuildError
-from common.core.known import KnownFailure
 from common.core.reference import Reference
 from common.core.tensors import Array, Arrays
-from common.core.verdict import Arithmetic
 from common.describe import Op
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
-from common.engines.references import References
+from common.engines.references.store import References
 from common.engines.worker import StageFailedError
+from common.known.answers import is_same_failure
+from common.known.entries import KnownFailure
 from common.mutate import conditions, garbage
 from common.mutate.faults import Fault, faults
 

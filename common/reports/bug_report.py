@@ -4,12 +4,13 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from common.core.literal import plain, values_source
+from common.core.cell import Cell
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Array, dtype_name, split_runs
 from common.core.traits import traits_of
 from common.core.verdict import Finding, Verdict
 from common.engines.outcome import Outcome
+from common.known.literal import plain, values_source
 from common.reports.short_script import POISON, run_of
 from common.reports.terminal import printable
 
@@ -41,9 +42,7 @@ def report(
     device += f", with {environment.kernels} kernels" if environment.kernels else ""
     device += f", driver {environment.driver}" if environment.driver else ""
     device += " (emulated on a CPU OpenCL runtime)" if environment.emulated else ""
-    converter = (
-        "Model Optimizer's legacy frontend" if cell.frontend == "legacy" else "convert_model"
-    )
+    converter = cell.frontend.title
     precision = f"{cell.precision} asked, {environment.precision_used} used"
     log = [f"{found}\n{found.detail}".strip() for found in findings]
     fields = {
@@ -93,9 +92,11 @@ def _trigger(outcome: Outcome, finding: Finding) -> Iterator[str]:
         yield _SHAPES[source.shapes]
     if finding.stage == "infer" or run_of(finding) > 1:
         yield from ["inferred repeatedly"] * (len(split_runs(reference.expected)) > 1)
-    yield from ["FP16"] if outcome.cell.precision == "FP16" else []
+    yield from [outcome.cell.precision.name] if outcome.cell.precision.compressed else []
     yield from ["bf16 inference"] if outcome.environment.precision_used == "bf16" else []
-    yield from ["legacy frontend"] if outcome.cell.frontend == "legacy" else []
+    yield from (
+        [f"{outcome.cell.frontend} frontend"] if outcome.cell.frontend != Cell().frontend else []
+    )
     yield from ["default attributes stripped"] * bool(source and source.stripped)
     for array in (array for array in operands.values() if array.size > 3):
         words = traits_of(array).get("values", ())
@@ -182,8 +183,8 @@ def _steps(outcome: Outcome, script: str | None) -> str:
             "`python repro.py`, which needs OpenVINO and NumPy, and exits non-zero while the "
             "problem stands.\n"
         )
-    legacy, strings = outcome.cell.frontend == "legacy", outcome.reference.manifest.strings
-    package = "openvino-dev" if legacy else "openvino" + ", openvino-tokenizers" * strings
+    frontend, strings = outcome.cell.frontend, outcome.reference.manifest.strings
+    package = frontend.package + ", openvino-tokenizers" * (strings and frontend.extensible)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", script))])
     return (
         f"This needs {package} and tensorflow, and no other file. It prints each engine's answer, "

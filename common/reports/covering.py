@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from common.core import layout, vocabulary
+from common.core import layout
 from common.core.cell import ALL_CELLS
 from common.core.facts import holds, spell
-from common.core.known import KnownFailure
-from common.core.verdict import Results, Subject, Verdict
+from common.core.results import Results, Tested
+from common.core.verdict import Verdict
+from common.known import vocabulary
+from common.known.entries import KnownFailure
 from common.reports.defects import is_pattern
 from common.reports.recorded import Recorded
 from common.reports.support import NO_DTYPE, Support, uses_extension
@@ -33,7 +35,7 @@ def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Record
     live = [e for e in entries if any(e.entry.holds_in(cell, run.environment) for cell in cells)]
     by_id = [each for each in live if each.entry.cases]
     for op, support in supports.items():
-        subject = run.subjects.get(op, Subject(""))
+        subject = run.subjects.get(op, Tested(""))
         whens = [
             (each.entry.name, node, conditions)
             for each in live
@@ -61,7 +63,7 @@ def _mark_by_id(support: Support, case: Verdict, entries: Sequence[Recorded]) ->
             row.covered[dtype] |= names
 
 
-def _bearing_on(each: Recorded, package: str, subject: Subject) -> list[tuple[str, dict[str, Any]]]:
+def _bearing_on(each: Recorded, package: str, subject: Tested) -> list[tuple[str, dict[str, Any]]]:
     """Each op of the package that a `when` of the entry is about, with the conditions on it.
 
     What goes wrong only in company has its own rows, under the patterns.

@@ -6,23 +6,43 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.core.elements import Expectation
+from common.core.environment import Environment
 from common.core.files import SCHEMA, write_json
 from common.core.tensors import Arrays, is_float, save_arrays
-from common.core.tolerance import COARSEST, as_held
-from common.core.verdict import Arithmetic, Environment, Finding, Verdict
+from common.core.verdict import Finding, Verdict
 from common.engines.outcome import Outcome
 from common.engines.protocol import ACTUAL
+from common.judge.bounds import as_held
+from common.judge.elements import Expectation
 from common.reports import bug_report, short_script
 from common.reports.saved_folders import FILE_NAME
 
 REPRO = Path(__file__).with_name("templates") / "repro.py"
 
 
-class Failure(msgspec.Struct, frozen=True, kw_only=True):
+class SavedCell(msgspec.Struct, frozen=True):
+    """A cell, by the names of its parts."""
+
+    device: str = "CPU"
+    precision: str = "FP32"
+    frontend: str = "new"
+    isa: str | None = None
+
+    @classmethod
+    def of(cls, cell: Cell) -> "SavedCell":
+        return cls(cell.device, cell.precision.name, cell.frontend.name, cell.isa)
+
+    def parsed(self) -> Cell:
+        return Cell.parse(self.device, self.precision, self.frontend, Cell(), self.isa)
+
+
+class SavedFailure(msgspec.Struct, frozen=True, kw_only=True):
+    """The shape of failure.json."""
+
     schema: int = SCHEMA
-    cell: Cell
+    cell: SavedCell
     environment: Environment
     verdict: Verdict
 
@@ -35,14 +55,16 @@ def pack(outcome: Outcome, verdict: Verdict) -> dict[str, bytes]:
         save_arrays(folder / ACTUAL, outcome.actual)
         findings, bounds = reported(verdict), _bounds(outcome)
         save_arrays(folder / "bounds.npz", bounds)
-        failure = Failure(cell=outcome.cell, environment=outcome.environment, verdict=verdict)
+        failure = SavedFailure(
+            cell=SavedCell.of(outcome.cell), environment=outcome.environment, verdict=verdict
+        )
         write_json(folder / FILE_NAME, failure)
         if script := short_script.script(outcome, findings, bounds):
             (folder / short_script.FILE_NAME).write_text(script, encoding="utf-8")
         report = bug_report.report(outcome, verdict, findings, script)
         (folder / "report.md").write_text(report, encoding="utf-8")
         extras = [REPRO]
-        if outcome.cell.frontend == "legacy":  # so that repro.py runs without Model Optimizer
+        if outcome.cell.frontend.loads_tensorflow:  # so that repro.py runs without Model Optimizer
             extras += outcome.folder.glob("model.*")
         elif outcome.extension:
             extras.append(outcome.extension)
@@ -58,9 +80,9 @@ def reported(verdict: Verdict) -> list[Finding]:
 
 def _bounds(outcome: Outcome) -> Arrays:
     """Each float output's tolerance as plain numbers, which is all that repro.py needs of it."""
-    reference = outcome.reference
-    if_it_ran = {"FP32": Arithmetic(), "FP16": COARSEST, "BF16": Arithmetic("BF16", "bf16")}
-    used = outcome.arithmetic or if_it_ran[outcome.cell.precision]
+    reference, asked = outcome.reference, outcome.cell.precision
+    if_it_ran = Arithmetic(asked.name, asked.hint, 2 * asked.compressed)
+    used = outcome.arithmetic or if_it_ran
     bounds = {}
     for name, expected in reference.expected.items():
         if not is_float(expected):

@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Verdict
+from common.core.environment import UNKNOWN_ENVIRONMENT
+from common.core.results import Results
+from common.core.verdict import Verdict
 
 
 def updated(kept: Results, run: Results, is_obsolete: Callable[[Verdict], bool]) -> Results:

@@ -11,7 +11,8 @@ import jinja2
 import msgspec
 
 from common.core.facts import holds
-from common.core.verdict import Results, Subject, Verdict
+from common.core.results import Results, Tested
+from common.core.verdict import Verdict
 from common.reports import bench, covering, support, timings
 from common.reports.defects import Defect, Defects, is_pattern
 from common.reports.model_check import ModelCheck
@@ -105,7 +106,7 @@ def _ops(sources: Sources, defects: Defects, numbers: Mapping[Defect, int]) -> l
     subjects = {op: subject for run in runs for op, subject in run.subjects.items()}
     names = {case.op for run in runs for case in run.cases} | {each.op for each in sources.timed}
     for name in sorted(names):
-        subject = subjects.get(name, Subject(""))
+        subject = subjects.get(name, Tested(""))
         own, also = defects.bearing_on(name, subject)
         found.append(
             {

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from common.core.verdict import Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 
 
 def columns(files: Iterable[Results]) -> list[Results]:

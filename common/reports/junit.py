@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from common.core.verdict import Results
+from common.core.results import Results
 from common.reports.model_check import ModelCheck
 from common.reports.terminal import caveats, describe_failure, printable, source_of
 

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from common.core.verdict import Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.reports.model_check import ModelCheck
 from common.reports.terminal import about, matrix, printable, state
 

@@ -9,14 +9,17 @@ from msgspec.structs import replace
 
 from common.core.errors import BuildError
 from common.core.layout import package_folder
-from common.core.verdict import Origin, Results, Verdict
+from common.core.results import Origin, Results
+from common.core.verdict import Verdict
 from common.targets import keys
 from common.targets.workspace import Target, find_ops_folder, load_targets, op_names
 
 HARNESS = "layercheck"
 
 
-def now(ops_folder: Path, sources: Mapping[Target, keys.Sources], files: Iterable[Path]) -> Origin:
+def now(
+    ops_folder: Path, sources: Mapping[Target, keys.SourceDigests], files: Iterable[Path]
+) -> Origin:
     return Origin(
         made=datetime.now(timezone.utc).isoformat(timespec="seconds"),
         ops_folder=str(ops_folder),

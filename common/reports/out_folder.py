@@ -14,7 +14,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Results, Verdict
+from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.reports import history, own_files, results, saved_folders
 from common.reports.origins import Present
 from common.reports.saved_folders import FAILURES

@@ -9,11 +9,12 @@ from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from common.core import known, layout
+from common.core import layout
 from common.core.errors import BuildError
 from common.core.facts import flatten, holds, split_links
-from common.core.known import KnownFailure
 from common.core.verdict import Check
+from common.known import entries as known
+from common.known.entries import KnownFailure
 from common.reports.support import HARMS, worst_first
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.errors import UsageError
 from common.core.files import read_json, write_atomically, write_json
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Environment, Results
+from common.core.results import Results
 from common.reports import own_files
 from common.reports.joining import columns
 from common.reports.junit import junit

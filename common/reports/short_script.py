@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from common.core.literal import TooLongError, array_source, plain, values_source
 from common.core.tensors import BFLOAT16, Array, Arrays, is_float, split_name, split_runs
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
+from common.known.literal import TooLongError, array_source, plain, values_source
 
 FILE_NAME = "short_repro.py"
 MAX_LETTERS = 40_000  # an issue on GitHub holds 65,536
@@ -77,11 +77,10 @@ class _Writer:
         yield "import faulthandler, os, tempfile"
         yield f"os.environ.update(CI='true', TF_ENABLE_ONEDNN_OPTS='0'{isa})  # CI: no telemetry"
         yield "import numpy as np, openvino as ov, tensorflow as tf"
-        if cell.frontend == "legacy":
-            yield "from openvino.tools.mo import convert_model"
-        elif self.manifest.strings:
+        yield f"from {cell.frontend.module} import convert_model"
+        if cell.frontend.extensible and self.manifest.strings:
             yield "import openvino_tokenizers"
-        if cell.frontend == "new" and self.outcome.extension:
+        if cell.frontend.extensible and self.outcome.extension:
             yield ""
             yield "# The graph converts only with these rules."
             code = ast.parse(self.outcome.extension.read_bytes())
@@ -120,16 +119,9 @@ class _Writer:
 
     def _compile(self) -> Iterator[str]:
         cell = self.outcome.cell
-        names, shapes = self.manifest.input_names, self.manifest.input_shapes
-        if cell.frontend == "legacy":
-            convert = "convert_model"
-            options = {"input": names, "input_shape": shapes, "use_legacy_frontend": True}
-        else:
-            convert = "ov.convert_model"
-            given = list(zip(names, shapes, strict=True)) if names and shapes else names or shapes
-            options = {"input": given}  # type: ignore[dict-item]
-        more = "".join(f", {option}={value!r}" for option, value in options.items() if value)
-        more += ", extension=EXTENSIONS" * bool(cell.frontend == "new" and self.outcome.extension)
+        options = cell.frontend.options(self.manifest.input_names, self.manifest.input_shapes)
+        more = "".join(f", {option}={value!r}" for option, value in options.items())
+        more += ", extension=EXTENSIONS" * bool(cell.frontend.extensible and self.outcome.extension)
         graph = "tf.compat.v1.get_default_graph()"
         if self.source.stripped:
             graph = "tf.compat.v1.train.export_meta_graph(strip_default_attrs=True).graph_def"
@@ -138,8 +130,8 @@ class _Writer:
             yield "faulthandler.dump_traceback_later(120, exit=True)  # it hangs"
         yield "os.chdir(tempfile.mkdtemp())"
         yield f"tf.io.write_graph({graph}, '.', 'model.pb', as_text=False)"
-        yield f"model = {convert}('model.pb'{more})"
-        yield f"ov.save_model(model, 'model.xml', compress_to_fp16={cell.weights == 'FP16'})"
+        yield f"model = convert_model('model.pb'{more})"
+        yield f"ov.save_model(model, 'model.xml', compress_to_fp16={cell.precision.compressed})"
         yield f"compiled = ov.Core().compile_model('model.xml', {cell.device!r}, {settings!r})"
 
     def _infer(self) -> Iterator[str]:

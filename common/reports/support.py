@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from common.core.verdict import Check, Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Check, Verdict
 
 Outcome = Literal["wrong", "crash", "refused", "right", "untested"]
 

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
+from common.core.results import Results
 from common.core.text import one_line
-from common.core.verdict import STATUSES, Results, Verdict
+from common.core.verdict import STATUSES, Verdict
 from common.reports.model_check import ModelCheck
 
 WIDTH = 100

@@ -23,7 +23,7 @@ USAGE = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReleaseVerdict:
     """Two are the same when the same checks fail at the same stage, in whatever words."""
 
     faults: frozenset[tuple[str, str]]
@@ -31,7 +31,7 @@ class Outcome:
 
 
 def run(request: Request) -> None:
-    if request.openvino or request.cell().frontend == "legacy":
+    if request.openvino or request.cell().frontend.last_release:
         raise UsageError(
             "bisect installs each release itself, and Model Optimizer ended with 2024.6.0. "
             "Drop --openvino and --frontend."
@@ -39,9 +39,9 @@ def run(request: Request) -> None:
     args = _parse(request.rest)
     command, row = _command(args), _row(args.builds)
     _say(f"{len(row)} builds, from {row[0].name} to {row[-1].name}.")
-    seen: dict[Release, Outcome] = {}
+    seen: dict[Release, ReleaseVerdict] = {}
 
-    def outcome_of(release: Release) -> Outcome | None:
+    def outcome_of(release: Release) -> ReleaseVerdict | None:
         try:
             seen[release] = _try(replace(request, openvino=release.openvino), command)
         except MachineError as error:
@@ -113,7 +113,7 @@ def _row(typed: list[str]) -> list[Release]:
     return row
 
 
-def _try(request: Request, command: list[str]) -> Outcome:
+def _try(request: Request, command: list[str]) -> ReleaseVerdict:
     """Raises MachineError for a build that cannot give an answer."""
     program, variables = launch.prepare(request, request.cell())
     environment = {k: v for k, v in {**os.environ, **variables}.items() if v is not None}
@@ -135,14 +135,18 @@ def _try(request: Request, command: list[str]) -> Outcome:
     raise UsageError(said) if ours else MachineError(said)
 
 
-def _outcome(findings: list[dict[str, Any]], saved: bool) -> Outcome:
+def _outcome(findings: list[dict[str, Any]], saved: bool) -> ReleaseVerdict:
     """Replay marks as known only what was set aside when the failure was saved."""
     faults = [found for found in findings if not (saved and found["known"])]
     words = "; ".join(f"fails at {found['stage']}: {found['message']}" for found in faults)
-    return Outcome(frozenset((f["stage"], f["check"]) for f in faults), words[:200] or "passes")
+    return ReleaseVerdict(
+        frozenset((f["stage"], f["check"]) for f in faults), words[:200] or "passes"
+    )
 
 
-def _conclusion(change: halving.Change[Release], before: Outcome, after: Outcome) -> list[str]:
+def _conclusion(
+    change: halving.TurningPoint[Release], before: ReleaseVerdict, after: ReleaseVerdict
+) -> list[str]:
     kind = "Fails in a new way" if after.faults else "Fixed"
     where = change.first.name
     if change.untried:

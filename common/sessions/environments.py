@@ -22,14 +22,15 @@ NEWEST_PYTHON = (3, 14)
 
 
 def for_cell(cell: Cell, openvino: str | None = None) -> Path:
-    if cell.frontend == "legacy" and sys.version_info >= (3, 13):
+    if sys.version_info[:2] > cell.frontend.last_python:
         raise MachineError(
-            f"The legacy frontend needs Python 3.10 to 3.12, not 3.{sys.version_info.minor}. "
+            f"The {cell.frontend} frontend needs Python 3.10 to 3.{cell.frontend.last_python[1]}, "
+            f"not 3.{sys.version_info.minor}. "
             "Run Nox with an older Python, or add `-- --frontend new`."
         )
     build = None if openvino is None else Build.parse(openvino)
     name = f"{cell.name}-openvino-{build.name}" if build else cell.name
-    return with_layercheck(name, cell.frontend, build)
+    return with_layercheck(name, cell.frontend.name, build)
 
 
 def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:

@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Change(Generic[T]):
+class TurningPoint(Generic[T]):
     last: T  # with the earlier outcome
     first: T  # with the later one
     untried: Sequence[T]  # those between, none of which could be used
@@ -17,7 +17,7 @@ class Change(Generic[T]):
 
 def changes(
     row: Sequence[T], outcome_of: Callable[[T], object], every: bool = False
-) -> list[Change[T]]:
+) -> list[TurningPoint[T]]:
     """An outcome of None passes over that one. Between equal outcomes only `every` looks."""
     usable, seen = list(range(len(row))), dict[int, object]()
 
@@ -36,7 +36,7 @@ def changes(
         else:
             seen[place] = outcome
     return [
-        Change(row[low], row[high], row[low + 1 : high])
+        TurningPoint(row[low], row[high], row[low + 1 : high])
         for low, high in pairwise(sorted(seen))
         if seen[low] != seen[high]
     ]

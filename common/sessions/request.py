@@ -4,8 +4,10 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from common.core.cell import FRONTENDS, PRECISIONS, Cell
+from common.core.cell import Cell
 from common.core.errors import UsageError
+from common.core.frontend import FRONTENDS
+from common.core.precision import PRECISIONS
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,11 @@ class Request:
         except argparse.ArgumentError as error:
             raise UsageError(f"{error}.") from None
         request = cls(**vars(ours), rest=rest)
-        if request.cell().frontend == "legacy" and request.openvino is not None:
+        frontend = request.cell().frontend
+        if frontend.last_release and request.openvino is not None:
             raise UsageError(
-                "--openvino works with the new frontend only: Model Optimizer ended with 2024.6.0."
+                f"--openvino works with the new frontend only: the {frontend} one ended with "
+                f"{frontend.last_release}."
             )
         return request
 
@@ -44,12 +48,12 @@ class Request:
     def cells(self, device: str) -> list[Cell]:
         """Those that the flags leave, slow and quick in turn so that two cores finish together."""
         chosen = self.cell()
+        usual = [precision for precision in PRECISIONS.values() if precision.usual]
+        slowest_first = list(reversed(FRONTENDS.values()))
         return [
             Cell(device, precision, frontend)
-            for precision in ([chosen.precision] if self.precision else PRECISIONS)
-            for frontend in (
-                [chosen.frontend] if self.frontend or self.openvino else FRONTENDS[::-1]
-            )
+            for precision in ([chosen.precision] if self.precision else usual)
+            for frontend in ([chosen.frontend] if self.frontend or self.openvino else slowest_first)
         ]
 
     @property

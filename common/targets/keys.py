@@ -23,10 +23,10 @@ from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
 
 # With what they import, these modules make every reference.
 REFERENCE_HARNESS = {
-    "common.core.package",
+    "common.targets.package",
     "common.engines.pipeline",
     "common.engines.serve",
-    "common.engines.tf_record",
+    "common.engines.references.tf_record",
 }
 
 # Prefixes of the environment variables that the engines and the libraries under them read.
@@ -41,7 +41,7 @@ OPENVINO_VARIABLES = (
 )  # fmt: skip
 
 
-class Sources(NamedTuple):
+class SourceDigests(NamedTuple):
     files: str  # the same in any checkout of them
     surroundings: str  # what else they reach for on this machine
 
@@ -50,11 +50,11 @@ def digest(*parts: object) -> str:
     return xxhash.xxh3_128_hexdigest(msgspec.msgpack.encode(parts, order="deterministic"))
 
 
-def verdict_sources(target: Target) -> Sources:
+def verdict_sources(target: Target) -> SourceDigests:
     """The harness is left out, so that a run over many targets need look at it only once."""
     found = inputs.of(target)
     shared = [content(str(file)) for file in inputs.others_failures(target)]
-    return Sources(digest(_own(found), shared), _surroundings(found))
+    return SourceDigests(digest(_own(found), shared), _surroundings(found))
 
 
 def reference_sources(target: Target) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 import msgspec
 
 from common.core.cell import Cell
-from common.core.verdict import Machine, Verdict
+from common.core.environment import Machine
+from common.core.verdict import Verdict
 from common.targets import keys
 from common.targets.cache import Cache
 from common.targets.workspace import Target
@@ -28,7 +29,9 @@ class VerdictCache:
         self.build_key = keys.digest(self._installed, self._libraries)
         self._keys: dict[Target, str] = {}
 
-    def get(self, target: Target, sources: keys.Sources | None = None) -> list[Verdict] | None:
+    def get(
+        self, target: Target, sources: keys.SourceDigests | None = None
+    ) -> list[Verdict] | None:
         self._keys[target] = self._key(sources or keys.verdict_sources(target))
         verdicts = self._cache.read("verdicts", self._keys[target], list[Verdict])
         if verdicts is None:
@@ -49,7 +52,7 @@ class VerdictCache:
             else:  # a failure under --no-cache also takes back an earlier green
                 self._cache.forget("verdicts", key)
 
-    def _key(self, sources: keys.Sources) -> str:
+    def _key(self, sources: keys.SourceDigests) -> str:
         where = (self._harness, self.build_key, self.machine.environment)
         return keys.digest(sources, self._cell, self._request, where)
 

@@ -62,7 +62,7 @@ def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case",
     harness = Harness.of(config)
     settings, cells = harness.settings, harness.settings.cells
     # Not for the legacy frontend, whose worker would be in memory beside TensorFlow's.
-    if cells[0].frontend == "new" and not config.option.collectonly:
+    if not cells[0].frontend.loads_tensorflow and not config.option.collectonly:
         harness.pipeline.warm_up(cells[0])
     try:
         package = harness.op(folder).package

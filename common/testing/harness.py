@@ -9,19 +9,21 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from common.core.answers import Answers, marks_of
 from common.core.case import Case
 from common.core.cell import Cell
-from common.core.package import Package
-from common.core.verdict import Machine, Verdict
+from common.core.environment import Machine
+from common.core.verdict import Verdict
 from common.engines.checker import Checker
-from common.engines.pipeline import Outcome, Pipeline
-from common.engines.references import References
+from common.engines.outcome import Outcome
+from common.engines.pipeline import Pipeline
+from common.engines.references.store import References
 from common.engines.shared_work import SharedWork
 from common.engines.worker import StageFailedError
+from common.known.answers import Answers, marks_of
 from common.reports.terminal import describe_failure
 from common.targets import keys
 from common.targets.cache import Cache
+from common.targets.package import Package
 from common.targets.workspace import Target, load_targets
 from common.testing.settings import Settings
 
@@ -33,7 +35,7 @@ _NO_KERNEL = re.compile("No OpKernel was registered|not in list of allowed value
 
 
 @dataclass(frozen=True)
-class Op:
+class OpUnderTest:
     target: Target
     references: References
     package: Package
@@ -49,7 +51,7 @@ class Harness:
         self.pipeline = Pipeline(SharedWork(self._cache, build_key) if build_key else None)
         if settings.environment:
             self.pipeline.machines[settings.cells[0]] = Machine(settings.environment, [])
-        self._ops: dict[tuple[Path, int], Op] = {}
+        self._ops: dict[tuple[Path, int], OpUnderTest] = {}
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Harness":
@@ -58,7 +60,7 @@ class Harness:
             config.add_cleanup(config.stash[HARNESS].pipeline.close)
         return config.stash[HARNESS]
 
-    def op(self, folder: Path, seed: int | None = None) -> Op:
+    def op(self, folder: Path, seed: int | None = None) -> OpUnderTest:
         seed = self.settings.seed if seed is None else seed
         if (folder, seed) not in self._ops:
             target = load_targets(folder)["test"]
@@ -67,7 +69,7 @@ class Harness:
             package = Package.load(folder, timeout)
             answers = Answers() if seed or self.settings.record_answers else Answers.load(folder)
             checker = Checker(self.pipeline, target, package, answers)
-            self._ops[folder, seed] = Op(target, references, package, checker, timeout)
+            self._ops[folder, seed] = OpUnderTest(target, references, package, checker, timeout)
         return self._ops[folder, seed]
 
     def build_references(self, cases: Mapping[Path, Sequence[Case]]) -> None:
@@ -87,12 +89,12 @@ class Harness:
             item.stash[OUTCOME], verdict = self._check(op, case, cell)
         except StageFailedError as failure:
             verdict = failure.verdict(case.id, case.op)
-            if cell.frontend == "legacy" and _NO_KERNEL.search(verdict.message):
+            if cell.frontend.last_release and _NO_KERNEL.search(verdict.message):
                 reason = "Model Optimizer's TensorFlow is older, and has no kernel for this type"
                 verdict = Verdict(case.id, case.op, "skipped", message=reason)
         conclude(item, verdict, cell)
 
-    def _check(self, op: Op, case: Case, cell: Cell) -> tuple[Outcome, Verdict]:
+    def _check(self, op: OpUnderTest, case: Case, cell: Cell) -> tuple[Outcome, Verdict]:
         reference, settings = op.references.get(case, op.timeout), self.settings
         timeout = settings.seconds(cell, op.target.timeout)
         own = op.package.witnesses.get(case.id)  # its `gives` is all the record that it needs

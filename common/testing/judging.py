@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from common.core.errors import InternalError, LayercheckError
-from common.core.package import blame
+from common.core.loading import blame
 from common.core.verdict import Cause, Verdict, unbuilt
 from common.testing.collect import CHECKED
 from common.testing.harness import VERDICT

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 import pytest
 
 from common.core.cell import Cell
+from common.core.environment import UNKNOWN_ENVIRONMENT
 from common.core.errors import BuildError, LayercheckError
+from common.core.results import Results, Tested
 from common.core.text import one_line
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject
 from common.testing.selection import op_folder
 from common.testing.settings import Settings
 
 if TYPE_CHECKING:
-    from common.targets.keys import Sources
+    from common.targets.keys import SourceDigests
     from common.targets.workspace import Target
     from common.testing.recorder import Recorder
 
@@ -28,7 +29,7 @@ class PlainReports:
         self._config = config
         self._id = secrets.token_hex(4)
         self._files: set[Path] = set()
-        self._sources: dict[Target, Sources] = {}
+        self._sources: dict[Target, SourceDigests] = {}
         self._lines: list[str] = []
         self._whole = True  # no test was lost before it could give a verdict
 
@@ -82,7 +83,7 @@ class PlainReports:
             selection=shlex.join(["pytest", *map(str, self._config.invocation_params.args)]),
             origin=origins.now(next(homes, find_ops_folder()), self._sources, self._files),
             families={target.op: target.family for target in self._sources},
-            subjects={t.op: Subject(t.label, t.ops) for t in self._sources},
+            subjects={t.op: Tested(t.label, t.ops) for t in self._sources},
             interrupted=not finished,
             cases=list(self._recorder.verdicts[cell].values()),
         )

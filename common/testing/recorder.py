@@ -10,9 +10,10 @@ import msgspec
 import pytest
 
 from common.core.cell import Cell
+from common.core.environment import Environment
 from common.core.errors import MachineError
 from common.core.layout import ROOTS
-from common.core.verdict import Environment, Verdict, unbuilt
+from common.core.verdict import Verdict, unbuilt
 from common.reports import failure_folder, saved_folders
 from common.testing.harness import OUTCOME, VERDICT, Harness
 from common.testing.judging import judge

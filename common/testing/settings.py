@@ -6,8 +6,8 @@ import msgspec
 import pytest
 
 from common.core.cell import Cell
+from common.core.environment import Environment
 from common.core.errors import UsageError
-from common.core.verdict import Environment
 
 OPTION = "--layercheck-settings"
 _PARSED = pytest.StashKey["Settings"]()

@@ -8,7 +8,7 @@ import tensorflow as tf
 from common.core.errors import BuildError
 from common.core.reference import GRAPH, INPUTS
 from common.core.tensors import load_arrays, save_arrays
-from common.engines.tf_graph import run_graph
+from common.engines.references.tf_graph import run_graph
 
 ANSWERS = "answers.npz"
 VERSION: str = tf.__version__

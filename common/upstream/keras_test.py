@@ -31,18 +31,18 @@ from common.model.protocol import (
     Subject,
     variant,
 )
-from common.model.source import Source
+from common.model.source import ModelFile
 from common.testing import variables
 from common.testing.harness import Harness, conclude
 from common.testing.judging import explain
 from common.testing.selection import op_of
 from common.upstream import keras2, near_ties, onednn
-from common.upstream.layer_test import RUNNING, Question, noted, settle
+from common.upstream.layer_test import RUNNING, LayerCall, noted, settle
 
-_WORKERS = pytest.StashKey[dict[tuple[str, bool], Worker]]()
+_WORKERS = pytest.StashKey[dict[tuple[object, bool], Worker]]()
 
 
-def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
+def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
     __tracebackhide__ = True
     item, run_cell = RUNNING.get()
     variables.before_tensorflow()
@@ -68,7 +68,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
     conclude(item, verdict, run_cell)
 
 
-def _told(question: Question) -> dict[str, tuple[int, ...]]:
+def _told(question: LayerCall) -> dict[str, tuple[int, ...]]:
     """Each input's shape for the converter, in the test's order. An unknown size is -1."""
     declared = {x.name: x.shape for x in question.model.inputs}
     names = [name.removesuffix(":0") for name in question.input_names or declared]
@@ -79,7 +79,7 @@ def _told(question: Question) -> dict[str, tuple[int, ...]]:
     return {n: tuple(-1 if size is None else int(size) for size in shapes[n]) for n in shapes}
 
 
-def _with_numbered_outputs(question: Question) -> Question:
+def _with_numbered_outputs(question: LayerCall) -> LayerCall:
     """A signature sorts its outputs by name, so these are numbered as in Keras's own export."""
     import tensorflow as tf
 
@@ -111,7 +111,7 @@ def _save(keras_model: Any, given: dict[str, Any], folder: Path) -> Load:
     else:
         tf_keras.save(keras_model, folder / "saved")
     save_arrays(folder / INPUTS, inputs)
-    source, data = Source("SavedModel", str(folder / "saved")), [str(folder / INPUTS)]
+    source, data = ModelFile("SavedModel", str(folder / "saved")), [str(folder / INPUTS)]
     shapes = {name: value.shape for name, value in inputs.items()}
     return Load(source, str(folder), None, data, shapes, 0, trust=True, legacy=False)
 
@@ -129,12 +129,12 @@ def _load(config: pytest.Config, request: Load) -> tuple[Model, bool]:
 
 
 def _judge(
-    item: pytest.Item, request: Infer, question: Question, timeout: float, with_onednn: bool
+    item: pytest.Item, request: Infer, question: LayerCall, timeout: float, with_onednn: bool
 ) -> Verdict:
     harness, model, cell = Harness.of(item.config), request.model, request.cell
     environment, folder = harness.pipeline.machine(cell).environment, Path(request.folder)
     verdict = Verdict(item.nodeid, op_of(item.path), "skipped", message=NO_TOKENIZERS)
-    if model.strings and cell.frontend == "new" and environment.tokenizers is None:
+    if model.strings and cell.frontend.extensible and environment.tokenizers is None:
         return verdict
     expected = load_arrays(Path(model.samples[0], EXPECTED))
     rule = Close(question.eps and float(question.eps))

@@ -12,6 +12,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError, MachineError
+from common.core.frontend import Frontend
 from common.core.reference import GRAPH, INPUTS, Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.core.tolerance import Close
@@ -29,7 +30,7 @@ RUNNING: ContextVar[tuple[pytest.Item, Cell]] = ContextVar("the test that is run
 
 
 @dataclass(frozen=True)
-class Question:
+class LayerCall:
     model: Any  # a GraphDef or a tf.Graph, or else a Keras model
     eps: float | None
     input_names: Sequence[str] | None
@@ -37,7 +38,7 @@ class Question:
     output_names: Sequence[str] | None
 
 
-def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
+def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
     __tracebackhide__ = True
     item, run_cell = RUNNING.get()
     harness = Harness.of(item.config)
@@ -48,8 +49,8 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
         variables.before_tensorflow()  # if the file's text did not give it away
         harness.pipeline.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
-        from common.engines.tf_graph import needs_tokenizers
-        from common.engines.tf_source import source_of
+        from common.engines.references.tf_graph import needs_tokenizers
+        from common.engines.references.tf_source import source_of
         from common.upstream import graphs, inputs
 
         stage = "build"
@@ -85,7 +86,7 @@ def check(question: Question, prepare: Callable[[Any], Any], cell: Cell, timeout
     conclude(item, verdict, run_cell)
 
 
-def settle(item: pytest.Item, outcome: Outcome, question: Question) -> Verdict:
+def settle(item: pytest.Item, outcome: Outcome, question: LayerCall) -> Verdict:
     """Checks the order once the values agree. A wrong one leaves no folder: it needs no data."""
     if outcome.verdict.status == "passed":
         wrong = order.findings(outcome.folder / IR, question.input_names, question.output_names)
@@ -103,7 +104,7 @@ def _expected(
     config: pytest.Config, graph: Any, fed: Arrays, timeout: float
 ) -> tuple[Arrays, bool]:
     """TensorFlow's outputs, and whether they took oneDNN."""
-    from common.engines.tf_graph import run_graph, serialise
+    from common.engines.references.tf_graph import run_graph, serialise
     from common.upstream import graphs
 
     try:
@@ -118,7 +119,7 @@ def _expected(
         return load_arrays(Path(folder, graphs.ANSWERS)), True
 
 
-def _require(frontend: str) -> None:
+def _require(frontend: Frontend) -> None:
     """One test's own choice of frontend fails that test, and not the whole run."""
     try:
         require_frontend(frontend)

@@ -12,6 +12,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import LayerTestWarning
+from common.core.frontend import LEGACY, NEW
 from common.core.layout import INSTALL_ROOT
 from common.testing import lost, variables
 from common.testing.selection import in_op_package, parameters
@@ -61,17 +62,17 @@ def ie_device(layercheck_cell: Cell) -> str:
 
 @pytest.fixture
 def precision(layercheck_cell: Cell) -> str:
-    return layercheck_cell.precision
+    return layercheck_cell.precision.name
 
 
 @pytest.fixture
 def use_legacy_frontend(layercheck_cell: Cell) -> bool:
-    return layercheck_cell.frontend == "legacy"
+    return layercheck_cell.frontend == LEGACY
 
 
 @pytest.fixture
 def use_new_frontend(layercheck_cell: Cell) -> bool:
-    return layercheck_cell.frontend == "new"
+    return layercheck_cell.frontend == NEW
 
 
 @pytest.fixture
@@ -102,8 +103,8 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
         for marker in list(item.iter_markers("special_xfail")):
             given = parameters(item)
             if cell := given.get("layercheck_cell"):
-                legacy = cell.frontend == "legacy"
-                given = {"ie_device": cell.device_kind, "precision": cell.precision, **given}
+                legacy = cell.frontend == LEGACY
+                given = {"ie_device": cell.device_kind, "precision": cell.precision.name, **given}
                 given |= {"use_legacy_frontend": legacy, "use_new_frontend": not legacy}
             if _includes(given, marker.kwargs.get("args", {})):
                 item.add_marker(pytest.mark.xfail(reason=marker.kwargs.get("reason", "")))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from common.core.frontend import LEGACY
 from common.core.tensors import Array
 from common.upstream.layer_test import RUNNING
 
@@ -48,7 +49,7 @@ def permute_axis(axis: int, permutation_inv: Sequence[int]) -> int:
 def _move_channels(shape: Sequence[int], source: int, target: int, flagged: bool) -> Any:
     """Older files pass "is new" and newer ones "is legacy". Both mean: move for legacy only."""
     running = RUNNING.get(None)
-    if flagged and not (running and running[1].frontend == "legacy"):
+    if flagged and not (running and running[1].frontend == LEGACY):
         return shape
     sizes = list(shape)
     if len(sizes) > 3:  # Model Optimizer leaves lower ranks as they are

@@ -1,7 +1,8 @@
 import numpy as np
 
 from common.core.tensors import Array, Arrays
-from common.core.tolerance import SHORT_SUM, UNIT_ROUNDOFF
+from common.core.tolerance import SHORT_SUM
+from common.judge.bounds import UNIT_ROUNDOFF
 
 
 def floors(

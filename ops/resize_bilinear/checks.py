@@ -1,7 +1,7 @@
 import numpy as np
 
 from common.core.tensors import Array, Arrays
-from common.core.tolerance import UNIT_ROUNDOFF
+from common.judge.bounds import UNIT_ROUNDOFF
 
 ROUNDINGS = 4 * UNIT_ROUNDOFF["f32"]  # each engine rounds a scale, and then its product
 

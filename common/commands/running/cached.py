@@ -5,14 +5,14 @@ import os
 from common.commands import pytest_plan
 from common.commands.running import choice
 from common.commands.running.execute import execute, execute_targets
-from common.commands.running.record import Record
+from common.commands.running.record import RunRecord
 from common.core.cell import Cell
-from common.core.verdict import Machine
+from common.core.environment import Machine
 from common.targets.cache import Cache
 from common.targets.verdicts import VerdictCache
 
 
-def gather_verdicts(record: Record, cache: Cache) -> None:
+def gather_verdicts(record: RunRecord, cache: Cache) -> None:
     args, targets = record.args, record.choice.targets
     remembered, build_key = None, None
     if not args.tx and (targets or record.choice.paths):  # our keys know no other machine's builds

@@ -14,7 +14,7 @@ from common.targets.workspace import Target, find_ops_folder, op_names
 
 
 @dataclass(frozen=True)
-class Choice:
+class Chosen:
     ops_folder: Path
     targets: list[Target]
     broken: dict[str, str]  # op → why its BUILD.toml is refused
@@ -32,7 +32,7 @@ class Choice:
         return [file for place in places for file in (*place.rglob("test_*.py"), place)]
 
 
-def choose(args: argparse.Namespace) -> Choice:
+def choose(args: argparse.Namespace) -> Chosen:
     ops_folder = find_ops_folder()
     for path in (path for path in args.patterns if looks_like_model(options.path(path))):
         raise UsageError(f"{path} is a model. Check it with: layercheck model {shlex.quote(path)}")
@@ -56,7 +56,7 @@ def choose(args: argparse.Namespace) -> Choice:
     present = [path for path in paths if path not in missing]
     every_test = not (args.keyword or args.case or plugins() or any("::" in p for p in paths))
     targets, broken = selection.targets, selection.broken
-    return Choice(ops_folder, targets, broken, present, missing, limits, every_test)
+    return Chosen(ops_folder, targets, broken, present, missing, limits, every_test)
 
 
 def plugins() -> str:
@@ -64,7 +64,7 @@ def plugins() -> str:
     return os.environ.get("PYTEST_PLUGINS", "")
 
 
-def why_nothing(args: argparse.Namespace, choice: Choice) -> str:
+def why_nothing(args: argparse.Namespace, choice: Chosen) -> str:
     if args.keyword or args.case:
         asked = f"-k {args.keyword!r}" if args.keyword else f"--case {' '.join(args.case)}"
         whole = args.tier == "nightly" or args.case or choice.paths

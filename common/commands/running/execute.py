@@ -4,7 +4,7 @@ import contextlib
 from collections import defaultdict
 
 from common.commands import options, pytest_plan
-from common.commands.running.record import Record
+from common.commands.running.record import RunRecord
 from common.core.cell import Cell
 from common.core.verdict import Verdict, unbuilt
 from common.reports.terminal import Progress
@@ -12,7 +12,7 @@ from common.targets.workspace import Target
 
 
 def execute_targets(
-    record: Record, targets: list[Target], build_key: str | None
+    record: RunRecord, targets: list[Target], build_key: str | None
 ) -> dict[Target, list[Verdict]]:
     """Each target's verdicts. A failure that belongs to no target counts against them all."""
     args, by_op = record.args, defaultdict(list)
@@ -28,7 +28,7 @@ def execute_targets(
     return {target: by_op[target.op] + strays for target in targets}
 
 
-def execute(record: Record, plan: pytest_plan.Plan, build_key: str | None) -> list[Verdict]:
+def execute(record: RunRecord, plan: pytest_plan.Plan, build_key: str | None) -> list[Verdict]:
     # Imported here, so that a run with everything cached never loads pytest or NumPy.
     from common.testing.recorder import Recorder
     from common.testing.run import run_pytest

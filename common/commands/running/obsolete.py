@@ -4,13 +4,14 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
-from common.commands.running.choice import Choice
+from common.commands.running.choice import Chosen
 from common.core.errors import BuildError
-from common.core.verdict import Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.targets.workspace import op_names
 
 
-def after(run: Results, choice: Choice) -> Callable[[Verdict], bool]:
+def after(run: Results, choice: Chosen) -> Callable[[Verdict], bool]:
     """What it gives is asked only about verdicts that the run did not replace."""
     folders = {target.op: target.folder for target in choice.targets}
     ran = {case.op for case in run.cases}
@@ -43,7 +44,7 @@ def _file(case: Verdict) -> str:
 
 
 def _case_ids(folder: Path) -> set[str] | None:
-    from common.core.package import Package  # which loads NumPy
+    from common.targets.package import Package  # which loads NumPy
 
     try:
         return {case.id for case in Package.load(folder).cases}

@@ -12,18 +12,20 @@ import msgspec
 
 from common.commands import options, pytest_plan
 from common.commands.running import obsolete
-from common.commands.running.choice import Choice
+from common.commands.running.choice import Chosen
 from common.core.cell import Cell
+from common.core.environment import UNKNOWN_ENVIRONMENT
 from common.core.files import write_json
 from common.core.handover import RUN_FOLDER
 from common.core.layout import label, package_folder
-from common.core.verdict import UNKNOWN_ENVIRONMENT, Results, Subject, Verdict, unbuilt
+from common.core.results import Results, Tested
+from common.core.verdict import Verdict, unbuilt
 from common.reports import origins, out_folder, results
 from common.targets import keys
 
 
-class Record:
-    def __init__(self, args: argparse.Namespace, cell: Cell, choice: Choice, scratch: Path) -> None:
+class RunRecord:
+    def __init__(self, args: argparse.Namespace, cell: Cell, choice: Chosen, scratch: Path) -> None:
         self.args, self.cell, self.choice = args, cell, choice
         self.folder: Path = args.out / cell.name
         self.scratch = scratch  # holds the folders of its failures until they are stored
@@ -79,7 +81,7 @@ class Record:
             selection=", ".join(self.choice.limits) or None,
             origin=self._origin,
             families={target.op: target.family for target in self.choice.targets},
-            subjects={t.op: Subject(t.label, t.ops) for t in self.choice.targets},
+            subjects={t.op: Tested(t.label, t.ops) for t in self.choice.targets},
             interrupted=not finished,
             seconds=round(time.monotonic() - self._started, 2),
             cases=[self._with_rerun(case) for case in cases],

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 
-from common.core.answers import Answers
 from common.core.cell import Cell
 from common.core.layout import ANSWERS
-from common.core.package import Package
-from common.core.verdict import Results
+from common.core.results import Results
+from common.known.answers import Answers
 from common.reports.terminal import say
 from common.targets.cache import Cache
+from common.targets.package import Package
 from common.targets.workspace import Target
 
 

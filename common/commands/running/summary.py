@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from common.core.handover import RUN_FOLDER
-from common.core.verdict import Results, Verdict
+from common.core.results import Results
+from common.core.verdict import Verdict
 from common.reports import op_answer, results, terminal
 
 MAX_SHOWN = 40  # failures printed in full

@@ -9,16 +9,16 @@ from itertools import product, takewhile
 from msgspec.structs import replace
 
 from common.core.facts import flatten
-from common.core.known import KnownFailure
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
-from common.explore.graphs.protocol import KIN, READERS, SOURCES, Outline, Piece
+from common.explore.graphs.protocol import KIN, READERS, SOURCES, Makeup, Part
+from common.known.entries import KnownFailure
 
 
 @dataclass(frozen=True)
-class Failure:
-    piece: Piece
-    outline: Outline
+class FailingGraph:
+    piece: Part
+    outline: Makeup
     outcome: Outcome
 
     @property
@@ -34,7 +34,7 @@ class Failure:
         """Whether its message tells its cause. A wrong answer or a crash goes by its ops."""
         return self.finding.check == "error"
 
-    def shares_cause_with(self, later: "Failure") -> bool:
+    def shares_cause_with(self, later: "FailingGraph") -> bool:
         """A bad rewrite is refused in many ways, but a wrong answer is news after a refusal."""
         if self.speaks_for_itself and later.speaks_for_itself:
             in_company = self.ops.total() > 1 and self.ops == later.ops
@@ -52,7 +52,7 @@ class Failure:
         findings, facts = self.outcome.verdict.findings, self.outcome.reference.manifest.facts
         return any(map(general.excuses, findings)) and entry.covers("", facts)
 
-    def simplifications(self) -> Iterator[Piece]:
+    def simplifications(self) -> Iterator[Part]:
         """Those that the reducer, which only leaves steps out, cannot make."""
         piece, outline = self.piece, self.outline
         if piece.shapes != "static":

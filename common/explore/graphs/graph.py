@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from common.core.tensors import Arrays
-from common.explore.graphs.protocol import Outline
+from common.explore.graphs.protocol import Makeup
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +53,9 @@ class Graph:
         dropped = Graph([step for step in self.steps if step not in steps])
         return replace(self, steps=steps, exposed={*self.exposed, *dropped.read} - set(hidden))
 
-    def outline(self) -> Outline:
+    def outline(self) -> Makeup:
         maker = {name: step.name for step in self.steps for name in step.makes.values()}
-        return Outline(
+        return Makeup(
             {step.name: step.op for step in self.steps},
             {s.name: [maker[n] for n in s.reads.values() if n in maker] for s in self.steps},
             [name for name in self.outputs if name in self.read],

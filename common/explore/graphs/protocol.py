@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from common.core.cell import Cell
-from common.core.known import KnownFailure
+from common.known.entries import KnownFailure
 
 # Where any op of a kind would set a fault off, shrinking puts the same one in its place. Finds of
 # one cause then hold the same ops. The first that keeps the fault is taken.
@@ -53,7 +53,7 @@ class Packed(msgspec.Struct):
     ops: set[str] = set()  # of the included graphs
 
 
-class Piece(msgspec.Struct, frozen=True):
+class Part(msgspec.Struct, frozen=True):
     """A graph, or some of its steps with TensorFlow's values in place of the others."""
 
     seed: int
@@ -68,11 +68,11 @@ class Alone(msgspec.Struct):
     """Save this piece in `folder`, as a reference with a measured bound."""
 
     setting: Setting
-    piece: Piece
+    piece: Part
     folder: str
 
 
-class Outline(msgspec.Struct):
+class Makeup(msgspec.Struct):
     """What a piece is made of."""
 
     ops: dict[str, str]  # by step

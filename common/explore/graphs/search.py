@@ -13,19 +13,19 @@ from typing import TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from common.core import checks
-from common.core.known import KnownFailure
 from common.core.reference import Reference
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker
-from common.explore.graphs.failure import Failure
-from common.explore.graphs.protocol import Alone, Batch, Outline, Packed, Piece, Setting, prefix
-from common.model import reducer
+from common.explore.graphs.failure import FailingGraph
+from common.explore.graphs.protocol import Alone, Batch, Makeup, Packed, Part, Setting, prefix
+from common.graph import reducer
+from common.judge import checks
+from common.known.entries import KnownFailure
 
 T = TypeVar("T")
-Attempt = Callable[[Piece], Failure | None]
+Attempt = Callable[[Part], FailingGraph | None]
 
 CALLS = "common.explore.graphs.tf_calls"
 BATCH = 16  # graphs in one model
@@ -33,14 +33,14 @@ DYNAMIC_SHARE = 0.1  # of the batches
 
 
 @dataclass(frozen=True)
-class Find:
-    failure: Failure
+class GraphFind:
+    failure: FailingGraph
     files: dict[str, str]  # source code to paste, by the file's name
     recorded: list[KnownFailure]  # of those that were set aside
 
 
 @dataclass
-class Search:
+class GraphSearch:
     pipeline: Pipeline
     tensorflow: Worker
     setting: Setting
@@ -53,10 +53,10 @@ class Search:
     met: Counter[str] = field(default_factory=Counter)  # graphs, by the known failure that fits
     used: set[str] = field(default_factory=set)  # the ops that some graph held
     rediscovered: list[KnownFailure] = field(default_factory=list)
-    _new: list[Failure] = field(default_factory=list)
+    _new: list[FailingGraph] = field(default_factory=list)
     _avoid: list[KnownFailure] = field(default_factory=list)
 
-    def finds(self, seed: int, seconds: float, graphs: int | None) -> Iterator[Find]:
+    def finds(self, seed: int, seconds: float, graphs: int | None) -> Iterator[GraphFind]:
         """The pipeline's folder still holds a find's IR when it is yielded."""
         rng, deadline = random.Random(seed), time.monotonic() + seconds
         left = graphs or math.inf
@@ -65,9 +65,9 @@ class Search:
             left -= size
             shapes = "dynamic" if rng.random() < DYNAMIC_SHARE else "static"
             for suspect in self._suspects(rng.sample(range(10**9), size), shapes):
-                fate = self._examine(Piece(suspect, shapes))
-                self._count("found" if isinstance(fate, Find) else fate)
-                if isinstance(fate, Find):
+                fate = self._examine(Part(suspect, shapes))
+                self._count("found" if isinstance(fate, GraphFind) else fate)
+                if isinstance(fate, GraphFind):
                     yield fate
 
     def _suspects(self, seeds: list[int], shapes: str) -> Iterator[int]:
@@ -98,7 +98,7 @@ class Search:
             for part in filter(None, [others] if named else [others[::2], others[1::2]]):
                 yield from self._suspects(part, shapes)
 
-    def _examine(self, piece: Piece) -> Find | str:
+    def _examine(self, piece: Part) -> GraphFind | str:
         """A find, or else what to count the graph as."""
         attempt = functools.cache(self._attempt)
         whole = attempt(piece)
@@ -125,9 +125,9 @@ class Search:
         self.rediscovered += recorded
         self._new += [] if recorded else [again]
         request = Alone(self.setting, again.piece, "")
-        return Find(again, self._ask("source", request, dict[str, str]), recorded)
+        return GraphFind(again, self._ask("source", request, dict[str, str]), recorded)
 
-    def _explained(self, failure: Failure) -> str | None:
+    def _explained(self, failure: FailingGraph) -> str | None:
         """A known refusal is avoided only once it has shown, as this build may not have it."""
         if entry := next(filter(failure.fits, self.known), None):
             if failure.finding.stage != "compare" and entry not in self._avoid:
@@ -136,7 +136,7 @@ class Search:
             return "known"
         return "repeated" if any(map(failure.fits, self.rediscovered)) else None
 
-    def _holds_earlier_find(self, whole: Failure, attempt: Attempt) -> bool:
+    def _holds_earlier_find(self, whole: FailingGraph, attempt: Attempt) -> bool:
         """Trying just the ops of that find is much cheaper than shrinking."""
         for earlier in self._new:
             if earlier.speaks_for_itself and earlier.shares_cause_with(whole):
@@ -148,20 +148,20 @@ class Search:
                     return True
         return False
 
-    def _is_left_open(self, failure: Failure) -> bool:
+    def _is_left_open(self, failure: FailingGraph) -> bool:
         """Whether it is one op, of whose answer TensorFlow promises only a part."""
         folders = (Path(m.folder) for m in self.setting.members if m.name in failure.ops)
         lone = failure.ops.total() == 1 and failure.finding.check == "values"
         return lone and any(checks.defines(folder, "promised") for folder in folders)
 
-    def _attempt(self, piece: Piece) -> Failure | None:
+    def _attempt(self, piece: Part) -> FailingGraph | None:
         folder = self.pipeline.scratch / "alone"
         try:
-            outline = self._ask("alone", Alone(self.setting, piece, str(folder)), Outline)
+            outline = self._ask("alone", Alone(self.setting, piece, str(folder)), Makeup)
         except StageFailedError:  # not every cut leaves a graph that TensorFlow takes
             return None
         outcome = self._run(Reference.load(folder))
-        return Failure(piece, outline, outcome) if outcome.verdict.findings else None
+        return FailingGraph(piece, outline, outcome) if outcome.verdict.findings else None
 
     def _run(self, reference: Reference) -> Outcome:
         outcome = self.pipeline.run(reference, self.setting.cell, self.timeout)
@@ -186,14 +186,14 @@ def _is_idle(finding: Finding, reference: Reference) -> bool:
     return finding.check == "bound"
 
 
-def _shrunk(whole: Failure, attempt: Attempt) -> tuple[Failure, Failure]:
+def _shrunk(whole: FailingGraph, attempt: Attempt) -> tuple[FailingGraph, FailingGraph]:
     """The smallest piece of the graph's own ops, and the smallest with stand-ins.
 
     Any failure will do, since one op's wrong shape may be a later one's error.
     """
     steps = tuple(whole.outline.ops)
 
-    def with_steps(some: reducer.Piece) -> Failure | None:
+    def with_steps(some: reducer.Piece) -> FailingGraph | None:
         return whole if some == steps else attempt(replace(whole.piece, steps=some))
 
     kept = reducer.reduce(steps, whole.outline.sources, lambda some: bool(with_steps(some)))

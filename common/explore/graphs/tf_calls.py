@@ -9,18 +9,18 @@ import tensorflow as tf
 
 from common.core.case import Case, Shapes
 from common.core.facts import Facts, holds
-from common.core.known import KnownFailure
 from common.core.loading import blaming
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Arrays
 from common.core.tolerance import Close, Exact, Measured, Tolerance
 from common.describe.fields import InvalidChoicesError
-from common.engines import tf_graph
-from common.engines.tf_facts import graph_facts, readable_tensors
+from common.engines.references import tf_graph
+from common.engines.references.tf_facts import graph_facts, readable_tensors
 from common.explore import snippet
 from common.explore.graphs import operands, tf_grow, tf_pieces, tf_source, tf_steps
 from common.explore.graphs.graph import Graph
-from common.explore.graphs.protocol import Alone, Batch, Member, Outline, Packed, Setting, prefix
+from common.explore.graphs.protocol import Alone, Batch, Makeup, Member, Packed, Setting, prefix
+from common.known.entries import KnownFailure
 
 NAME = "graph"  # in place of an op's
 RULE = Measured(units=512)  # at f32, eight times the furthest that a disturbed run moves
@@ -92,7 +92,7 @@ def batch(request: Batch) -> Packed:
     return packed
 
 
-def alone(request: Alone) -> Outline:
+def alone(request: Alone) -> Makeup:
     """Raises if there is no such piece, or if its answer hangs on a near-tie."""
     graph = _piece(request)
     magnitudes = tf_steps.magnitudes(graph, tf_steps.noise_in(request.setting.cell))

@@ -7,10 +7,10 @@ import tensorflow as tf
 
 from common.core.tensors import Array
 from common.describe import require
-from common.engines.tf_graph import Builder
+from common.engines.references.tf_graph import Builder
 from common.explore.graphs import tf_steps
 from common.explore.graphs.graph import Graph, Step
-from common.explore.graphs.protocol import KIN, Piece
+from common.explore.graphs.protocol import KIN, Part
 
 _STAND_INS: dict[str, Builder] = {
     "Reshape": lambda x, how: {"y": tf.raw_ops.Reshape(tensor=x, shape=how)},
@@ -21,7 +21,7 @@ _STAND_INS: dict[str, Builder] = {
 }
 
 
-def piece_of(graph: Graph, piece: Piece) -> Graph:
+def piece_of(graph: Graph, piece: Part) -> Graph:
     """Raises one of REFUSALS where there is no such graph."""
     graph = graph.cut(piece.steps, piece.hidden)
     for name in piece.bypassed:

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from common.core.case import Case
 from common.core.reference import SCOPE
-from common.engines.tf_source import python_names
+from common.engines.references.tf_source import python_names
 from common.explore import snippet
 
 CASES = """\

@@ -13,7 +13,7 @@ from common.core.cell import Cell
 from common.core.loading import load_name
 from common.core.tensors import Array, Arrays, is_float
 from common.describe import Op
-from common.engines.tf_graph import Builder
+from common.engines.references.tf_graph import Builder
 from common.explore.graphs.graph import Graph, Step
 from common.explore.graphs.protocol import Member
 
@@ -50,7 +50,7 @@ def run(step: Step, values: Arrays) -> Arrays:
 
 def noise_in(cell: Cell) -> float:
     """Some way above one rounding."""
-    return {"FP16": 2.0**-10, "BF16": 2.0**-8}.get(cell.precision, 2.0**-18)
+    return {"f32": 2.0**-18, "f16": 2.0**-10, "bf16": 2.0**-8}[cell.precision.hint]
 
 
 def disturbed(array: Array, noise: float, rng: Generator, zeros: bool = False) -> Array:

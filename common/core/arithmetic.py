@@ -1,0 +1,24 @@
+"""The types that a model was really held and computed in."""
+
+import msgspec
+
+from common.core.precision import Computed, Precision
+
+
+class Arithmetic(msgspec.Struct, frozen=True):
+    """The precision that a model was asked for, and what it got."""
+
+    asked: str = "FP32"
+    computed: Computed = "f32"
+    compressed: int = 0  # how many constants the IR holds in f16
+    gpu: bool = False
+
+    @property
+    def narrowest(self) -> Computed:
+        """The coarsest type that a float32 of the model was held in."""
+        return "f16" if self.compressed and self.computed == "f32" else self.computed
+
+    def asked_as(self, precision: Precision) -> "Arithmetic":
+        """Constants that were f16 in the graph itself count only where compression was asked."""
+        compressed = self.compressed if precision.compressed else 0
+        return Arithmetic(precision.name, self.computed, compressed, self.gpu)

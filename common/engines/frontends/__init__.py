@@ -1,0 +1,1 @@
+"""In a worker: a converter for each frontend."""

@@ -1,0 +1,1 @@
+"""TensorFlow writes the references, and the cache keeps them."""

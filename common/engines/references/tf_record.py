@@ -1,0 +1,141 @@
+"""TensorFlow writes the reference of one case."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import tensorflow as tf
+
+from common.core.case import Case
+from common.core.reference import Manifest, Reference
+from common.core.tensors import (
+    Arrays,
+    dtype_name,
+    is_float,
+    join_runs,
+    load_arrays,
+    save_arrays,
+    split_name,
+    split_runs,
+)
+from common.core.tolerance import Exact, Rounded, Rounding, Tolerance
+from common.engines.protocol import ANSWERED, OPERANDS, Record, announce
+from common.engines.references import tf_bound, tf_graph
+from common.engines.references.tf_case import DrawnCase
+from common.engines.references.tf_facts import graph_facts, readable_tensors
+from common.engines.references.tf_predict import predict
+from common.engines.references.tf_source import source_of
+from common.judge import checks
+from common.judge.bounds import COARSEST, as_magnitude
+from common.judge.elements import Expectation
+from common.targets import undeclared
+
+
+def record(request: Record) -> bool:
+    """Saves the reference. Returns whether its bounds tell the answer from zeros in every cell."""
+    undeclared.refuse()
+    reference = make_reference(read_case(request))
+    reference.save(Path(request.folder))
+    outputs = (Expectation.of(reference, name) for name in reference.expected)
+    return not any(output.accepts_zeros(COARSEST) for output in outputs)
+
+
+def answer(request: Record) -> None:
+    undeclared.refuse()
+    save_arrays(Path(request.folder, ANSWERED), read_case(request).answer() or {})
+
+
+def read_case(request: Record) -> DrawnCase:
+    path = Path(request.folder, OPERANDS)
+    runs = split_runs(load_arrays(path))
+    path.unlink()
+    rounding = msgspec.convert(request.case["rounding"], Rounding | None)
+    case = replace(Case(**request.case, operands={}), rounding=rounding)
+    return DrawnCase(Path(request.op_folder), case, runs)
+
+
+def make_reference(drawn: DrawnCase) -> Reference:
+    folder, case, operands = drawn.folder, drawn.case, drawn.runs[0]
+    graph, inputs, outputs = drawn.build()
+    announce("reference")
+    values = _all_values(graph, inputs, outputs)
+    expected = {name: x for name, x in values.items() if split_name(name)[0] in outputs}
+    facts = graph_facts(graph, values, stripped=case.stripped, extension=case.extension)
+    delivered = tf_graph.pipeline_outputs(graph)
+    inputs |= {name: x for name, x in values.items() if split_name(name)[0] in delivered}
+    del values
+
+    tolerances, magnitudes, truths = _bounds(drawn, expected)
+    serialised = tf_graph.serialise(graph, case.stripped)
+    manifest = Manifest(
+        id=case.id,
+        op=case.op,
+        dtype=case.attrs.get("dtype") or next(map(dtype_name, operands.values()), None),
+        tensorflow=tf.__version__,
+        tolerances=dict.fromkeys(expected, Exact()) | tolerances,
+        strings=tf_graph.needs_tokenizers(graph),
+        extension=case.op if case.extension else None,
+        promised_by=case.op if checks.defines(folder, "promised") else None,
+        attrs=dict(case.attrs),
+        facts=facts,
+        source=source_of(serialised, [*inputs, *outputs]),
+    )
+    fed = {name.removesuffix(":0").removesuffix("_real") for name in inputs}
+    constants = {f"{name}:0": array for name, array in operands.items() if name not in fed}
+    return Reference(
+        manifest,
+        serialised,
+        inputs,
+        expected,
+        magnitudes,
+        truths,
+        constants,
+        predict(drawn, expected, facts),
+    )
+
+
+def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
+    """The outputs, and for the facts every other tensor. A huge one is fetched only once."""
+    sources = {name: graph.get_tensor_by_name(name).op.inputs[0].name for name in outputs}
+    readable = set(readable_tensors(graph)) - set(outputs)
+    sources = {name: source if source in readable else name for name, source in sources.items()}
+    runs = []
+    with tf_graph.session(graph) as run:
+        for fed in split_runs(inputs):
+            values = fed | run(fed, sorted({*readable, *sources.values()} - fed.keys()))
+            runs.append({name: values[source] for name, source in sources.items()} | values)
+    return join_runs(runs)
+
+
+def _bounds(drawn: DrawnCase, expected: Arrays) -> tuple[dict[str, Tolerance], Arrays, Arrays]:
+    """The rule, the magnitudes and the truths of the outputs that may round."""
+    case, operands = drawn.case, drawn.runs[0]
+    floats = {name: value for name, value in expected.items() if is_float(value)}
+    if case.rounding is None:
+        sums = checks.sums(drawn.folder, operands, case.attrs)
+        found = {name: sums[name[:-2]] for name in floats if name[:-2] in sums}
+        weight = 0 if case.exact else 1
+        return (
+            {name: Rounded(weight * total.terms) for name, total in found.items()},
+            {n: weight * total.magnitude.reshape(floats[n].shape) for n, total in found.items()},
+            {},
+        )
+    listed = case.rounding.outputs
+    names = [name for name in floats if not listed or name.partition(":")[0] in listed]
+    if not names:
+        return {}, {}, {}
+    if case.exact:  # not Exact, which minds the sign of a zero; a sum may give either
+        zeros = {name: np.zeros(floats[name].shape) for name in names}
+        return dict.fromkeys(names, Rounded(0)), zeros, {}
+    truths, magnitudes = tf_bound.measure(drawn, expected)
+    rules = tf_bound.rules_for(case.rounding, drawn, {name: floats[name] for name in names})
+    for name, floor in checks.floors(drawn.folder, drawn.runs, case.attrs).items():
+        if name in rules:
+            magnitudes[name] += as_magnitude(floor, rules[name])
+    return (
+        {**rules},
+        {name: magnitudes[name] for name in names},
+        {name: truths[name] for name in names if truths[name].dtype != floats[name].dtype},
+    )

@@ -1,0 +1,1 @@
+"""Freezes, inlines, cuts, unrolls, disturbs and reduces graphs of TensorFlow."""

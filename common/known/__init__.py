@@ -1,0 +1,1 @@
+"""Known failures: their entries, the one matcher, and the witnesses that hold them to account."""

@@ -1,0 +1,109 @@
+"""An op's package, loaded: its cases, its known failures and their witnesses."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from common.core import layout
+from common.core.case import Case
+from common.core.cell import Cell
+from common.core.errors import BuildError
+from common.core.loading import IMPORT_SECONDS, blaming, load_name
+from common.core.tolerance import Rounding
+from common.known import entries as known
+from common.known import witness
+from common.known.entries import KnownFailure
+
+
+@runtime_checkable
+class Description(Protocol):
+    """The `OP` of a cases.py, which common.describe defines."""
+
+    rounding: Rounding | None
+    on_gpu: list[str]
+
+    def cases(self) -> list[Case]: ...
+
+
+@dataclass(frozen=True)
+class Package:
+    folder: Path
+    description: Description | None
+    cases: list[Case]  # with the witnesses
+    known_failures: list[KnownFailure]  # its own, and then the shared ones
+    witnesses: dict[str, KnownFailure]  # by case id
+
+    @classmethod
+    def load(
+        cls, folder: Path, seconds: float = IMPORT_SECONDS, drawing: bool = False
+    ) -> "Package":
+        """When `drawing` more cases, a glob for ids may match only those."""
+        names, path = load_name(folder, "cases", "__dict__", seconds), folder / "cases.py"
+        description = names.get("OP") if isinstance(names.get("OP"), Description) else None
+        with blaming(path, seconds):
+            listed = description.cases() if description else names.get("CASES")
+        if not (isinstance(listed, list) and listed and all(isinstance(c, Case) for c in listed)):
+            raise BuildError(
+                f"{path}: define OP = Op(...), or CASES as a list of one or more Case."
+            )
+        if description and "CASES" in names:
+            raise BuildError(f"{path}: beside OP, CASES would never run. Give them as `picked`.")
+
+        package = cls(folder, description, [], [], {})
+        package.cases.extend(map(package.adopt, listed))
+        own = known.load(folder, None if drawing else [case.id for case in package.cases])
+        shared = known.load_shared(folder.parent)
+        package.known_failures.extend([*own, *shared])
+        if layout.is_pattern(folder):  # its graphs hold other packages' ops
+            everyone = known.load_all(layout.ops_folder_of(folder))
+            package.known_failures.extend([e for e in everyone if e not in own + shared])
+        package._add_witnesses(own, folder)
+        if description:
+            hosted = [e for e in shared if (e.witness or {}).get("package") == folder.name]
+            if hosted:  # a shipped witness is not written for a user's package of that name
+                beside = {entry.name for entry in known.load(folder.parent)}  # NaN equals nothing
+                hosted = [entry for entry in hosted if entry.name in beside]
+            package._add_witnesses(hosted, folder.parent)
+        _check_ids(package.cases, path)
+        return package
+
+    def adopt(self, case: Case) -> Case:
+        """Gives a case what it takes from its op."""
+        rounding = case.rounding or (self.description.rounding if self.description else None)
+        return replace(case, op=self.folder.name, rounding=rounding)
+
+    def cases_in(self, cell: Cell) -> list[Case]:
+        """A witness runs only in the cells that its entry names."""
+        witnesses = self.witnesses
+        cases = [c for c in self.cases if c.id not in witnesses or witnesses[c.id].names_cell(cell)]
+        if cell.device_kind == "CPU" or not self.description:
+            return cases
+        # A GPU takes seconds to compile each model, so its precommit tier is a smaller pick.
+        quick = {*witnesses, *(f"{self.folder.name}-{name}" for name in self.description.on_gpu)}
+        return [case if case.id in quick else replace(case, tier="nightly") for case in cases]
+
+    def _add_witnesses(self, entries: list[KnownFailure], home: Path) -> None:
+        by_id = {case.id: case for case in self.cases}
+        for entry in (entry for entry in entries if entry.witness is not None):
+            try:
+                case = self.adopt(witness.case_of(entry, by_id))
+            except (ValueError, TypeError, OverflowError) as error:
+                raise BuildError(
+                    f"{home / known.FILE_NAME}: in the witness of {entry.name!r}, {error}"
+                ) from None
+            self.cases.append(case)
+            self.witnesses[case.id] = entry
+
+
+def _check_ids(cases: list[Case], path: Path) -> None:
+    for case_id, count in Counter(case.id for case in cases).items():
+        if count > 1:
+            raise BuildError(f"{path}: {count} cases have the id {case_id}. Rename one.")
+        if not re.fullmatch(r"[\w.-]{1,200}", case_id, re.ASCII):
+            raise BuildError(
+                f"{path}: rename {case_id!r}. An id has at most 200 letters, digits and _.-"
+            )
+    if odd := [case for case in cases if case.tier not in ("precommit", "nightly")]:
+        raise BuildError(f"{path}: the tier of {odd[0].id} must be precommit or nightly.")
