@@ -14,8 +14,8 @@ from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.judge import checks
+from common.known import damage, example, witness
 from common.known import entries as known
-from common.known import example, witness
 from common.known.answers import Answers
 from common.known.entries import KnownFailure
 from common.targets.package import Package
@@ -41,7 +41,7 @@ class Checker:
         if outcome.arithmetic:
             warnings = (rewrite.warning(outcome.layers) for rewrite in rewrites)
             outcome = outcome.amended(warnings=tuple(filter(None, warnings)))
-        if any("crash" in entry.checks for entry in entries):
+        if any("crash" in entry.checks or entry.damages_memory for entry in entries):
             self.pipeline.replace_openvino(cell)
         verdict = self.judge(outcome, entries)
         if own := self.package.witnesses.get(case.id):
@@ -59,6 +59,10 @@ class Checker:
             verdict = _judge_witness(outcome, own, entries)
         else:
             verdict = known.judge(outcome.verdict, entries, about.facts)
+        for entry in (entry for entry in entries if entry.damages_memory):
+            if entry is own or self.answers.has_stopped(entry, about.id):
+                # The record cannot say what such a case gives when it gets through.
+                return damage.excuse_any_stop(verdict, entry)
         return self.answers.hold(verdict, entries, outcome.cell, outcome.environment)
 
     def run(

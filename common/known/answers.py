@@ -95,6 +95,15 @@ class Answers:
             causes=tuple(cause for cause in verdict.causes if cause.name in excuses),
         )
 
+    def has_stopped(self, entry: KnownFailure, case_id: str) -> bool:
+        """Whether this entry has kept the case from an answer, in any setting."""
+        records = (self.seen.get((setting, case_id, entry.name), []) for setting in self.since)
+        return any(
+            mark == ANYTHING or mark.endswith((" error", " crash", " timeout"))
+            for marks in records
+            for mark in marks
+        )
+
     def require(self, verdict: Verdict, marks: Marks, cell: Cell, where: Environment) -> Verdict:
         """Fails a case that an entry covers with no record of it."""
         setting = setting_of(cell, where)

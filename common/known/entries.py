@@ -52,6 +52,7 @@ class KnownFailure(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_o
     checks: tuple[Check, ...] = ()
     error: Text = "."  # a regular expression, searched for in the message
     predicts: str | None = None
+    damages_memory: bool = False  # so it can end a run with any error, crash or hang
     # What holds it to account
     witness: dict[str, Any] | None = None
     unpredictable: Text | None = None  # why no one can say what the witness gives
