@@ -29,6 +29,11 @@ from common.describe import Op, Tensor
 huge = Case("huge", lambda rng: dict(x=rng.random(125_000_000, "float32")))
 OP = Op(x=Tensor(["float32"]), rounds={rounds}, picked=[huge])
 """
+ROUNDING = """
+from dataclasses import replace
+from common.core.tolerance import Rounding
+CASES = [replace(case, rounding=Rounding()) for case in CASES]
+"""
 
 
 def run(command: Sequence[str], cwd: str = ".") -> tuple[float, float]:
@@ -119,6 +124,10 @@ def unpack_released_ops(folder: str) -> None:
     """The same five ops, so that figures compare from release to release."""
     with tarfile.open(ROOT / "tests/released/schema-1.tar.gz") as archive:
         archive.extractall(folder, filter="data")
+    for op in ("matmul", "ctc_greedy_decoder"):  # the changelog's upgrade step for `sums`
+        Path(folder, "ops", op, "checks.py").unlink()
+        with Path(folder, "ops", op, "cases.py").open("a") as cases:
+            cases.write(ROUNDING)
 
 
 def generate(folder: str, count: int, op: str = "Tanh", cases: str = "") -> None:

@@ -16,22 +16,16 @@ from common.core.loading import load_name
 from common.core.tensors import dtype_name
 from common.describe.fields import InvalidChoicesError
 from common.describe.windows import below_zero
-from common.explore import described, snippet
-from common.targets.package import Package
+from common.explore import drawing, snippet
 
-STRATEGY = """
-    from hypothesis import strategies as st
-    from common.core.case import Case, words
-    from common.explore.strategies import tensors
-
-    @st.composite
-    def cases(draw):
-        shape = (draw(st.integers(1, 4)),) * 2
-        word = draw(st.sampled_from(["calm", "calm", "calm", "stormy"]))
-        return Case(words(word, shape), {"x": draw(tensors("int32", shape, st.integers(0, 5000)))})
-
-    CASES = cases()
-    """
+# The id of a stormy case has that word, on which a crash can be planted.
+PRODUCTS = """
+    x=Tensor(["int32"], rank=(2, 2), values=between(4097, 5000)),
+    sky=Choice("calm", "stormy"),
+    derive=lambda x, values, shapes: require(
+        0 < x.size < 26 and (values, shapes) == ("ordinary", "static")
+    )"""
+NEGATED = "lambda x: {'y': -x}"
 KNOWN_CRASH = """
     [[failure]]
     name = "smallest"
@@ -52,9 +46,10 @@ def pasted(text):
 
 
 def test_two_causes_are_found_shrunk_and_repeated_from_the_seed(space):
-    space.add_op(builder_py="def build(x):\n    return {'y': x @ x}", strategy_py=STRATEGY)
+    builder = "lambda x: {'y': tf.matmul(x, x, transpose_b=True)}"
+    space.describe_op("product", "MatMul", builder, PRODUCTS)
     # A shipped entry knows that large integer products round.
-    arguments = ["explore", "--cases", "250", "--seed", "3", "--ignore-known"]
+    arguments = ["explore", "--cases", "150", "--seed", "3", "--ignore-known"]
     found = []
     for out in ("a", "b"):
         done = space.run(*arguments, "--out", out, env=planted("crash:stormy"))
@@ -63,13 +58,13 @@ def test_two_causes_are_found_shrunk_and_repeated_from_the_seed(space):
         found.append({folder.name: (folder / "case.txt").read_text() for folder in folders})
     assert found[0] == found[1]
     wrong, crash = (pasted(text) for _, text in sorted(found[0].items()))
-    assert (crash.name, crash.operands["x"].tolist()) == ("stormy-1x1-found", [[0]])
+    assert crash.name == "int32-1x1-sky_stormy-found"
     assert wrong.operands["x"].size <= 4
-    assert space.run("replay", f"a/cpu-fp32-new/explore/negate-{wrong.name}").code == 3
+    assert space.run("replay", f"a/cpu-fp32-new/explore/product-{wrong.name}").code == 3
 
 
 def test_known_failures_are_passed_over(space):
-    space.add_op(strategy_py=STRATEGY, known_failures_toml=KNOWN_CRASH)
+    space.describe_op("negate", "Neg", NEGATED, PRODUCTS, known_failures_toml=KNOWN_CRASH)
     arguments, fault = ["explore", "--cases", "12", "--seed", "0"], planted("crash:1x1")
     done = space.run(*arguments, env=fault)
     assert (done.code, "0 found in 12 cases" in done.text) == (0, True), done.text
@@ -79,7 +74,8 @@ def test_known_failures_are_passed_over(space):
 
 @functools.cache
 def strategy(op):
-    return described.strategy_of(Package.load(ROOT / "ops" / op))[0]
+    folder = ROOT / "ops" / op
+    return drawing.cases(load_name(folder, "cases", "OP"), folder / "cases.py")
 
 
 def test_a_description_is_enough_to_find_and_shrink_a_fault(space):
@@ -100,31 +96,30 @@ def test_a_drawn_case_pastes_back_as_itself(op, data):
 
 
 def test_errors_in_drawing_are_explained_and_a_later_intermittent_fault_is_still_saved(space):
-    space.describe_op("a_fill", "Neg", "lambda x: {'y': -x}", """
+    space.describe_op("a_fill", "Neg", NEGATED, """
         x=Tensor(["float32"], shapes=[(3,)]),
         derive=lambda x: {"x": x + 1 // (x.size in (0, 3, 6, 9) or x.size >= 67)}""")  # fmt: skip
-    strategy = (
-        "from hypothesis import strategies as st\nfrom common.core.case import Case\nCASES = "
-    )
-    space.add_op("b_exit", strategy_py=strategy + "st.just(Case('a', lambda rng: exit(0)))")
-    space.add_op("c_number", strategy_py=strategy + "st.integers()")
-    space.add_op("d_never", strategy_py=strategy + "st.nothing()")
-    flaky = "st.just(Case('a', {'x': [1.0]}, shapes='dynamic'))"
-    space.add_op("e_flaky", strategy_py=strategy + flaky)
-    fault = planted("crash:a-dynamic")  # which misses the second run, of a-found-dynamic
-    done = space.run("explore", "--cases", "12", "--seed", "0", env=fault)
+    space.describe_op("b_exit", "Neg", NEGATED, """
+        x=Tensor(["float32"], shapes=[(3,)]),
+        derive=lambda x: exit(0) if 0 < x.size < 67 and x.size % 3 else None""")  # fmt: skip
+    space.add_op("c_listed")
+    space.add_op("d_retired", strategy_py="")
+    space.describe_op("e_flaky", "Neg", NEGATED, 'x=Tensor(["float32"], rank=(0, 0))')
+    fault = planted("crash:scalar-dynamic")  # which misses the second run, of scalar-found-dynamic
+    done = space.run("explore", "--cases", "40", "--seed", "0", env=fault)
     assert done.code == 1, done.text
     for words in (
         "a_fill/cases.py:8: ZeroDivisionError",
         "while drawing {'dtype': 'float32', 'shape': (",
-        "b_exit/strategy.py:3: SystemExit",
-        "c_number/strategy.py: CASES must draw a Case, not int",
-        "d_never/strategy.py: Unsatisfiable",
-        "FAILED e_flaky-a-dynamic",
+        "b_exit/cases.py:8: SystemExit",
+        "c_listed/cases.py: `explore` draws from a description",
+        "d_retired/strategy.py: `explore` now draws from the op's description, so delete",
+        "FAILED e_flaky-float32-scalar-dynamic",
         "INTERMITTENT",
     ):
         assert words in done.text, done.text
-    assert "SIGSEGV" in (done.out / "cpu-fp32-new/explore/e_flaky-a-dynamic/report.md").read_text()
+    saved = done.out / "cpu-fp32-new/explore/e_flaky-float32-scalar-dynamic"
+    assert "SIGSEGV" in (saved / "report.md").read_text()
 
 
 def test_each_family_of_data_is_drawn_in_each_type_that_it_does_not_rule_out():

@@ -21,6 +21,11 @@ from common.reports import origins, out_folder, results
 from common.targets.package import Package
 
 FAILURES = "out/cpu-fp32-new/failures"
+ROUNDING = """
+from dataclasses import replace
+from common.core.tolerance import Rounding
+CASES = [replace(case, rounding=Rounding()) for case in CASES]
+"""
 
 
 @pytest.fixture
@@ -71,17 +76,22 @@ def test_the_firsts_results_are_kept_as_stale(stored):
     assert len(merged.cases) == len(old.cases) > 1
 
 
-def test_its_op_folders_are_green_and_still_bound_their_sums(stored):
+def test_its_op_folders_are_green_after_the_upgrade_step_that_is_asked_for(stored):
+    done = stored.run("test", "matmul")
+    assert (done.code, "delete `sums` and `Sum`" in done.text) == (1, True), done.text
+    for op in ("matmul", "ctc_greedy_decoder"):
+        (stored.folder / "ops" / op / "checks.py").unlink()
+        with (stored.folder / "ops" / op / "cases.py").open("a") as cases:
+            cases.write(ROUNDING)
     done = stored.run("test")
     assert (done.code, len(done.cases())) == (0, 145), done.text
-    done = stored.run("test", "matmul", "-k", "6x1", env=planted("matmul:four_ulps"))
+    done = stored.run("test", "matmul", "-k", "6x1", env=planted("matmul:one_per_cent"))
     assert done.code == 3, done.text
-    done = stored.run("explore", "reverse_sequence", "--cases", "5", "--seed", "0")
-    assert (done.code, "0 found in 5 cases" in done.text) == (0, True), done.text
 
 
 def test_its_case_ids_are_all_still_there_in_their_tiers(stored):
     for folder in (stored.folder / "ops").iterdir():
+        (folder / "checks.py").unlink(missing_ok=True)
         then = {(case.id, case.tier) for case in Package.load(folder).cases}
         now = Package.load(ROOT / "ops" / folder.name).cases
         # The nightly tier holds every case, so one may move up to precommit.

@@ -15,12 +15,12 @@ from common.core.errors import BuildError, Exit, LayercheckError
 from common.core.loading import blame
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
-from common.explore import described, drawing, snippet
+from common.explore import drawing, snippet
 from common.explore.search import CaseSearch, Find
 from common.known import entries as known
 from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
-from common.targets import undeclared
+from common.targets import retired, undeclared
 from common.targets.package import Package
 from common.targets.workspace import Target
 from common.testing.settings import Settings
@@ -69,8 +69,8 @@ def run(args: argparse.Namespace) -> Exit:
 def _explore(
     pipeline: Pipeline, target: Target, cell: Cell, seed: int, args: argparse.Namespace
 ) -> int:
+    retired.refuse_strategy(target.folder)
     package = Package.load(target.folder, drawing=True)
-    strategy, source = described.strategy_of(package)
     environment = pipeline.machine(cell).environment
     entries = [e for e in known.load(target.folder) if e.holds_in(cell, environment)]
     timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
@@ -79,7 +79,7 @@ def _explore(
     with Progress(target.op, "starting the engines") as progress:
         checker = Checker(pipeline, target, package)
         search = CaseSearch(checker, cell, timeout, args.ignore_known, progress.advance)
-        with drawing.guarded(strategy, package, source, timeout) as cases:
+        with drawing.guarded_cases(package, timeout) as cases:
             for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1
                 progress.clear()
@@ -101,7 +101,7 @@ def _explore(
         say(f"Rediscovered {count} recorded wrong answers and crashes.{missed}")
     if search.invalid:
         raise BuildError(
-            f"{source} drew {len(search.invalid)} cases that TensorFlow did "
+            f"{target.folder / 'cases.py'} drew {len(search.invalid)} cases that TensorFlow did "
             f"not run. Narrow it. The first was {search.invalid[0]}"
         )
     return found

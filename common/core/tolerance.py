@@ -1,10 +1,6 @@
 """What an op says of its rounding, and the rule that a reference keeps for each output."""
 
-from dataclasses import dataclass
-
 import msgspec
-
-from common.core.tensors import Array
 
 F32_UNITS = 32  # allowed in f32. An element's unit is its magnitude times the unit roundoff
 SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
@@ -54,11 +50,3 @@ class Close(msgspec.Struct, frozen=True, tag="close"):
 
 
 Tolerance = Exact | Measured | Rounded | Close
-
-
-@dataclass(frozen=True)
-class Sum:
-    """What the `sums` of an op's checks.py says of an output that adds floats."""
-
-    terms: int
-    magnitude: Array  # for each element, the sum of its terms' absolute values

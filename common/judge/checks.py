@@ -8,7 +8,6 @@ from common.core.loading import blaming, optional_name
 from common.core.prediction import Prediction
 from common.core.reference import Reference
 from common.core.tensors import Arrays, Shape, as_tensor, join_runs, split_name, split_runs
-from common.core.tolerance import Sum
 from common.judge.compare import Explain, Promised
 
 
@@ -51,11 +50,6 @@ def predictions(
 def floors(folder: Path, runs: list[Arrays], attrs: Mapping[str, Any]) -> Arrays:
     """`floors` gives each element's error in f32 from rounding a number that is no operand."""
     return join_runs([_as_outputs(_call(folder, "floors", [], {**run, **attrs})) for run in runs])
-
-
-def sums(folder: Path, operands: Arrays, attrs: Mapping[str, Any]) -> dict[str, Sum]:
-    """`sums` gives a bound by hand, for an op with no description to measure one from."""
-    return _call(folder, "sums", [], {**operands, **attrs})
 
 
 def _of_all_runs(given: list[Prediction | Arrays]) -> Prediction:

@@ -15,6 +15,7 @@ from common.core.tolerance import Rounding
 from common.known import entries as known
 from common.known import witness
 from common.known.entries import KnownFailure
+from common.targets import retired
 
 
 @runtime_checkable
@@ -40,6 +41,7 @@ class Package:
         cls, folder: Path, seconds: float = IMPORT_SECONDS, drawing: bool = False
     ) -> "Package":
         """When `drawing` more cases, a glob for ids may match only those."""
+        retired.refuse_sums(folder)
         names, path = load_name(folder, "cases", "__dict__", seconds), folder / "cases.py"
         description = names.get("OP") if isinstance(names.get("OP"), Description) else None
         with blaming(path, seconds):

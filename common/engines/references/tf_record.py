@@ -111,17 +111,10 @@ def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
 
 def _bounds(drawn: DrawnCase, expected: Arrays) -> tuple[dict[str, Tolerance], Arrays, Arrays]:
     """The rule, the magnitudes and the truths of the outputs that may round."""
-    case, operands = drawn.case, drawn.runs[0]
+    case = drawn.case
     floats = {name: value for name, value in expected.items() if is_float(value)}
     if case.rounding is None:
-        sums = checks.sums(drawn.folder, operands, case.attrs)
-        found = {name: sums[name[:-2]] for name in floats if name[:-2] in sums}
-        weight = 0 if case.exact else 1
-        return (
-            {name: Rounded(weight * total.terms) for name, total in found.items()},
-            {n: weight * total.magnitude.reshape(floats[n].shape) for n, total in found.items()},
-            {},
-        )
+        return {}, {}, {}
     listed = case.rounding.outputs
     names = [name for name in floats if not listed or name.partition(":")[0] in listed]
     if not names:
