@@ -22,7 +22,6 @@ import openvino_tokenizers  # noqa: F401 (adds the string ops)
 
 from common.core.reference import Reference
 from common.core.tensors import Arrays
-from common.engines.ov_run import bind, read_outputs
 from common.engines.references.tf_graph import build_graph, run_graph
 
 CORE = ov.Core()
@@ -38,10 +37,9 @@ def check(
         ov.save_model(model, f"{folder}/model.xml", compress_to_fp16=half)
         hint = {"INFERENCE_PRECISION_HINT": "f16" if half else "f32"}
         compiled = CORE.compile_model(CORE.read_model(f"{folder}/model.xml"), "CPU", hint)
-        request = bind(compiled, inputs)
-        request.infer()
-        for name, actual in read_outputs(compiled, request, outputs).items():
-            np.array_equal(actual, expected[name])
+        actual = compiled(inputs)
+        for name in outputs:
+            np.array_equal(actual[name], expected[name])
 
 
 def cases(*ids: str) -> None:

@@ -128,7 +128,7 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     harness = Harness.of(session.config)
     with contextlib.suppress(MachineError, OSError):  # the first test meets it again, and says so
         harness.build_references({op: list(wanted.values()) for op, wanted in cases.items()})
-    harness.pipeline.release_tensorflow()
+    harness.pipeline.tensorflow.close()
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -10,7 +10,7 @@ from common.core.data import fractions
 from common.core.tolerance import Rounding
 from common.engines.pipeline import Pipeline
 from common.judge.bounds import COARSEST
-from common.judge.compare import compare
+from common.judge.compare import compare_reference
 from common.targets.package import Package
 
 F32, COMPRESSED = Arithmetic(), Arithmetic("FP16", "f32", 1)
@@ -24,7 +24,7 @@ def record():
             package = Package.load(ROOT / "ops" / op)
             by_id = {case.id: case for case in package.cases}
             case = by_id[pick] if isinstance(pick, str) else package.description.pick(pick)
-            return pipeline.record(package.folder, package.adopt(case), 0, 60)
+            return pipeline.tensorflow.record(package.folder, package.adopt(case), 0, 60)
 
         yield reference
 
@@ -33,7 +33,7 @@ def checks(reference, change, used=F32):
     outputs = {
         name: change(value).astype(value.dtype) for name, value in reference.expected.items()
     }
-    return [found.check for found in compare(reference, outputs, used).findings]
+    return [found.check for found in compare_reference(reference, outputs, used).findings]
 
 
 @pytest.mark.parametrize("op", ["tanh", "add", "sum", "softmax", "conv2d", "matmul"])

@@ -10,7 +10,8 @@ from common.core.arithmetic import Arithmetic
 from common.core.data import fractions
 from common.core.reference import Manifest, Reference
 from common.core.tolerance import Close, Exact, Rounded
-from common.judge.compare import compare
+from common.judge.compare import compare, compare_reference
+from common.judge.elements import Expectation
 
 F32, F16 = Arithmetic(), Arithmetic("FP16", "f16", 2)
 DTYPES = ["bool", "int8", "int32", "int64", "uint64", "float16", "float32", "float64"]
@@ -21,7 +22,7 @@ sizes = st.tuples(st.integers(1, 4), st.integers(1, 300), st.integers(1, 4))
 def outcome(expected, actual, rule=None, used=F32, magnitude=None):
     manifest = Manifest(id="c", op="o", tensorflow="", tolerances={"y:0": rule or Exact()})
     reference = Reference(manifest, b"", {}, {"y:0": np.asarray(expected)}, {"y:0": magnitude})
-    return compare(reference, {"y:0": np.asarray(actual)}, used)
+    return compare_reference(reference, {"y:0": np.asarray(actual)}, used)
 
 
 def checks(*given, **options):
@@ -106,7 +107,6 @@ def test_close_is_absolute_near_zero_and_relative_above_one():
 
 
 def test_no_output_and_a_missing_output_fail():
-    manifest = Manifest(id="c", op="o", tensorflow="", tolerances={})
-    for expected in ({}, {"y:0": np.zeros(1)}):
-        (finding,) = compare(Reference(manifest, b"", {}, expected), {}, F32).findings
+    for expectations in ({}, {"y:0": Expectation("y", np.zeros(1))}):
+        (finding,) = compare(expectations, {}, F32).findings
         assert finding.check == "missing"

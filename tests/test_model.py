@@ -18,8 +18,8 @@ from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.precision import PRECISIONS
 from common.engines.pipeline import Pipeline
+from common.judge.movement import Given
 from common.model import samples, source, terminal
-from common.model.bound import Given
 from common.model.check import Order, check
 from common.model.engines import Engines
 
@@ -82,7 +82,7 @@ def run(engines, tmp_path, monkeypatch):
         request = Order(source.identify(path), cell, tmp_path, files, **defaults | options)
         lasting = engines.pipeline
         with Pipeline() as engines.pipeline:  # new workers of OpenVINO's, to take on the faults
-            engines.pipeline.machines = lasting.machines
+            engines.pipeline.openvino.machines = lasting.openvino.machines
             try:
                 return check(engines, request)
             finally:
@@ -130,7 +130,9 @@ def test_a_machine_whose_default_is_bf16_is_told_to_check_that(run, odd, engines
     machine = engines.pipeline.machine(Cell())
     xeon = msgspec.structs.replace(machine.environment, default_precision="bf16")
     monkeypatch.setitem(
-        engines.pipeline.machines, Cell(), msgspec.structs.replace(machine, environment=xeon)
+        engines.pipeline.openvino.machines,
+        Cell(),
+        msgspec.structs.replace(machine, environment=xeon),
     )
     assert any("--precision BF16" in note for note in run(odd / "tie").notes)
 

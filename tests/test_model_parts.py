@@ -6,8 +6,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.core.arithmetic import Arithmetic
 from common.graph.reducer import reduce
-from common.model import bound
+from common.judge import movement
 
 CHAIN = [f"n{number}" for number in range(500)]
 SOURCES = {node: [source] for source, node in itertools.pairwise(CHAIN)}
@@ -28,6 +29,10 @@ def test_one_node_takes_a_bisection_and_one_more_try():
     assert len(tried) <= 10
 
 
+def judge(expected, actual, runs):
+    return movement.judge("y", expected, actual, runs, Arithmetic())
+
+
 def disturbed(values, count=16):
     noise = np.random.default_rng(0).uniform(-1e-6, 1e-6, (count, *values.shape))
     return list((values * (1 + noise)).astype("float32"))
@@ -35,27 +40,27 @@ def disturbed(values, count=16):
 
 def test_a_huge_element_does_not_widen_the_bound_of_the_rest():
     logits = np.float32([-1e9, -1e9, -1e9, 0.5])
-    assert not bound.judge(logits, disturbed(logits)[0], disturbed(logits), None).wrong
-    assert bound.judge(logits, logits + np.float32(0.01), disturbed(logits), None).wrong
+    assert not judge(logits, disturbed(logits)[0], disturbed(logits)).wrong
+    assert judge(logits, logits + np.float32(0.01), disturbed(logits)).wrong
 
 
 def test_a_flip_is_excused_only_where_and_as_a_run_flipped():
     labels, runs = np.array([3, 5]), [np.array([3, 5]), np.array([9, 5])]
-    flipped = bound.judge(labels, np.array([9, 5]), runs, None)
+    flipped = judge(labels, np.array([9, 5]), runs)
     assert (flipped.wrong, flipped.flipped) == (False, 1)
-    assert bound.judge(labels, np.array([4, 5]), runs, None).wrong
-    assert bound.judge(labels, np.array([3, 9]), runs, None).wrong
+    assert judge(labels, np.array([4, 5]), runs).wrong
+    assert judge(labels, np.array([3, 9]), runs).wrong
 
 
 def test_a_length_may_change_only_as_far_as_a_run_changed_it():
     kept, longer = np.array([4, 2]), np.array([4, 2, 7])
-    assert not bound.judge(kept, longer, [kept, longer], None).wrong
-    assert bound.judge(kept, longer, [kept, kept], None).wrong
-    assert bound.judge(kept, np.array([4, 2, 7, 1]), [kept, longer], None).wrong
+    assert not judge(kept, longer, [kept, longer]).wrong
+    assert judge(kept, longer, [kept, kept]).wrong
+    assert judge(kept, np.array([4, 2, 7, 1]), [kept, longer]).wrong
 
 
 def test_nan_matches_only_nan():
     values = np.float32([np.nan, 1])
-    assert not bound.judge(values, values, disturbed(values), None).wrong
-    assert bound.judge(values, np.float32([0, 1]), disturbed(values), None).wrong
-    assert bound.judge(values, np.float32([np.nan, np.nan]), disturbed(values), None).wrong
+    assert not judge(values, values, disturbed(values)).wrong
+    assert judge(values, np.float32([0, 1]), disturbed(values)).wrong
+    assert judge(values, np.float32([np.nan, np.nan]), disturbed(values)).wrong

@@ -85,5 +85,7 @@ def test_faults_that_bite_under_a_condition_survive_cases_that_never_meet_it(spa
 def test_trips_and_lists_are_counted_in_the_graph(pipeline, op, choices, counts):
     folder = ROOT / "ops" / op
     package = Package.load(folder)
-    reference = pipeline.record(folder, package.adopt(package.description.case(**choices)), 0, 60)
-    assert pipeline.count(reference, COUNTED, 60) == counts
+    reference = pipeline.tensorflow.record(
+        folder, package.adopt(package.description.case(**choices)), 0, 60
+    )
+    assert pipeline.tensorflow.count(reference, COUNTED, 60) == counts

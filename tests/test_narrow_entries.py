@@ -28,7 +28,7 @@ def may_crash():
         def names(folder, operands, attrs, const=(), only=None):
             package = Package.load(ROOT / folder)
             case = package.adopt(Case("probe", operands, attrs, const, only=only))
-            facts = pipeline.record(package.folder, case, 0, 60).manifest.facts
+            facts = pipeline.tensorflow.record(package.folder, case, 0, 60).manifest.facts
             return {e.name for e in ENTRIES if "crash" in e.checks and e.covers(case.id, facts)}
 
         yield names

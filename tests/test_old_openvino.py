@@ -63,6 +63,6 @@ def test_our_own_error_is_no_verdict_and_bisect_passes_over_it(space, monkeypatc
     variables = space.variables({"PYTHONPATH": str(start)})
     monkeypatch.setattr(launch, "prepare", lambda *_: (BIN / "layercheck", variables))
     monkeypatch.chdir(space.folder)
-    said = r"says nothing of OpenVINO: AttributeError: .*'save_model'.*ov_convert:\d+"
+    said = r"says nothing of OpenVINO: AttributeError: .*'save_model'.*ov_run:\d+"
     with pytest.raises(MachineError, match=said):
         bisect._try(Request.parse([]), ["test", "negate", "--case=negate-first", "-n0"])

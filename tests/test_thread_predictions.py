@@ -6,7 +6,7 @@ from helpers import ROOT
 
 from common.core.arithmetic import Arithmetic
 from common.engines.pipeline import Pipeline
-from common.judge.compare import compare
+from common.judge.compare import compare_reference
 from common.known import entries as known
 from common.targets.package import Package
 
@@ -22,11 +22,15 @@ def judge(pipeline, case_id, name):
     folder = ROOT / "ops" / case_id.partition("-")[0]
     (case,) = (case for case in Package.load(folder).cases if case.id == case_id)
     (entry,) = (entry for entry in known.load(folder) if entry.name == name)
-    reference = pipeline.record(folder, case, 0, 60)
+    reference = pipeline.tensorflow.record(folder, case, 0, 60)
     (output,) = reference.expected
 
     def green(answer):
-        return all(map(entry.excuses, compare(reference, {output: answer}, Arithmetic()).findings))
+        return all(
+            map(
+                entry.excuses, compare_reference(reference, {output: answer}, Arithmetic()).findings
+            )
+        )
 
     return reference, green
 

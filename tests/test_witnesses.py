@@ -214,7 +214,7 @@ def test_hardware_takes_an_emulated_entry_only_if_its_witness_shows(
     del package.known_failures[1:]  # a shipped one has the same cause
     with Pipeline() as pipeline:
         checker = Checker(pipeline, load_targets(folder)["test"], package)
-        reference = pipeline.record(folder, package.cases[0], 0, 60)
+        reference = pipeline.tensorflow.record(folder, package.cases[0], 0, 60)
         assert checker.check(package.cases[0], reference, Cell(), 60)[1].status == status
 
 

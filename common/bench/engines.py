@@ -16,11 +16,11 @@ from openvino.frontend import FrontEnd
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.loading import load_name
-from common.core.reference import Reference
+from common.core.program import Program
 from common.core.tensors import Arrays
-from common.engines import ov_run
-from common.engines.frontends import new as ov_convert
-from common.engines.protocol import IR, Convert
+from common.engines import ov_ports, ov_run
+from common.engines.execution import IR
+from common.engines.jobs import Convert
 
 Call = Callable[[], object]
 
@@ -63,37 +63,29 @@ def _load_tokenizers() -> Callable[..., None]:
 class OpenVino:
     """Goes through the pipeline's own stages, and keeps the time of each."""
 
-    def __init__(
-        self, folder: Path, reference: Reference, cell: Cell, ops_folder: Path, threads: int
-    ) -> None:
+    def __init__(self, program: Program, inputs: Arrays, cell: Cell, threads: int) -> None:
         self.setup: dict[str, float] = {}
-        self._inputs = reference.inputs
+        self._program, self._inputs = program, inputs
         on_cpu = {"INFERENCE_NUM_THREADS": threads, "ENABLE_HYPER_THREADING": True}
-        strings = reference.manifest.strings and cell.frontend.extensible
+        strings = program.strings and cell.frontend.extensible
         rules = mock.patch.object(FrontEnd, "__init__", _load_tokenizers()) if strings else None
+        folder = Path(program.path).parent
+        files = (None, IR) if cell.precision.compressed else (IR, None)
         with rules or nullcontext(), self._timed("convert"):
-            ov_convert.convert(
-                Convert(
-                    str(folder),
-                    cell.frontend,
-                    {"FP16" if cell.precision.compressed else "FP32": IR},
-                    str(ops_folder),
-                )
-            )
+            Convert(program, cell.frontend, str(folder), *files).run()
             self._model = ov_run.core().read_model(str(folder / IR))
         with self._timed("compile"):
             settings = on_cpu if cell.device == "CPU" else {}
             self._compiled = ov_run.compile_model(self._model, cell, NUM_STREAMS="1", **settings)
-        request = ov_run.bind(self._compiled, self._inputs)
+        request = self._new_request()
         with self._timed("first inference"):
             request.infer(share_outputs=True)
-        self.outputs = ov_run.read_outputs(self._compiled, request, list(reference.expected))
-        self.arithmetic = ov_run.arithmetic(self._model, self._compiled, cell)
+        views = ov_run.read(request, ov_ports.outputs_of(self._compiled, program))
+        self.outputs = {name: view.copy() for name, view in views.items()}
 
     def new_call(self) -> Call:
         """With tensors of its own: where they lie in memory moves a time by several per cent."""
-        request = ov_run.bind(self._compiled, self._inputs)
-        return functools.partial(request.infer, share_outputs=True)
+        return functools.partial(self._new_request().infer, share_outputs=True)
 
     def executes(self, op_type: str) -> bool:
         """Whether some layer that runs at inference came from an op of this type."""
@@ -105,6 +97,11 @@ class OpenVino:
             if layer["layerType"].astype(str)
             not in ("Const", "Constant", "Input", "Output", "Reorder")
         )
+
+    def _new_request(self) -> Any:
+        request = self._compiled.create_infer_request()
+        ov_run.bind(request, ov_ports.inputs_of(self._compiled, self._program), self._inputs)
+        return request
 
     @contextmanager
     def _timed(self, stage: str) -> Iterator[None]:

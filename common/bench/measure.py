@@ -11,6 +11,7 @@ import pytest
 from common.bench import engines, timing
 from common.bench.workload import Workload
 from common.core.measurement import Measurement
+from common.core.tensors import split_runs
 from common.core.verdict import Verdict
 from common.targets.keys import usable_cores
 from common.targets.workspace import load_targets
@@ -54,7 +55,7 @@ def _prepare(harness: Harness, folder: Path, workload: Workload) -> _Prepared:
     engines.limit_threads(threads)
     timeout = settings.seconds(cell, load_targets(folder)["bench"].timeout)
     # First in workers, where oneDNN is off, and a crash or a hang costs this workload alone.
-    reference = harness.pipeline.record(folder, case, settings.seed, timeout)
+    reference = harness.pipeline.tensorflow.record(folder, case, settings.seed, timeout)
     entries = checker.entries(reference, cell, timeout)
     outcome = checker.run(reference, cell, timeout)
     moved = sum(
@@ -71,7 +72,7 @@ def _prepare(harness: Harness, folder: Path, workload: Workload) -> _Prepared:
     if refusal := _refuse(about, checker.judge(outcome, entries)):
         return refusal
 
-    openvino = engines.OpenVino(outcome.folder, reference, cell, folder.parent, threads)
+    openvino = engines.OpenVino(outcome.program, split_runs(reference.inputs)[0], cell, threads)
     outcome = outcome.answered(openvino.outputs, folder.parent)
     if refusal := _refuse(about, checker.judge(outcome, entries)):
         return refusal

@@ -17,7 +17,7 @@ from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, NothingSelectedError
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
-from common.explore.graphs.protocol import Member, Setting
+from common.explore.graphs.protocol import FindObstacle, Member, Setting
 from common.explore.graphs.search import CALLS, GraphFind, GraphSearch
 from common.known import entries as known
 from common.known.entries import KnownFailure
@@ -83,7 +83,7 @@ def _members(
     for target in (target for target in targets if not layout.is_pattern(target.folder)):
         member = Member(str(target.folder), target.ops, target.tags)
         try:
-            obstacle = tensorflow.call(f"{CALLS}:obstacle", member, str, "build", timeout)
+            obstacle = tensorflow.do(FindObstacle(member), "build", timeout)
             by_obstacle[obstacle].append(member)
         except StageFailedError as failure:
             note(f"error: {failure}")

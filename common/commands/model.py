@@ -14,8 +14,8 @@ from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
+from common.judge.movement import Given
 from common.model import kept, result, samples, source, terminal
-from common.model.bound import Given
 from common.model.check import Order, check
 from common.model.engines import Engines
 from common.reports import origins

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from common.core.precision import Computed, Precision
+from common.core.precision import Computed
 
 
 class Arithmetic(msgspec.Struct, frozen=True):
@@ -17,8 +17,3 @@ class Arithmetic(msgspec.Struct, frozen=True):
     def narrowest(self) -> Computed:
         """The coarsest type that a float32 of the model was held in."""
         return "f16" if self.compressed and self.computed == "f32" else self.computed
-
-    def asked_as(self, precision: Precision) -> "Arithmetic":
-        """Constants that were f16 in the graph itself count only where compression was asked."""
-        compressed = self.compressed if precision.compressed else 0
-        return Arithmetic(precision.name, self.computed, compressed, self.gpu)

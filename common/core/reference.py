@@ -14,7 +14,7 @@ from common.core.errors import UsageError
 from common.core.facts import Facts
 from common.core.files import SCHEMA, read_json, write_json
 from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays, split_runs
-from common.core.tolerance import Measured, Rounded, Tolerance
+from common.core.tolerance import Measured, Rounded, Stated, Tolerance
 
 MANIFEST = "reference.json"
 GRAPH = "graph.pb"
@@ -117,10 +117,10 @@ class Reference:
             raise ValueError("its outputs and their tolerances differ")
         split_runs(self.inputs), split_runs(self.expected)  # which refuse a name with no run in it
         for name, rule in self.manifest.tolerances.items():
-            if isinstance(rule, Measured | Rounded):
+            if isinstance(rule, Measured | Rounded | Stated):
                 expected = self.expected[name]
                 arrays = (self.magnitudes.get(name), self.truths.get(name, expected))
-                sound = rule.terms >= 0 if isinstance(rule, Rounded) else rule.units > 0
+                sound = not isinstance(rule, Measured) or rule.units > 0
                 if not sound or any(a is None or a.shape != expected.shape for a in arrays):
                     raise ValueError(f"the bound of {name} does not fit that output")
 

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from common.core.precision import Computed
+
 F32_UNITS = 32  # allowed in f32. An element's unit is its magnitude times the unit roundoff
 SHORT_SUM = 64  # up to this many terms, a sum needs no more room than any other result
 
@@ -43,10 +45,16 @@ class Rounded(msgspec.Struct, frozen=True, tag="rounded"):
     terms: int
 
 
+class Stated(msgspec.Struct, frozen=True, tag="stated"):
+    """Each element's magnitude is its bound, which was measured on a whole graph."""
+
+    measured_in: Computed  # the coarsest type that the graph's floats were held in
+
+
 class Close(msgspec.Struct, frozen=True, tag="close"):
     """Upstream's rule: below `eps`, absolutely or relative to the larger magnitude."""
 
     eps: float | None = None  # None is upstream's default for the cell's precision
 
 
-Tolerance = Exact | Measured | Rounded | Close
+Tolerance = Exact | Measured | Rounded | Stated | Close

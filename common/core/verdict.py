@@ -1,6 +1,7 @@
 """What happened to one case in one cell."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -105,8 +106,16 @@ class Verdict(msgspec.Struct, frozen=True):
         """Of two verdicts on one case, the heavier stands."""
         return not self.green, self.checked, self.status == "known"
 
+    def with_findings(self, findings: Sequence[Finding]) -> "Verdict":
+        return msgspec.structs.replace(
+            self,
+            status="failed" if findings else "passed",
+            stage=findings[0].stage if findings else None,
+            message="; ".join(map(str, findings)),
+            findings=tuple(findings),
+        )
+
 
 def unbuilt(name: str, op: str, message: str, stage: Stage = "build") -> Verdict:
     """The verdict on a case, file or package that never reached OpenVINO."""
-    finding = Finding(stage, "error", message)
-    return Verdict(name, op, "failed", stage, message=message, findings=(finding,))
+    return Verdict(name, op, "failed").with_findings([Finding(stage, "error", message)])

@@ -42,14 +42,14 @@ class Checker:
             warnings = (rewrite.warning(outcome.layers) for rewrite in rewrites)
             outcome = outcome.amended(warnings=tuple(filter(None, warnings)))
         if any("crash" in entry.checks or entry.damages_memory for entry in entries):
-            self.pipeline.replace_openvino(cell)
+            self.pipeline.openvino.replace_workers(cell)
         verdict = self.judge(outcome, entries)
         if own := self.package.witnesses.get(case.id):
             asked = example.asked(own.name, case)
             shown = example.answered(asked, reference.expected, outcome.actual, verdict.findings)
             verdict = msgspec.structs.replace(verdict, example=shown)
         if verdict.green:
-            self.pipeline.share_work()
+            self.pipeline.openvino.shared.share()
         return outcome, verdict
 
     def judge(self, outcome: Outcome, entries: list[KnownFailure]) -> Verdict:
@@ -98,7 +98,7 @@ class Checker:
                 home = layout.package_folder(ops_folder, host)
                 for case in Package.load(home).cases if home.is_dir() else ():
                     if case.name == witness.case_name(entry):
-                        reference = self.pipeline.record(home, case, 0, timeout)
+                        reference = self.pipeline.tensorflow.record(home, case, 0, timeout)
                         outcome = self.pipeline.run(reference, cell, timeout, ops_folder=ops_folder)
                         verdict = _judge_witness(outcome, entry, [])
                         self._confirmed[cell, entry.name] = verdict.status == "known"

@@ -74,7 +74,7 @@ def _check_known_answer(cell: Cell) -> str:
     # On the CPU a wrong product is a finding for the cases to explain, not a broken driver.
     if cell.device_kind == "GPU" and not np.array_equal(answer, a @ a):
         raise MachineError("it multiplies two 32 × 32 matrices wrongly")
-    return ov_run.arithmetic(model, compiled, cell).computed
+    return ov_run.computed_in(compiled, cell)
 
 
 def _tensorflow_version() -> str | None:

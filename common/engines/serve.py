@@ -14,7 +14,6 @@ import resource
 import signal
 import sys
 import traceback
-import typing
 
 import msgspec
 
@@ -66,9 +65,8 @@ def _take_calls() -> None:
         os.lseek(2, 0, os.SEEK_SET)
         try:
             call = msgspec.json.decode(line, type=Call)
-            function = pkgutil.resolve_name(call.function)
-            request_type = next(iter(typing.get_type_hints(function).values()))
-            send(Reply(result=function(msgspec.convert(call.request, request_type))))
+            job = msgspec.convert(call.job, pkgutil.resolve_name(call.kind))
+            send(Reply(result=job.run()))
         except (Exception, SystemExit) as error:
             send(Reply(error=summarise(error), own_error=_place_in_our_code(error)))
 

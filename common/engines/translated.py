@@ -4,6 +4,8 @@ import contextlib
 import re
 from pathlib import Path
 
+import msgspec
+
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
 
 SECONDS = 30  # for one op
@@ -15,30 +17,36 @@ def translated_ops(scratch: Path) -> set[str]:
     reader = Worker(scratch / "openvino.log", ["openvino", "openvino_tokenizers"])
     with contextlib.closing(writer), contextlib.closing(reader):
         reader.start()
-        writer.call(f"{__name__}:write_graphs", str(scratch), type(None), "build", STARTUP_SECONDS)
+        writer.do(WriteGraphs(str(scratch)), "build", STARTUP_SECONDS)
         return {graph.stem for graph in scratch.glob("*.pb") if _has_rule(reader, graph)}
 
 
-def write_graphs(folder: str) -> None:
-    """In a worker: for each op, a graph of that node alone."""
-    import tensorflow as tf
+class WriteGraphs(msgspec.Struct):
+    """For each op, saves a graph of that node alone."""
 
-    for op in (name for name in dir(tf.raw_ops) if name[0].isupper()):
-        graph = tf.compat.v1.GraphDef(node=[tf.compat.v1.NodeDef(name="node", op=op)])
-        Path(folder, f"{op}.pb").write_bytes(graph.SerializeToString())
+    folder: str
+
+    def run(self) -> None:
+        import tensorflow as tf
+
+        for op in (name for name in dir(tf.raw_ops) if name[0].isupper()):
+            graph = tf.compat.v1.GraphDef(node=[tf.compat.v1.NodeDef(name="node", op=op)])
+            Path(self.folder, f"{op}.pb").write_bytes(graph.SerializeToString())
 
 
-def offer(graph: str) -> None:
-    """In a worker."""
-    import openvino as ov
+class Offer(msgspec.Struct):
+    graph: str
 
-    ov.Core().read_model(graph)
+    def run(self) -> None:
+        import openvino as ov
+
+        ov.Core().read_model(self.graph)
 
 
 def _has_rule(reader: Worker, graph: Path) -> bool:
     """A rule fails on a node with no inputs, or even crashes. That is not the lack of one."""
     try:
-        reader.call(f"{__name__}:offer", str(graph), type(None), "convert", SECONDS)
+        reader.do(Offer(str(graph)), "convert", SECONDS)
     except StageFailedError as failure:
         lacking = r"(No conversion rule|no translator) found for operation\S*:"  # before 2026.1 too
         return not re.search(rf"{lacking} {graph.stem}\b", str(failure))

@@ -1,6 +1,7 @@
 """A long-lived process for native code that can die or hang, replaced when it does."""
 
 import contextlib
+import importlib.util
 import os
 import select
 import signal
@@ -9,22 +10,22 @@ import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import msgspec
 import psutil
 
 from common.core.cell import ISA_VARIABLES
-from common.core.errors import InternalError
+from common.core.errors import InternalError, MachineError
+from common.core.handover import NO_TELEMETRY
 from common.core.verdict import Check, Finding, Stage, Verdict
-from common.engines.protocol import FORK, Call, Reply
+from common.engines.protocol import FORK, Call, Job, Reply
 
 T = TypeVar("T")
 
 STARTUP_SECONDS = 300  # for imports, which a case's timeout does not count
 MAX_GROWTH = 150 << 20  # the engines leak, so a process that has grown by this much is replaced
 
-_NO_TELEMETRY = {"CI": "true", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 _ENTRY = Path(__file__).parents[2] / "layercheck.py"
 _START = (
     "import runpy, sys; sys.path[:] = filter(None, sys.path); runpy.run_path(sys.argv[1]); "
@@ -38,8 +39,7 @@ class StageFailedError(Exception):
         self.finding = finding
 
     def verdict(self, case_id: str, op: str) -> Verdict:
-        found = self.finding
-        return Verdict(case_id, op, "failed", found.stage, message=str(found), findings=(found,))
+        return Verdict(case_id, op, "failed").with_findings([self.finding])
 
 
 class Worker:
@@ -59,7 +59,7 @@ class Worker:
         """Returns at once, so that the imports can overlap with other work."""
         if self._process is None or self._process.poll() is not None:
             self.close()
-            variables = {**os.environ, **_NO_TELEMETRY, **self._variables}
+            variables = {**os.environ, **NO_TELEMETRY, **self._variables}
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
                     [sys.executable, "-c", _START, str(_ENTRY), *self._imports],
@@ -71,9 +71,7 @@ class Worker:
                 )
         return self._process
 
-    def call(
-        self, function: str, request: object, result: type[T], stage: Stage, timeout: float
-    ) -> T:
+    def do(self, job: Job[T], stage: Stage, timeout: float) -> T:
         """Raises StageFailedError for an exception, a crash or a hang, at the stage reached.
 
         At a stage of OpenVINO's, an exception of our own raises InternalError instead.
@@ -82,9 +80,11 @@ class Worker:
         if self._fork is None:
             pid = self._exchange(FORK, stage, STARTUP_SECONDS)
             self._fork, self._first_size = psutil.Process(msgspec.convert(pid, int)), 0
-        line = msgspec.json.encode(Call(function, request)) + b"\n"
+        kind = type(job)
+        line = msgspec.json.encode(Call(f"{kind.__module__}:{kind.__name__}", job)) + b"\n"
         try:
-            return msgspec.convert(self._exchange(line, stage, timeout), result)
+            reply = self._exchange(line, stage, timeout)
+            return cast(T, msgspec.convert(reply, kind.run.__annotations__["return"]))
         finally:
             self._replace_if_bloated()
 
@@ -147,9 +147,12 @@ class Worker:
                 self.replace()
 
 
-def tensorflow_worker(log: Path, imports: list[str]) -> Worker:
-    """With oneDNN off: OpenVINO uses it too, so a fault in it would be in both answers."""
-    return Worker(log, imports, {"TF_ENABLE_ONEDNN_OPTS": "0", **dict.fromkeys(ISA_VARIABLES)})
+def tensorflow_worker(log: Path, imports: list[str], onednn: bool = False) -> Worker:
+    """oneDNN is off by default: OpenVINO uses it too, so a fault in it would be in both answers."""
+    if importlib.util.find_spec("tensorflow") is None:
+        raise MachineError("TensorFlow gives the right answers. Run: pip install tensorflow")
+    variables = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn)), **dict.fromkeys(ISA_VARIABLES)}
+    return Worker(log, imports, variables)
 
 
 def _ending(code: int) -> str:

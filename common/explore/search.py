@@ -136,7 +136,9 @@ class CaseSearch:
 
     def _run(self, case: Case) -> Find:
         checker = self.checker
-        reference = checker.pipeline.record(checker.package.folder, case, 0, self.timeout)
+        reference = checker.pipeline.tensorflow.record(
+            checker.package.folder, case, 0, self.timeout
+        )
         outcome, verdict = checker.check(case, reference, self.cell, self.timeout)
         return Find(
             case, outcome, outcome.verdict if self.ignore_known else verdict, verdict.causes

@@ -16,16 +16,16 @@ from common.core.arithmetic import Arithmetic
 from common.core.tensors import Arrays
 from common.graph import tf_nodes, tf_regions
 from common.graph.tf_flat import Flat, fetch
+from common.judge import bounds
 
-# The largest relative change of a value: 16 roundings in float32, and 4 in the narrow types.
-NOISE = {"float32": 2.0**-20, "float64": 2.0**-20, "float16": 2.0**-9, "bfloat16": 2.0**-6}
+_COMPUTED_AS = {"float32": "f32", "float64": "f32", "float16": "f16", "bfloat16": "bf16"}
+NOISE = {dtype: bounds.NOISE[computed] for dtype, computed in _COMPUTED_AS.items()}
 
 # `sum` spares a tensor of whole numbers, halves and quarters, whose sums are exact.
-# `half` is for a value that OpenVINO holds in f16, and spares those that f16 holds exactly.
-# `brain` is the same for bf16.
+# `f16` and `bf16` are for a value that OpenVINO holds in that type, and spare those that fit it.
 # `coarse` is for functions whose fast forms are right to a rounding of 1, and not of the result.
 # `resize` is for images, where the error lies in the coordinates and grows with them.
-Kind = Literal["any", "sum", "half", "brain", "coarse", "resize"]
+Kind = Literal["any", "sum", "f16", "bf16", "coarse", "resize"]
 
 _MOVES_OR_PICKS = re.compile(
     r"Const|Placeholder.*|Identity.*|Snapshot|StopGradient|PreventGradient|EnsureShape|Bitcast"
@@ -46,7 +46,7 @@ _FUNCTIONS = re.compile(
 _COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax")
 _RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
 _EXACT_UP_TO = {"float16": 2.0**7, "bfloat16": 2.0**4}  # beyond, rounding alone makes quarters
-_HELD_IN = {"half": ("float16", 2.0**-14), "brain": ("bfloat16", 0.0)}
+_HELD_IN = {"f16": ("float16", 2.0**-14), "bf16": ("bfloat16", 0.0)}
 _KEY = "layercheck_key"
 
 
@@ -116,7 +116,7 @@ def _of_result(node: Any, fixed: bool, used: Arithmetic) -> Kind | None:
     rounds = narrows or not _MOVES_OR_PICKS.fullmatch(node.op)
     halved = used.computed != "f32" or (fixed and used.compressed)
     if halved and (rounds or node.op in ("Const", "Placeholder")):
-        return "brain" if used.computed == "bf16" else "half"
+        return "bf16" if used.computed == "bf16" else "f16"
     if not rounds:
         return None
     if _RESIZES.fullmatch(node.op):

@@ -7,11 +7,13 @@ import numpy as np
 
 from common.core.arithmetic import Arithmetic
 from common.core.tensors import BFLOAT16, Array, dtype_name
-from common.core.tolerance import F32_UNITS, Close, Measured, Rounded
+from common.core.tolerance import F32_UNITS, Close, Measured, Rounded, Stated
 
 UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
 SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14, "bf16": 2.0**-126}
 SMALLEST_F16 = 2.0**-24
+# How far a value is disturbed to measure a graph: by 16 roundings in f32, and by 4 in the others.
+NOISE = {"f32": 2.0**-20, "f16": 2.0**-9, "bf16": 2.0**-6}
 COARSEST = Arithmetic("FP16", "f16", 2)
 
 # Beside F32_UNITS, these many units are allowed for:
@@ -21,10 +23,12 @@ STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
 
 
 def rounding_bound(
-    rule: Measured | Rounded, magnitude: Array, expected: Array, used: Arithmetic
+    rule: Measured | Rounded | Stated, magnitude: Array, expected: Array, used: Arithmetic
 ) -> Array:
     if isinstance(rule, Rounded):
         return sum_bound(rule.terms, magnitude, expected, used)
+    if isinstance(rule, Stated):  # a replay may compute in a coarser type
+        return magnitude * max(1.0, NOISE[used.narrowest] / NOISE[rule.measured_in])
     widened = max(1.0, rule.units / F32_UNITS)
     relative = rule.units * rule.growth * UNIT_ROUNDOFF["f32"]
     underflow = F32_UNITS * SMALLEST_NORMAL["f32"]

@@ -1,8 +1,9 @@
 """OpenVINO's outputs against TensorFlow's: dtype, shape, then values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 import xxhash
 
@@ -11,7 +12,7 @@ from common.core.reference import SLACK, Reference
 from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, pieces, split_name
 from common.core.text import one_line
 from common.core.tolerance import Exact
-from common.core.verdict import Check, Finding
+from common.core.verdict import Check, Finding, Verdict
 from common.judge.bounds import same_answer
 from common.judge.elements import Expectation
 from common.judge.sketch import sketch_of
@@ -30,43 +31,64 @@ class Comparison:
     findings: list[Finding] = field(default_factory=list)
     tolerance_used: float | None = None
 
+    def verdict(self, blank: Verdict, used: Arithmetic) -> Verdict:
+        return msgspec.structs.replace(
+            blank.with_findings(self.findings),
+            precision_used=used.computed,
+            compressed=bool(used.compressed),
+            tolerance_used=self.tolerance_used,
+        )
+
 
 def compare(
-    reference: Reference,
+    expectations: Mapping[str, Expectation],
     outputs: Arrays,
     used: Arithmetic,
     explain: Explain | None = None,
     promised: Promised | None = None,
 ) -> Comparison:
     """Goes on past a wrong dtype or shape, so that excusing one check hides no other."""
-    result = Comparison()
-    if not reference.expected:
+    result, answers = Comparison(), {name: each.answer for name, each in expectations.items()}
+    if not answers:
         result.findings.append(Finding("compare", "missing", "the graph has no output to compare"))
-    whole = all(name in outputs and outputs[name].shape == value.shape
-                for name, value in reference.expected.items())  # fmt: skip
-    theirs, ours = (
-        (promised(reference.expected), promised(outputs)) if promised and whole else ({}, {})
-    )
-    for name, expected in reference.expected.items():
-        output = _Output(reference, name, used, explain, result)
+    whole = all(name in outputs and outputs[name].shape == x.shape for name, x in answers.items())
+    theirs, ours = (promised(answers), promised(outputs)) if promised and whole else ({}, {})
+    for name, expectation in expectations.items():
+        output = _Output(name, expectation, used, explain, result)
         actual = outputs.get(name)
         if actual is None:
             output.add("missing", "OpenVINO's model has no such output")
             continue
-        output.check_form(actual, expected)
+        output.check_form(actual, expectation.answer)
         if name in theirs:
-            output.check_values(ours[name], theirs[name], Expectation(theirs[name].reshape(-1)))
+            output.check_values(ours[name], Expectation(expectation.output, theirs[name]))
         else:
-            output.check_values(actual, expected, Expectation.of(reference, name))
+            output.check_values(actual, expectation)
     return result
+
+
+def compare_reference(
+    reference: Reference,
+    outputs: Arrays,
+    used: Arithmetic,
+    explain: Explain | None = None,
+    promised: Promised | None = None,
+) -> Comparison:
+    """A wrong element is shown with the operands behind it, whether or not its op says which."""
+
+    def sources(name: str, index: Shape) -> Arrays:
+        return (explain and explain(name, index)) or _behind(reference, name, index)
+
+    expectations = {name: Expectation.of(reference, name) for name in reference.expected}
+    return compare(expectations, outputs, used, sources, promised)
 
 
 @dataclass
 class _Output:
     """The checks of one output, which add what they find to `result`."""
 
-    reference: Reference
     name: str
+    expectation: Expectation
     used: Arithmetic
     explain: Explain | None
     result: Comparison
@@ -75,10 +97,10 @@ class _Output:
         self, check: Check, message: str, detail: str = "", answer: str | None = None,
         predicted_by: tuple[str, ...] = (), sketch: str | None = None,
     ) -> None:  # fmt: skip
-        tensor, run = split_name(self.name)
+        run = self.expectation.run
         message += f" (run {run} of the same model)" * (run > 1)
         self.result.findings.append(
-            Finding("compare", check, message, tensor.removesuffix(":0"), detail,
+            Finding("compare", check, message, self.expectation.output, detail,
                     answer=answer, sketch=sketch, predicted_by=predicted_by)
         )  # fmt: skip
 
@@ -92,7 +114,8 @@ class _Output:
                 detail, predicted = f"OpenVINO {got}, TensorFlow {want}", self._predicted(actual)
                 self.add(check, f"{check} {got}, not {want}", detail, str(got), predicted)
 
-    def check_values(self, actual: Array, expected: Array, expectation: Expectation) -> None:
+    def check_values(self, actual: Array, expectation: Expectation) -> None:
+        expected = expectation.answer
         aligned = _align(actual, expected)
         if aligned is None:
             message = f"{actual.size} values cannot be matched to {expected.size}"
@@ -132,16 +155,15 @@ class _Output:
             bound = expectation.bound(piece, actual[piece], self.used)
         line += "" if bound is None else f" where {bound[0]:.2g} is allowed"
         sources = self.explain(self.name, index) if self.explain else {}
-        sources = sources or _behind(self.reference, self.name, index, expected.shape)
         line += "".join(f"; {label} = {show(value)}" for label, value in sources.items())
         return one_line(line)
 
     def _predicted(self, actual: Array, wrong: Array | None = None) -> tuple[str, ...]:
         """The predictions under which each wrong element, or else each element, is as foreseen."""
         guesses = {
-            tuple(key.split(" ")[:2]): guess.reshape(-1)
-            for key, guess in self.reference.predictions.items()
-            if key.split(" ", 2)[2] == self.name and guess.size == actual.size
+            key: guess.reshape(-1)
+            for key, guess in self.expectation.guesses.items()
+            if guess.size == actual.size
         }
         foreseen: Arrays = {}
         for (name, number), guess in guesses.items():
@@ -185,12 +207,14 @@ def _index(place: int, array: Array) -> Shape:
     return tuple(map(int, np.unravel_index(place, array.shape)))
 
 
-def _behind(reference: Reference, output: str, index: Shape, shape: Shape) -> Arrays:
+def _behind(reference: Reference, output: str, index: Shape) -> Arrays:
     """With no op to ask: that element of an operand that broadcasts, and others whole."""
-    sources = {}
+    sources, shape = {}, reference.expected[output].shape
     for name, value in reference.operands(split_name(output)[1]).items():
         sizes = list(zip(value.shape[::-1], shape[::-1], index[::-1], strict=False))
-        if 0 < value.ndim <= len(shape) and all(own in (1, whole) for own, whole, _ in sizes):
+        if 0 < value.ndim <= len(index) == len(shape) and all(
+            own in (1, whole) for own, whole, _ in sizes
+        ):
             place = tuple(0 if own == 1 else at for own, _, at in sizes)[::-1]
             sources[f"{name}{list(place)}"] = value[place]
         else:

@@ -1,13 +1,15 @@
 """Which elements of one output are wrong, under that output's rule."""
 
-from dataclasses import dataclass
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from common.core.arithmetic import Arithmetic
 from common.core.reference import Reference
-from common.core.tensors import Array, is_float, pieces
-from common.core.tolerance import Close, Exact, Measured, Rounded, Tolerance
+from common.core.tensors import Array, is_float, pieces, split_name
+from common.core.tolerance import Close, Exact, Tolerance
 from common.judge.bounds import as_held, close_bound, rounding_bound
 
 NOISE = 2.0**-30  # a truth this far below its magnitude is a zero that did not quite cancel
@@ -15,20 +17,35 @@ NOISE = 2.0**-30  # a truth this far below its magnitude is a zero that did not 
 
 @dataclass(frozen=True)
 class Expectation:
-    """One output as TensorFlow gave it, with all that its rule needs. The arrays are flat."""
+    """One output as TensorFlow gave it, with all that its rule needs."""
 
-    values: Array
+    output: str  # its name, for a reader
+    answer: Array
     rule: Tolerance = Exact()  # noqa: RUF009 (it is frozen)
     magnitudes: Array | None = None
-    truths: Array | None = None
+    truths: Array | None = None  # the same output from a wider type
+    guesses: Mapping[tuple[str, str], Array] = field(default_factory=dict)  # by prediction and form
+    run: int = 1  # which call of the model gave it
 
     @classmethod
     def of(cls, reference: Reference, name: str) -> "Expectation":
-        values, rule = reference.expected[name].reshape(-1), reference.manifest.tolerances[name]
-        if not isinstance(rule, Measured | Rounded):
-            return cls(values, rule)
-        truths = reference.truths.get(name, values)
-        return cls(values, rule, reference.magnitudes[name].reshape(-1), truths.reshape(-1))
+        tensor, run = split_name(name)
+        answer, rule = reference.expected[name], reference.manifest.tolerances[name]
+        keys = (key.split(" ", 2) for key in reference.predictions)
+        guesses = {
+            (prediction, form): guess
+            for (prediction, form, output), guess in zip(
+                keys, reference.predictions.values(), strict=True
+            )
+            if output == name
+        }
+        magnitudes = reference.magnitudes.get(name)
+        truths = None if magnitudes is None else reference.truths.get(name, answer)
+        return cls(tensor.removesuffix(":0"), answer, rule, magnitudes, truths, guesses, run)
+
+    @functools.cached_property
+    def values(self) -> Array:
+        return _flat(self.answer)
 
     def wrong(self, actual: Array, used: Arithmetic) -> tuple[Array, float | None]:
         """A mask of the wrong elements, and the worst error as a share of its bound."""
@@ -47,7 +64,7 @@ class Expectation:
                 close_bound(self.rule, _wide(self.values[piece]), _wide(actual), used)
             )
         assert self.magnitudes is not None
-        return rounding_bound(self.rule, self.magnitudes[piece], self.values[piece], used)
+        return rounding_bound(self.rule, _flat(self.magnitudes)[piece], self.values[piece], used)
 
     def accepts_zeros(self, used: Arithmetic) -> bool:
         """Whether zeros pass though they are not the answer. If they fail, so does its negation."""
@@ -58,8 +75,10 @@ class Expectation:
             for piece in pieces(self.values.size):
                 if self._wrong_in(piece, np.zeros_like(self.values[piece]), used)[0].any():
                     return False
-                noise = np.maximum(NOISE * self.magnitudes[piece], 2.0**-100)
-                matters = (np.abs(_wide(self.truths[piece])) > noise) & (self.values[piece] != 0)
+                noise = np.maximum(NOISE * _flat(self.magnitudes)[piece], 2.0**-100)
+                matters = (np.abs(_wide(_flat(self.truths)[piece])) > noise) & (
+                    self.values[piece] != 0
+                )
                 is_zero &= not matters.any()
         return not is_zero
 
@@ -82,12 +101,16 @@ class Expectation:
 
         error = np.abs(got - want)
         if self.truths is not None:  # where TensorFlow is the one that is off, the truth passes too
-            error = np.fmin(error, np.abs(got - self.truths[piece]))
+            error = np.fmin(error, np.abs(got - _flat(self.truths)[piece]))
         measurable = np.isfinite(error) & (bound > 0)
         share = min(float(np.max((error / bound)[measurable])), 1e30) if measurable.any() else None
         within = error < bound if isinstance(self.rule, Close) else error <= bound
         same = (want == got) | (np.isnan(want) & np.isnan(got))
         return ~(same | (np.isfinite(error) & within)), share
+
+
+def _flat(array: Array) -> Array:
+    return array.reshape(-1)
 
 
 def _wide(values: Array) -> Array:

@@ -80,7 +80,7 @@ def _reaches_outputs(engines: Engines, answer: whole.Answer, failure: FailingPie
     save_arrays(folder / "answers.npz", failure.outcome.actual)
     request = Spread(failure.subject, str(folder / "answers.npz"), str(folder / "outputs.npz"))
     try:
-        engines.ask("tf_pieces:spread", request, type(None))
+        engines.ask(request)
         expected, outputs = load_arrays(Path(sample, EXPECTED)), load_arrays(Path(request.outputs))
     except StageFailedError:
         return True

@@ -8,13 +8,14 @@ import numpy as np
 from packaging.specifiers import SpecifierSet
 
 from common.core.errors import LayercheckError
-from common.core.facts import Facts, flatten
+from common.core.facts import flatten
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
 from common.known import entries as known
 from common.known.entries import KnownFailure
 from common.model.engines import Engines
 from common.model.pieces import FailingPiece
+from common.model.protocol import ReadFacts
 from common.reports.terminal import note
 from common.targets.workspace import find_ops_folder
 
@@ -31,7 +32,7 @@ def entries() -> list[KnownFailure]:
 def fitting(engines: Engines, failure: FailingPiece) -> Iterator[KnownFailure]:
     """First those that go by the values, which say most about why this data goes wrong."""
     try:
-        facts = engines.ask("tf_pieces:facts", failure.subject, list[Facts])
+        facts = engines.ask(ReadFacts(failure.subject))
     except StageFailedError:
         return
     outcome = failure.outcome

@@ -12,7 +12,8 @@ from common.core.errors import UsageError
 from common.core.precision import FP16, FP32, PRECISIONS
 from common.core.tensors import Shape
 from common.engines.worker import StageFailedError
-from common.model import blame, bound, hazards, whole
+from common.judge.movement import Given
+from common.model import blame, hazards, whole
 from common.model.engines import Engines
 from common.model.protocol import Load, Model
 from common.model.result import Result
@@ -29,7 +30,7 @@ class Order:
     ir: Path | None
     shapes: dict[str, Shape]
     signature: str | None
-    given: bound.Given | None
+    given: Given | None
     trust: bool
     seed: int
 
@@ -94,10 +95,10 @@ def _load(engines: Engines, request: Order) -> Model:
         request.shapes,
         request.seed,
         request.trust,
-        legacy=request.cell.frontend.loads_tensorflow,
+        whole_object=request.cell.frontend.loads_tensorflow,
     )
     try:
-        model: Model = engines.ask("tf_model:load", load, Model)
+        model: Model = engines.ask(load)
     except StageFailedError as failure:
         found = failure.finding
         if re.search("N(D?HWC|CD?HW)", found.message) and not engines.onednn:

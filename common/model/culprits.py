@@ -102,7 +102,7 @@ class CulpritSearch:
             folder = self.engines.folder() / "flat"
             request = Unroll(Subject(outline.folder, self.sample), node.name, str(folder), branch)
             try:
-                opened = self.engines.ask("tf_pieces:unroll", request, Outline | None)
+                opened = self.engines.ask(request)
             except StageFailedError:
                 return
             if opened is None:

@@ -1,34 +1,31 @@
 """The workers of one check, and how an answer of OpenVINO's is weighed with TensorFlow's help."""
 
-import importlib.util
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from common.core.arithmetic import Arithmetic
-from common.core.cell import Cell
-from common.core.errors import MachineError
 from common.core.tensors import Arrays, load_arrays
-from common.engines.pipeline import NO_TOKENIZERS, Pipeline
-from common.engines.worker import Worker, tensorflow_worker
-from common.model import bound
-from common.model.protocol import Infer, Inferred, Shake, Subject, variant
+from common.engines.pipeline import Pipeline
+from common.engines.protocol import Job
+from common.engines.worker import tensorflow_worker
+from common.judge import movement
+from common.model.protocol import Shake, Subject, variant
 
-INFER = "common.model.ov_model:infer"
+T = TypeVar("T")
+
 TENSORFLOW_SECONDS = 1800
 ALL_RUNS = 16  # each flips a near-tie about every other time
 SUSPICIOUS = {"f32": 1e-4, "f16": 5e-2, "bf16": 1e-1}  # an error, as a share of the largest value
 
 _IMPORTS = ["common.model.tf_model", "common.model.tf_pieces"]
 
-Judgements = dict[str, bound.Judgement]
+Judgements = dict[str, movement.Judgement]
 
 
 class Engines:
     def __init__(self, pipeline: Pipeline, timeout: float) -> None:
-        if importlib.util.find_spec("tensorflow") is None:
-            raise MachineError("TensorFlow gives the right answers. Run: pip install tensorflow")
         self.pipeline, self.timeout = pipeline, timeout
         self.onednn = False
         self._tensorflow = tensorflow_worker(pipeline.scratch / "model-tensorflow.log", _IMPORTS)
@@ -42,25 +39,14 @@ class Engines:
         """TensorFlow's own CPU kernels refuse channels-first data."""
         self.close()
         log, self.onednn = self.pipeline.scratch / "model-onednn.log", True
-        self._tensorflow = Worker(log, _IMPORTS, {"TF_ENABLE_ONEDNN_OPTS": "1"})
+        self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=True)
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.pipeline.scratch))
 
-    def ask(self, function: str, request: object, result: Any) -> Any:
-        """Calls a function of this package in TensorFlow's worker."""
-        name = f"common.model.{function}"
-        return self._tensorflow.call(name, request, result, "reference", TENSORFLOW_SECONDS)
-
-    def infer(self, request: Infer) -> Inferred:
-        if request.model.strings and request.cell.frontend.extensible:
-            require_tokenizers(self.pipeline, request.cell)
-        log = self.pipeline.scratch / "model-openvino.log"
-        worker = openvino_worker(log, request.cell, request.model.strings)
-        try:
-            return worker.call(INFER, request, Inferred, "convert", self.timeout)
-        finally:
-            worker.close()
+    def ask(self, job: Job[T]) -> T:
+        """Of TensorFlow."""
+        return self._tensorflow.do(job, "reference", TENSORFLOW_SECONDS)
 
     def weigh(
         self,
@@ -68,14 +54,16 @@ class Engines:
         answers: tuple[Arrays, Arrays],
         used: Arithmetic,
         runs: tuple[int, int],
-        given: bound.Given | None = None,
+        given: movement.Given | None = None,
     ) -> Judgements:
         """Takes the first number of disturbed runs, and the second if they leave any doubt."""
         expected, actual = answers
         for count in runs:
             others = self._disturbed(subject, used, count)
             judgements = {
-                name: bound.judge(value, actual[name], [run[name] for run in others], given)
+                name: movement.judge(
+                    name, value, actual[name], [run[name] for run in others], used, given
+                )
                 for name, value in expected.items()
                 if name in actual
             }
@@ -86,8 +74,7 @@ class Engines:
     def _disturbed(self, subject: Subject, used: Arithmetic, count: int) -> list[Arrays]:
         folder, done = self._runs.get((subject, used)) or (self.folder(), 0)
         if done < count:
-            request = Shake(subject, used, list(range(done, count)), str(folder))
-            self.ask("tf_pieces:shake", request, type(None))
+            self.ask(Shake(subject, used, list(range(done, count)), str(folder)))
             self._runs[subject, used] = folder, count
         files = (variant(folder, "run", number) for number in range(count))
         return [load_arrays(file) for file in files if file.exists()]
@@ -104,21 +91,7 @@ def first_runs(nodes: int) -> int:
     return 2 if nodes > 200 else 8
 
 
-def openvino_worker(log: Path, cell: Cell, strings: bool) -> Worker:
-    imports = ["common.engines.ov_run", "common.model.ov_model"]
-    if cell.frontend.loads_tensorflow:
-        imports.append("common.engines.frontends.legacy")
-    elif strings:
-        imports.append("openvino_tokenizers")
-    return Worker(log, imports, cell.isa_variables)
-
-
-def require_tokenizers(pipeline: Pipeline, cell: Cell) -> None:
-    if pipeline.machine(cell).environment.tokenizers is None:
-        raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
-
-
-def _doubtful(judgements: Mapping[str, bound.Judgement], suspicious: float) -> bool:
+def _doubtful(judgements: Mapping[str, movement.Judgement], suspicious: float) -> bool:
     return any(
         j.wrong or j.flipped or j.error > suspicious * j.largest or (j.accepts_zeros and j.largest)
         for j in judgements.values()

@@ -4,18 +4,15 @@ import shutil
 from dataclasses import dataclass, replace
 
 import msgspec
-import numpy as np
 
 from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.reference import Reference
-from common.core.tensors import Arrays, is_float
-from common.core.tolerance import Exact, Measured, Tolerance
+from common.core.tensors import is_float
+from common.core.tolerance import Stated
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
-from common.judge.bounds import rounding_bound
-from common.judge.compare import compare
 from common.model.engines import ALL_RUNS, Engines, Judgements, first_runs
 from common.model.protocol import Contents, Cut, Subject
 
@@ -39,13 +36,15 @@ def attempt(
     """None when OpenVINO is right, or the piece cannot stand alone."""
     folder = engines.folder()
     try:
-        contents = engines.ask("tf_pieces:cut", Cut(subject, str(folder), strings), Contents | None)
-        reference = contents and Reference.load(folder)
+        contents = engines.ask(Cut(subject, str(folder), strings))
+        if contents is None:
+            return None
+        reference = Reference.load(folder)
     except StageFailedError:  # as for a branch that this sample cannot take
         return None
     finally:
         shutil.rmtree(folder)
-    if not reference or (cell.frontend.needs_an_input and not reference.inputs):
+    if cell.frontend.needs_an_input and not reference.inputs:
         return None
     outcome = engines.pipeline.run(reference, cell, engines.timeout)
     if outcome.verdict.findings and outcome.arithmetic:
@@ -58,26 +57,14 @@ def attempt(
 
 
 def judged(outcome: Outcome, judgements: Judgements, used: Arithmetic) -> Outcome:
-    reference = with_bounds(outcome.reference, judgements, used)
-    # The converter drops the name of an output that a cut has left a constant or a bare input.
-    found = [f for f in findings(reference, judgements, used) if f.check != "missing"]
-    return replace(outcome, reference=reference).with_findings(found)
+    """With the measured bounds in its reference, so that its folder can be replayed.
 
-
-def findings(reference: Reference, judgements: Judgements, used: Arithmetic) -> list[Finding]:
-    """A bound that accepts zeros is left out: that is inconclusive, and no failure."""
-    accepted: Arrays = {name: judgement.accepted for name, judgement in judgements.items()}
-    return [f for f in compare(reference, accepted, used).findings if f.check != "bound"]
-
-
-def with_bounds(reference: Reference, judgements: Judgements, used: Arithmetic) -> Reference:
-    """States each bound as a magnitude, the form in which a replay folder keeps one."""
-    tolerances: dict[str, Tolerance] = dict.fromkeys(reference.expected, Exact())
-    magnitudes = {}
-    for name, judgement in judgements.items():
-        if is_float(expected := reference.expected[name]):
-            tolerances[name] = rule = Measured()
-            least, one = (rounding_bound(rule, np.asarray(x), expected, used) for x in (0, 1))
-            magnitudes[name] = np.asarray((judgement.bound - least) / (one - least))
-    manifest = msgspec.structs.replace(reference.manifest, tolerances=tolerances)
-    return replace(reference, manifest=manifest, magnitudes=magnitudes)
+    An output that OpenVINO's model lacks has no judgement. That is no fault of the piece: the
+    converter drops the name of one that a cut has left a constant or a bare input.
+    """
+    reference = outcome.reference
+    bounds = {name: j.bound for name, j in judgements.items() if is_float(reference.expected[name])}
+    rules = reference.manifest.tolerances | dict.fromkeys(bounds, Stated(used.narrowest))
+    manifest = msgspec.structs.replace(reference.manifest, tolerances=rules)
+    outcome = replace(outcome, reference=replace(reference, manifest=manifest, magnitudes=bounds))
+    return outcome.with_findings([found for j in judgements.values() for found in j.findings])

@@ -1,12 +1,13 @@
-"""What the model check asks of its two workers, and what they answer. Arrays travel in files."""
+"""What the model check asks of TensorFlow's worker, and what it answers. Arrays travel in files."""
 
 from pathlib import Path
 
 import msgspec
 
 from common.core.arithmetic import Arithmetic
-from common.core.cell import Cell
+from common.core.facts import Facts
 from common.core.port import Port
+from common.core.program import Program
 from common.graph.outline import Node, Outline
 from common.model.source import ModelFile
 
@@ -19,17 +20,6 @@ PROBES = "probe-*.npz"  # the first sample's: the outputs for other inputs of it
 def variant(folder: Path, kind: str, number: int) -> Path:
     """Where TensorFlow's outputs for one more run are kept."""
     return folder / f"{kind}-{number}.npz"
-
-
-class Load(msgspec.Struct, frozen=True):
-    source: ModelFile
-    scratch: str
-    signature: str | None
-    data: list[str]  # the user's files; with none, inputs are generated
-    shapes: dict[str, tuple[int, ...]]
-    seed: int
-    trust: bool
-    legacy: bool
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -45,6 +35,36 @@ class Model(msgspec.Struct, frozen=True):
     random: list[str]  # the outputs that depend on random numbers
     layers: list[str]
     tensorflow: str
+
+    def program(self, ir: Path | None = None, with_shapes: bool = False) -> Program:
+        """What OpenVINO is given: the untouched model, or else an IR that stands for it."""
+        shaped = [port for port in self.inputs if with_shapes and port.shape is not None]
+        return Program(
+            name="model",
+            path=str(ir or self.convertible),
+            inputs=self.inputs,
+            outputs=self.outputs,
+            strings=self.strings,
+            input_names=[port.name for port in shaped],
+            input_shapes=[list(port.shape or ()) for port in shaped],
+            renamed=True,
+        )
+
+
+class Load(msgspec.Struct, frozen=True):
+    source: ModelFile
+    scratch: str
+    signature: str | None
+    data: list[str]  # the user's files; with none, inputs are generated
+    shapes: dict[str, tuple[int, ...]]
+    seed: int
+    trust: bool
+    whole_object: bool  # the converter will load more of a SavedModel than its signature
+
+    def run(self) -> Model:
+        from common.model import tf_model
+
+        return tf_model.load(self)
 
 
 class Subject(msgspec.Struct, frozen=True):
@@ -64,13 +84,10 @@ class Shake(msgspec.Struct, frozen=True):
     numbers: list[int]
     folder: str
 
+    def run(self) -> None:
+        from common.model import tf_pieces
 
-class Cut(msgspec.Struct, frozen=True):
-    """Save the subject as a reference."""
-
-    subject: Subject
-    folder: str
-    strings: bool
+        tf_pieces.shake(self)
 
 
 class Contents(msgspec.Struct, frozen=True):
@@ -81,12 +98,41 @@ class Contents(msgspec.Struct, frozen=True):
     weights: bool
 
 
+class Cut(msgspec.Struct, frozen=True):
+    """Save the subject as a reference."""
+
+    subject: Subject
+    folder: str
+    strings: bool
+
+    def run(self) -> Contents | None:
+        from common.model import tf_pieces
+
+        return tf_pieces.cut(self)
+
+
+class ReadFacts(msgspec.Struct, frozen=True):
+    """Give what known failures are matched against."""
+
+    subject: Subject
+
+    def run(self) -> list[Facts]:
+        from common.model import tf_pieces
+
+        return tf_pieces.facts(self.subject)
+
+
 class Spread(msgspec.Struct, frozen=True):
     """Run the whole graph with OpenVINO's answers for one piece, and save the outputs."""
 
     subject: Subject
     answers: str
     outputs: str
+
+    def run(self) -> None:
+        from common.model import tf_pieces
+
+        tf_pieces.spread(self)
 
 
 class Unroll(msgspec.Struct, frozen=True):
@@ -97,17 +143,7 @@ class Unroll(msgspec.Struct, frozen=True):
     folder: str
     branch: int | None  # None is the one that the sample takes
 
+    def run(self) -> Outline | None:
+        from common.model import tf_pieces
 
-class Infer(msgspec.Struct, frozen=True):
-    """Convert the model, or read the user's IR, and save the outputs in each sample's folder."""
-
-    model: Model
-    cell: Cell
-    ir: str | None
-    shapes: bool  # tell the converter the inputs' shapes
-    folder: str
-
-
-class Inferred(msgspec.Struct, frozen=True):
-    used: Arithmetic
-    quantised: bool
+        return tf_pieces.unroll(self)

@@ -15,7 +15,8 @@ from common.engines.references.tf_graph import needs_tokenizers
 from common.graph import tf_freeze, tf_nodes, tf_regions
 from common.graph.outline import Outline
 from common.graph.tf_flat import Flat, fetch, keep
-from common.model import bound, samples, tf_generate, tf_keras, tf_load, tf_safety
+from common.judge import movement
+from common.model import samples, tf_generate, tf_keras, tf_load, tf_safety
 from common.model.protocol import EXPECTED, INPUTS, Load, Model, variant
 
 MAX_PROBES = 8
@@ -81,7 +82,9 @@ def _open(request: Load) -> tuple[tf_load.Program, list[str]]:
     if request.source.kind == "Keras model":
         layers, path = tf_keras.export(path, scratch / "exported"), scratch / "exported"
     copy = scratch / "one_signature"
-    return tf_load.saved_model(path, request.signature, request.trust, request.legacy, copy), layers
+    return tf_load.saved_model(
+        path, request.signature, request.trust, request.whole_object, copy
+    ), layers
 
 
 def _start(program: tf_load.Program, path: str) -> Any:
@@ -181,7 +184,7 @@ def _gives(flat: Flat, inputs: Arrays, expected: Arrays) -> bool:
 
 
 def _alike(outputs: Arrays, expected: Arrays, share: float) -> bool:
-    return all(bound.within(outputs[name], value, share) for name, value in expected.items())
+    return all(movement.within(outputs[name], value, share) for name, value in expected.items())
 
 
 def _outline(flat: Flat, uses: tf_generate.Uses, folder: Path) -> Outline:

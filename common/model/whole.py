@@ -5,13 +5,16 @@ from pathlib import Path
 
 from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.core.reference import Manifest, Reference
+from common.core.errors import MachineError
 from common.core.tensors import Arrays, dtype_name, is_float, load_arrays
 from common.core.verdict import Finding
-from common.engines.worker import StageFailedError
-from common.model import bound, pieces
+from common.engines.runner import NO_TOKENIZERS
+from common.judge import movement
+from common.judge.compare import compare
+from common.judge.elements import Expectation
 from common.model.engines import ALL_RUNS, SUSPICIOUS, Engines, Judgements, first_runs
-from common.model.protocol import EXPECTED, PROBES, Infer, Model, Subject, variant
+from common.model.ir import is_quantised
+from common.model.protocol import EXPECTED, INPUTS, PROBES, Model, Subject
 from common.model.result import Output
 
 
@@ -21,7 +24,7 @@ class Question:
     cell: Cell
     ir: Path | None
     shapes: bool  # tell the converter the inputs' shapes
-    given: bound.Given | None
+    given: movement.Given | None
 
 
 @dataclass
@@ -39,23 +42,30 @@ class Answer:
 
 
 def ask(engines: Engines, question: Question) -> Answer:
-    model, folder = question.model, engines.folder()
-    ir = str(question.ir) if question.ir else None
-    try:
-        inferred = engines.infer(Infer(model, question.cell, ir, question.shapes, str(folder)))
-    except StageFailedError as failure:
-        return Answer(question, findings=[failure.finding], failing=[_reached(folder, model)])
-    answer = Answer(question, inferred.used, inferred.quantised)
+    model, cell, openvino = question.model, question.cell, engines.pipeline.openvino
+    if openvino.lacks_tokenizers(model.strings, cell):
+        raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
+    calls = [Path(sample, INPUTS) for sample in model.samples]
+    program = model.program(question.ir, question.shapes)
+    execution = openvino.execute(program, calls, cell, engines.folder(), engines.timeout)
+    openvino.replace_workers(cell)
+    if execution.failure:
+        stopped_at = min(execution.calls_answered, len(calls) - 1)
+        return Answer(question, findings=[execution.failure], failing=[stopped_at])
+    assert execution.arithmetic is not None
+    answer = Answer(question, execution.arithmetic, bool(question.ir and is_quantised(question.ir)))
     answer.zero = {port.name for port in model.outputs}
     for number, sample in enumerate(model.samples):
         expected = load_arrays(Path(sample, EXPECTED))
-        actual = load_arrays(variant(folder, "actual", number))
+        actual = execution.outputs(number)
         for name in model.random:
-            if name in actual and not bound.within(actual[name], expected[name], SUSPICIOUS["f32"]):
+            if name in actual and not movement.within(
+                actual[name], expected[name], SUSPICIOUS["f32"]
+            ):
                 answer.drawn.add(name)
                 del expected[name]
         judgements = weigh(engines, answer, sample, expected, actual)
-        if found := findings(answer, expected, judgements):
+        if found := findings(expected, judgements):
             answer.findings = answer.findings or found
             answer.failing.append(number)
         _tally(answer, expected, judgements)
@@ -77,23 +87,23 @@ def weigh(
     share = SUSPICIOUS[answer.used.narrowest]
     return {
         name: judgements.get(name)
-        or bound.judge(x, actual[name], [], given or bound.Given(0, share * bound.largest(x)))
+        or movement.judge(
+            name,
+            x,
+            actual[name],
+            [],
+            answer.used,
+            given or movement.Given(0, share * movement.largest(x)),
+        )
         for name, x in expected.items()
         if name in actual
     }
 
 
-def findings(answer: Answer, expected: Arrays, judgements: Judgements) -> list[Finding]:
-    if not expected:
-        return []
-    manifest = Manifest(id="model", op="model", tensorflow="", tolerances={})
-    reference = pieces.with_bounds(Reference(manifest, b"", {}, expected), judgements, answer.used)
-    return pieces.findings(reference, judgements, answer.used)
-
-
-def _reached(folder: Path, model: Model) -> int:
-    """The sample on which OpenVINO stopped."""
-    return min(len(list(folder.glob("actual-*"))), len(model.samples) - 1)
+def findings(expected: Arrays, judgements: Judgements) -> list[Finding]:
+    lost = {name: Expectation(name, x) for name, x in expected.items() if name not in judgements}
+    missing = compare(lost, {}, Arithmetic()).findings if lost else []
+    return [found for judgement in judgements.values() for found in judgement.findings] + missing
 
 
 def _tally(answer: Answer, expected: Arrays, judgements: Judgements) -> None:
@@ -125,7 +135,7 @@ def _responds(model: Model, expected: Arrays, judgements: Judgements) -> bool:
     first, *rest = map(Path, model.samples)
     files = [*first.glob(PROBES), *(sample / EXPECTED for sample in rest)]
     return not files or any(
-        bound.moved(expected[name], other[name], found.measured)
+        movement.moved(expected[name], other[name], found.measured)
         for other in map(load_arrays, files)
         for name, found in judgements.items()
     )

@@ -180,12 +180,18 @@ class Trial:
 
     def _counts(self, case: Case) -> dict[str, int]:
         reference, ops = self._reference(case), () if self._is_pattern else self.checker.target.ops
-        return self.checker.pipeline.count(reference, ops, self.timeout) if reference else {}
+        return (
+            self.checker.pipeline.tensorflow.count(reference, ops, self.timeout)
+            if reference
+            else {}
+        )
 
     def _ask(self, case: Case) -> Arrays:
         plain = replace(case, later=(), shapes="static")
         with contextlib.suppress(StageFailedError):
-            return self.checker.pipeline.answer(self.checker.package.folder, plain, self.timeout)
+            return self.checker.pipeline.tensorflow.answer(
+                self.checker.package.folder, plain, self.timeout
+            )
         return {}
 
     def _untested_types(self, op: Op) -> Iterator[tuple[str, tuple[Fate, str]]]:

@@ -13,12 +13,12 @@ from common.core.files import SCHEMA, write_json
 from common.core.tensors import Arrays, is_float, save_arrays
 from common.core.verdict import Finding, Verdict
 from common.engines.outcome import Outcome
-from common.engines.protocol import ACTUAL
 from common.judge.bounds import as_held
 from common.judge.elements import Expectation
 from common.reports import bug_report, short_script
 from common.reports.saved_folders import FILE_NAME
 
+ACTUAL = "actual.npz"
 REPRO = Path(__file__).with_name("templates") / "repro.py"
 
 
@@ -94,7 +94,7 @@ def _bounds(outcome: Outcome) -> Arrays:
         with np.errstate(all="ignore"):
             bound = expectation.bound(slice(None), wide, used)
             if bound is not None and expectation.truths is not None:
-                bound = bound + np.nan_to_num(np.abs(expectation.truths - wide), posinf=0)
+                bound = bound + np.nan_to_num(np.abs(expectation.truths.ravel() - wide), posinf=0)
             if bound is None and used.narrowest != "f32":
                 bound = np.abs(as_held(wide, used) - wide)
         if bound is not None:

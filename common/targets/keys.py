@@ -24,7 +24,7 @@ from common.targets.workspace import HARNESS, KNOWN_FAILURES, Target
 # With what they import, these modules make every reference.
 REFERENCE_HARNESS = {
     "common.targets.package",
-    "common.engines.pipeline",
+    "common.engines.references.writer",
     "common.engines.serve",
     "common.engines.references.tf_record",
 }

@@ -63,7 +63,7 @@ def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case",
     settings, cells = harness.settings, harness.settings.cells
     # Not for the legacy frontend, whose worker would be in memory beside TensorFlow's.
     if not cells[0].frontend.loads_tensorflow and not config.option.collectonly:
-        harness.pipeline.warm_up(cells[0])
+        harness.pipeline.openvino.warm_up(cells[0])
     try:
         package = harness.op(folder).package
         found = [(case, cell) for cell in cells for case in package.cases_in(cell)]

@@ -47,10 +47,9 @@ class Harness:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._cache = Cache(settings.cache_dir)
-        build_key = settings.build_key
-        self.pipeline = Pipeline(SharedWork(self._cache, build_key) if build_key else None)
+        self.pipeline = Pipeline(SharedWork(self._cache, settings.build_key))
         if settings.environment:
-            self.pipeline.machines[settings.cells[0]] = Machine(settings.environment, [])
+            self.pipeline.openvino.machines[settings.cells[0]] = Machine(settings.environment, [])
         self._ops: dict[tuple[Path, int], OpUnderTest] = {}
 
     @classmethod

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import tensorflow as tf
 
 from common.core.errors import BuildError
@@ -38,11 +39,15 @@ def load(graph_def: Any) -> Any:
     return graph
 
 
-def answer(folder: str) -> None:
-    """In a worker: runs the folder's graph on its inputs, and saves ANSWERS there."""
-    graph = load(tf.compat.v1.GraphDef.FromString(Path(folder, GRAPH).read_bytes()))
-    fed = load_arrays(Path(folder, INPUTS))
-    save_arrays(Path(folder, ANSWERS), run_graph(graph, fed, outputs(graph)))
+class AnswerGraph(msgspec.Struct):
+    """Runs the folder's graph on its inputs, and saves ANSWERS there."""
+
+    folder: str
+
+    def run(self) -> None:
+        graph = load(tf.compat.v1.GraphDef.FromString(Path(self.folder, GRAPH).read_bytes()))
+        fed = load_arrays(Path(self.folder, INPUTS))
+        save_arrays(Path(self.folder, ANSWERS), run_graph(graph, fed, outputs(graph)))
 
 
 def outputs(graph: Any) -> list[str]:

@@ -2,9 +2,9 @@
 
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,34 +12,32 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError, UsageError
-from common.core.reference import Manifest, Reference
+from common.core.reference import Reference
 from common.core.tensors import as_tensor, load_arrays, save_arrays
 from common.core.tolerance import Close
 from common.core.verdict import Verdict, unbuilt
-from common.engines.outcome import Outcome
-from common.engines.pipeline import NO_TOKENIZERS
-from common.engines.worker import StageFailedError, Worker
-from common.model.engines import INFER, openvino_worker
+from common.engines.execution import Execution
+from common.engines.protocol import Job
+from common.engines.runner import NO_TOKENIZERS
+from common.judge.compare import compare
+from common.judge.elements import Expectation
 from common.model.protocol import (
     EXPECTED,
     INPUTS,
     Cut,
-    Infer,
-    Inferred,
     Load,
     Model,
     Subject,
-    variant,
 )
 from common.model.source import ModelFile
 from common.testing import variables
 from common.testing.harness import Harness, conclude
 from common.testing.judging import explain
 from common.testing.selection import op_of
-from common.upstream import keras2, near_ties, onednn
+from common.upstream import keras2, near_ties, onednn, order
 from common.upstream.layer_test import RUNNING, LayerCall, noted, settle
 
-_WORKERS = pytest.StashKey[dict[tuple[object, bool], Worker]]()
+T = TypeVar("T")
 
 
 def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
@@ -60,9 +58,9 @@ def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeou
             ports = {port.name: port for port in model.inputs}
             inputs = [msgspec.structs.replace(ports[n], shape=shape) for n, shape in told.items()]
             model = msgspec.structs.replace(model, inputs=inputs)
-            named = bool(question.input_names or question.input_shapes)
-            request = Infer(model, cell, None, named, scratch)
-            verdict = _judge(item, request, question, timeout, with_onednn)
+            seconds = Harness.of(item.config).settings.seconds(cell, timeout)
+            saved = _SavedTest(item, question, model, with_onednn, cell, seconds)
+            verdict = saved.verdict(Path(scratch))
             verdict = noted(verdict, onednn.NOTE) if with_onednn else verdict
     verdict = noted(verdict, keras2.NOTE) if keras2.IN_USE in item.stash else verdict
     conclude(item, verdict, run_cell)
@@ -113,86 +111,82 @@ def _save(keras_model: Any, given: dict[str, Any], folder: Path) -> Load:
     save_arrays(folder / INPUTS, inputs)
     source, data = ModelFile("SavedModel", str(folder / "saved")), [str(folder / INPUTS)]
     shapes = {name: value.shape for name, value in inputs.items()}
-    return Load(source, str(folder), None, data, shapes, 0, trust=True, legacy=False)
+    return Load(source, str(folder), None, data, shapes, 0, trust=True, whole_object=False)
 
 
-def _load(config: pytest.Config, request: Load) -> tuple[Model, bool]:
+def _load(config: pytest.Config, job: Load) -> tuple[Model, bool]:
     """The model with TensorFlow's outputs, and whether they took oneDNN."""
-    from common.model import tf_model
-
     try:
-        return tf_model.load(request), False
+        return job.run(), False
     except UsageError as error:
         if not onednn.could_help(error):
             raise
-    return onednn.call(config, "common.model.tf_model:load", request, Model), True
+    return onednn.ask(config, job), True
 
 
-def _judge(
-    item: pytest.Item, request: Infer, question: LayerCall, timeout: float, with_onednn: bool
-) -> Verdict:
-    harness, model, cell = Harness.of(item.config), request.model, request.cell
-    environment, folder = harness.pipeline.machine(cell).environment, Path(request.folder)
-    verdict = Verdict(item.nodeid, op_of(item.path), "skipped", message=NO_TOKENIZERS)
-    if model.strings and cell.frontend.extensible and environment.tokenizers is None:
-        return verdict
-    expected = load_arrays(Path(model.samples[0], EXPECTED))
-    rule = Close(question.eps and float(question.eps))
-    manifest = Manifest(
-        id=verdict.id,
-        op=verdict.op,
-        tensorflow=model.tensorflow,
-        tolerances=dict.fromkeys(expected, rule),
-        strings=model.strings,
-    )
-    reference = Reference(manifest, b"", {}, expected)
-    outcome = Outcome(verdict, reference, cell, environment, {}, None, folder, None)
-    seconds = harness.settings.seconds(cell, timeout)
-    try:
-        used = _worker(item.config, request).call(INFER, request, Inferred, "convert", seconds).used
-    except StageFailedError as failure:
-        outcome = outcome.with_findings([failure.finding])
-    else:
-        actual = load_arrays(variant(folder, "actual", 0))
-        outcome = replace(outcome, arithmetic=used).answered(actual, None)
-        outcome = near_ties.accept(item.config, outcome, model, with_onednn)
-    if not outcome.verdict.findings:
-        return settle(item, outcome, question)
-    if _freeze(item.config, model, folder / "frozen", with_onednn):
-        frozen = _judged_like(Reference.load(folder / "frozen"), manifest, rule, with_onednn)
-        replayable = harness.pipeline.run(frozen, cell, seconds)
-        if replayable.verdict.findings:  # a failure's folder holds a graph, and no SavedModel
-            return settle(item, replayable, question)
-    return outcome.verdict
+@dataclass(frozen=True)
+class _SavedTest:
+    """A test whose model is saved, and has TensorFlow's outputs."""
 
+    item: pytest.Item
+    question: LayerCall
+    model: Model
+    with_onednn: bool
+    cell: Cell
+    seconds: float
 
-def _freeze(config: pytest.Config, model: Model, folder: Path, with_onednn: bool) -> bool:
-    """Saves the model as one graph with its data, if it can be."""
-    from common.model import tf_pieces
+    def verdict(self, folder: Path) -> Verdict:
+        item, question, model = self.item, self.question, self.model
+        openvino = Harness.of(item.config).pipeline.openvino
+        verdict = Verdict(item.nodeid, op_of(item.path), "skipped", message=NO_TOKENIZERS)
+        if openvino.lacks_tokenizers(model.strings, self.cell):
+            return verdict
+        program = model.program(with_shapes=bool(question.input_names or question.input_shapes))
+        calls = [Path(model.samples[0], INPUTS)]
+        execution = openvino.execute(program, calls, self.cell, folder, self.seconds)
+        verdict = self._compared(verdict, execution)
+        if verdict.findings:
+            return self._replayable(folder / "frozen") or verdict
+        wrong = order.findings(execution.ir, question.input_names, question.output_names)
+        return verdict.with_findings(wrong)
 
-    if model.outline is None:
-        return False
-    nodes = tuple(node.name for node in model.outline.nodes)
-    request = Cut(
-        Subject(model.outline.folder, model.samples[0], nodes), str(folder), model.strings
-    )
-    if with_onednn:
-        return bool(onednn.call(config, "common.model.tf_pieces:cut", request, object))
-    return bool(tf_pieces.cut(request))
+    @property
+    def _rule(self) -> Close:
+        return Close(self.question.eps and float(self.question.eps))
 
+    def _ask(self, job: Job[T]) -> T:
+        return onednn.ask(self.item.config, job, self.with_onednn)
 
-def _judged_like(frozen: Reference, like: Manifest, rule: Close, with_onednn: bool) -> Reference:
-    source = None if with_onednn else frozen.manifest.source  # its script turns oneDNN off
-    tolerances = dict.fromkeys(frozen.expected, rule)
-    manifest = msgspec.structs.replace(like, tolerances=tolerances, source=source)
-    return replace(frozen, manifest=manifest)
+    def _compared(self, verdict: Verdict, execution: Execution) -> Verdict:
+        if execution.failure:
+            return verdict.with_findings([execution.failure])
+        assert execution.arithmetic is not None
+        expected = load_arrays(Path(self.model.samples[0], EXPECTED))
+        expectations = {name: Expectation(name, x, self._rule) for name, x in expected.items()}
+        found = compare(expectations, execution.outputs(0), execution.arithmetic)
+        wrong = {finding.output for finding in found.findings if finding.check == "values"}
+        if flips := near_ties.flipped(self._ask, self.model, execution, wrong):
+            verdict = noted(verdict, f"{sum(flips.values())} {near_ties.NOTE}")
+            found.findings = [finding for finding in found.findings if finding.output not in flips]
+        return found.verdict(verdict, execution.arithmetic)
 
-
-def _worker(config: pytest.Config, request: Infer) -> Worker:
-    workers = config.stash.setdefault(_WORKERS, {})
-    key = request.cell.frontend, request.model.strings
-    if key not in workers:
-        log = Harness.of(config).pipeline.scratch / f"keras-{len(workers)}.log"
-        workers[key] = openvino_worker(log, request.cell, request.model.strings)
-        config.add_cleanup(workers[key].close)
-    return workers[key]
+    def _replayable(self, folder: Path) -> Verdict | None:
+        """The failure of the model frozen into one graph, since its folder holds no SavedModel."""
+        item, model = self.item, self.model
+        if model.outline is None:
+            return None
+        nodes = tuple(node.name for node in model.outline.nodes)
+        subject = Subject(model.outline.folder, model.samples[0], nodes)
+        if not self._ask(Cut(subject, str(folder), model.strings)):
+            return None
+        frozen = Reference.load(folder)
+        manifest = msgspec.structs.replace(
+            frozen.manifest,
+            id=item.nodeid,
+            op=op_of(item.path),
+            tolerances=dict.fromkeys(frozen.expected, self._rule),
+            source=None if self.with_onednn else frozen.manifest.source,  # its script has no oneDNN
+        )
+        pipeline = Harness.of(item.config).pipeline
+        outcome = pipeline.run(replace(frozen, manifest=manifest), self.cell, self.seconds)
+        return settle(item, outcome, self.question) if outcome.verdict.findings else None

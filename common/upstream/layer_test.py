@@ -17,9 +17,9 @@ from common.core.reference import GRAPH, INPUTS, Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.core.tolerance import Close
 from common.core.verdict import Stage, Verdict, unbuilt
+from common.engines.execution import IR
 from common.engines.outcome import Outcome
-from common.engines.pipeline import require_frontend
-from common.engines.protocol import IR
+from common.engines.runner import require_frontend
 from common.testing import variables
 from common.testing.harness import OUTCOME, Harness, conclude
 from common.testing.judging import explain
@@ -47,7 +47,7 @@ def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeou
         if cell.frontend != run_cell.frontend:
             _require(cell.frontend)
         variables.before_tensorflow()  # if the file's text did not give it away
-        harness.pipeline.warm_up(cell)
+        harness.pipeline.openvino.warm_up(cell)
         # Imported here, so that a file that never builds a graph does not wait for TensorFlow.
         from common.engines.references.tf_graph import needs_tokenizers
         from common.engines.references.tf_source import source_of
@@ -115,7 +115,7 @@ def _expected(
     with tempfile.TemporaryDirectory(dir=Harness.of(config).pipeline.scratch) as folder:
         Path(folder, GRAPH).write_bytes(serialise(graph))
         save_arrays(Path(folder, INPUTS), fed)
-        onednn.call(config, "common.upstream.graphs:answer", folder, type(None))
+        onednn.ask(config, graphs.AnswerGraph(folder))
         return load_arrays(Path(folder, graphs.ANSWERS)), True
 
 

@@ -8,9 +8,9 @@ from typing import TypeVar
 
 import pytest
 
-from common.core.cell import ISA_VARIABLES
 from common.core.errors import BuildError
-from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker
+from common.engines.protocol import Job
+from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker, tensorflow_worker
 from common.testing.harness import Harness
 
 T = TypeVar("T")
@@ -29,13 +29,15 @@ def could_help(error: Exception) -> bool:
     return bool(_NO_KERNEL.search(str(error)))
 
 
-def call(config: pytest.Config, function: str, request: object, result: type[T]) -> T:
+def ask(config: pytest.Config, job: Job[T], with_onednn: bool = True) -> T:
+    """Without oneDNN, the job runs in this process, where the test has imported TensorFlow."""
+    if not with_onednn:
+        return job.run()
     if _WORKER not in config.stash:
         log = Harness.of(config).pipeline.scratch / "onednn.log"
-        variables = {"TF_ENABLE_ONEDNN_OPTS": "1", **dict.fromkeys(ISA_VARIABLES)}
-        config.stash[_WORKER] = Worker(log, ["tensorflow"], variables)
+        config.stash[_WORKER] = tensorflow_worker(log, ["tensorflow"], onednn=True)
         config.add_cleanup(config.stash[_WORKER].close)
     try:
-        return config.stash[_WORKER].call(function, request, result, "reference", STARTUP_SECONDS)
+        return config.stash[_WORKER].do(job, "reference", STARTUP_SECONDS)
     except StageFailedError as failure:
         raise BuildError(f"with oneDNN too: {failure}") from None

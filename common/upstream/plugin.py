@@ -131,7 +131,7 @@ def pytest_make_collect_report(
     variables.before_openvino()
     variables.before_tensorflow()
     for strings in {False, b"tf.string" in source}:  # while the file imports TensorFlow
-        harness.pipeline.warm_up(harness.settings.cells[0], strings)
+        harness.pipeline.openvino.warm_up(harness.settings.cells[0], strings)
     report = yield
     gc.freeze()  # or every full collection walks all of TensorFlow
     if report.passed and not in_op_package(collector.path):

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -181,7 +182,7 @@ def plant(fault):
     def stricken(model, path, **options):
         """Crashes or hangs on the case whose id holds `name`."""
         armed = Path(os.environ.get("OV_PLANTED_WHILE", "/")).exists()
-        if armed and name in Path(path).with_name("reference.json").read_text():
+        if armed and name in sys._getframe(2).f_locals["self"].program.name:
             if op == "crash":
                 ctypes.string_at(0)
             Path(os.environ.get("HANG_MARKER", os.devnull)).write_text(str(os.getpid()))

@@ -14,22 +14,28 @@ from openvino.tools.mo.utils import class_registration, import_extensions
 from tensorflow.python.framework import op_def_registry
 
 from common.core.errors import LayercheckError
-from common.core.reference import Manifest
+from common.core.frontend import LEGACY
+from common.core.program import Program
 from common.engines import tf_reach
 
 _ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
 
 
-def convert(graph: Path, manifest: Manifest) -> Any:
-    given = {"input": manifest.input_names, "input_shape": manifest.input_shapes}
-    options = {option: value for option, value in given.items() if value}
+def convert(program: Program, scratch: Path) -> Any:
+    path = Path(program.path)
+    if program.foreign:
+        _refuse_side_effects(path.read_bytes())
+    if path.parent != scratch:  # it writes beside the model
+        path = scratch / ("linked.pb" if path.is_file() else "linked")
+        path.symlink_to(Path(program.path).absolute())
+    options = LEGACY.options(program.input_names, program.input_shapes)
     complaints = logging.handlers.BufferingHandler(capacity=10_000)
     complaints.setLevel(logging.ERROR)
     logging.root.addHandler(complaints)
     home = Path.cwd()
-    os.chdir(graph.parent)  # it writes a temporary IR in the current folder, which cells share
+    os.chdir(scratch)  # it writes a temporary IR in the current folder, which cells share
     try:
-        model = convert_model(str(graph), use_legacy_frontend=True, **options)
+        model = convert_model(str(path), **options)
     except Exception as error:  # it says where Model Optimizer stopped; only the log says why
         lines = [record.getMessage().strip() for record in complaints.buffer]
         reasons = [line for line in lines if line and not _ADVICE.match(line)][:4]
@@ -45,7 +51,7 @@ def convert(graph: Path, manifest: Manifest) -> Any:
     return model
 
 
-def refuse_side_effects(graph: bytes) -> None:
+def _refuse_side_effects(graph: bytes) -> None:
     """Model Optimizer has TensorFlow run the ops that it does not know, whoever wrote them."""
     parsed = tf.compat.v1.GraphDef.FromString(graph)
     bodies = [parsed.node, *(function.node_def for function in parsed.library.function)]

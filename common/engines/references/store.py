@@ -63,7 +63,9 @@ class References:
 
     def _record(self, case: Case, timeout: float) -> Path:
         try:
-            made = self._pipeline.record_to_folder(self._target.folder, case, self._seed, timeout)
+            made = self._pipeline.tensorflow.record_to_folder(
+                self._target.folder, case, self._seed, timeout
+            )
         except StageFailedError as failure:
             self._failures[case.id] = failure
             raise

@@ -8,7 +8,7 @@ from tensorflow.python.framework import op_def_registry
 
 from common.core.reference import GRAPH, INPUTS
 from common.core.tensors import load_arrays, split_runs
-from common.engines.protocol import Count
+from common.engines.references.jobs import Count
 from common.engines.references.tf_graph import feeds
 
 FUNCTIONAL_LOOPS = ("While", "StatelessWhile")

@@ -21,8 +21,9 @@ from common.core.tensors import (
     split_runs,
 )
 from common.core.tolerance import Exact, Rounded, Rounding, Tolerance
-from common.engines.protocol import ANSWERED, OPERANDS, Record, announce
+from common.engines.protocol import announce
 from common.engines.references import tf_bound, tf_graph
+from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles
 from common.engines.references.tf_case import DrawnCase
 from common.engines.references.tf_facts import graph_facts, readable_tensors
 from common.engines.references.tf_predict import predict
@@ -33,7 +34,7 @@ from common.judge.elements import Expectation
 from common.targets import undeclared
 
 
-def record(request: Record) -> bool:
+def record(request: CaseFiles) -> bool:
     """Saves the reference. Returns whether its bounds tell the answer from zeros in every cell."""
     undeclared.refuse()
     reference = make_reference(read_case(request))
@@ -42,17 +43,17 @@ def record(request: Record) -> bool:
     return not any(output.accepts_zeros(COARSEST) for output in outputs)
 
 
-def answer(request: Record) -> None:
+def answer(request: CaseFiles) -> None:
     undeclared.refuse()
     save_arrays(Path(request.folder, ANSWERED), read_case(request).answer() or {})
 
 
-def read_case(request: Record) -> DrawnCase:
+def read_case(request: CaseFiles) -> DrawnCase:
     path = Path(request.folder, OPERANDS)
     runs = split_runs(load_arrays(path))
     path.unlink()
-    rounding = msgspec.convert(request.case["rounding"], Rounding | None)
-    case = replace(Case(**request.case, operands={}), rounding=rounding)
+    rounding = msgspec.convert(request.fields["rounding"], Rounding | None)
+    case = replace(Case(**request.fields, operands={}), rounding=rounding)
     return DrawnCase(Path(request.op_folder), case, runs)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.known.entries import KnownFailure
 
@@ -34,6 +35,15 @@ class Setting(msgspec.Struct, frozen=True):
     cell: Cell
 
 
+class Packed(msgspec.Struct):
+    """What became of a batch's seeds."""
+
+    included: list[int] = []
+    avoided: int = 0
+    invalid: int = 0
+    ops: set[str] = set()  # of the included graphs
+
+
 class Batch(msgspec.Struct):
     """Save these graphs in `folder`, side by side in one reference."""
 
@@ -43,14 +53,10 @@ class Batch(msgspec.Struct):
     folder: str
     avoid: list[KnownFailure]  # refusals and crashes, which would take the whole batch down
 
+    def run(self) -> Packed:
+        from common.explore.graphs import tf_calls
 
-class Packed(msgspec.Struct):
-    """What became of a batch's seeds."""
-
-    included: list[int] = []
-    avoided: int = 0
-    invalid: int = 0
-    ops: set[str] = set()  # of the included graphs
+        return tf_calls.batch(self)
 
 
 class Part(msgspec.Struct, frozen=True):
@@ -64,20 +70,49 @@ class Part(msgspec.Struct, frozen=True):
     stand_ins: tuple[tuple[str, str], ...] = ()  # steps, each with the op that replaces it
 
 
-class Alone(msgspec.Struct):
-    """Save this piece in `folder`, as a reference with a measured bound."""
-
-    setting: Setting
-    piece: Part
-    folder: str
-
-
 class Makeup(msgspec.Struct):
     """What a piece is made of."""
 
     ops: dict[str, str]  # by step
     sources: dict[str, list[str]]  # the steps that each step reads
     taps: list[str]  # inner results that are outputs too
+
+
+class Alone(msgspec.Struct):
+    """Save this piece in `folder`, as a reference with a measured bound."""
+
+    setting: Setting
+    piece: Part
+    used: Arithmetic  # what the bound must allow for
+    folder: str
+
+    def run(self) -> Makeup:
+        from common.explore.graphs import tf_calls
+
+        return tf_calls.alone(self)
+
+
+class WriteSource(msgspec.Struct):
+    """Give this piece as code to paste, by the name of each file."""
+
+    setting: Setting
+    piece: Part
+
+    def run(self) -> dict[str, str]:
+        from common.explore.graphs import tf_calls
+
+        return tf_calls.source(self)
+
+
+class FindObstacle(msgspec.Struct):
+    """Say why a package cannot be part of a graph, or nothing if it can."""
+
+    member: Member
+
+    def run(self) -> str:
+        from common.explore.graphs import tf_calls
+
+        return tf_calls.obstacle(self.member)
 
 
 def prefix(seed: int) -> str:

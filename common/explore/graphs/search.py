@@ -8,18 +8,28 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from msgspec.structs import replace
 
+from common.core.arithmetic import Arithmetic
+from common.core.precision import Computed
 from common.core.reference import Reference
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
+from common.engines.protocol import Job
 from common.engines.worker import StageFailedError, Worker
 from common.explore.graphs.failure import FailingGraph
-from common.explore.graphs.protocol import Alone, Batch, Makeup, Packed, Part, Setting, prefix
+from common.explore.graphs.protocol import (
+    Alone,
+    Batch,
+    Part,
+    Setting,
+    WriteSource,
+    prefix,
+)
 from common.graph import reducer
 from common.judge import checks
 from common.known.entries import KnownFailure
@@ -75,7 +85,7 @@ class GraphSearch:
         folder = self.pipeline.scratch / "batch"
         request = Batch(self.setting, seeds, shapes, str(folder), self._avoid)
         try:
-            packed = self._ask("batch", request, Packed)
+            packed = self._ask(request)
         except StageFailedError as failure:
             if failure.finding.check == "error":
                 raise
@@ -124,8 +134,7 @@ class GraphSearch:
             return "unsteady"
         self.rediscovered += recorded
         self._new += [] if recorded else [again]
-        request = Alone(self.setting, again.piece, "")
-        return GraphFind(again, self._ask("source", request, dict[str, str]), recorded)
+        return GraphFind(again, self._ask(WriteSource(self.setting, again.piece)), recorded)
 
     def _explained(self, failure: FailingGraph) -> str | None:
         """A known refusal is avoided only once it has shown, as this build may not have it."""
@@ -155,9 +164,11 @@ class GraphSearch:
         return lone and any(checks.defines(folder, "promised") for folder in folders)
 
     def _attempt(self, piece: Part) -> FailingGraph | None:
-        folder = self.pipeline.scratch / "alone"
+        cell, folder = self.setting.cell, self.pipeline.scratch / "alone"
+        computed = cast(Computed, self.pipeline.machine(cell).environment.precision_used)
+        used = Arithmetic(cell.precision.name, computed, cell.precision.compressed)
         try:
-            outline = self._ask("alone", Alone(self.setting, piece, str(folder)), Makeup)
+            outline = self._ask(Alone(self.setting, piece, used, str(folder)))
         except StageFailedError:  # not every cut leaves a graph that TensorFlow takes
             return None
         outcome = self._run(Reference.load(folder))
@@ -168,8 +179,8 @@ class GraphSearch:
         findings = outcome.verdict.findings
         return outcome.with_findings([f for f in findings if not _is_idle(f, reference)])
 
-    def _ask(self, function: str, request: object, result: type[T]) -> T:
-        return self.tensorflow.call(f"{CALLS}:{function}", request, result, "build", self.timeout)
+    def _ask(self, job: Job[T]) -> T:
+        return self.tensorflow.do(job, "build", self.timeout)
 
     def _count(self, fate: str, graphs: int = 1) -> None:
         for _ in range(graphs):

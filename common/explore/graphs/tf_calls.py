@@ -7,23 +7,37 @@ from typing import Any, cast
 
 import tensorflow as tf
 
+from common.core.arithmetic import Arithmetic
 from common.core.case import Case, Shapes
 from common.core.facts import Facts, holds
 from common.core.loading import blaming
 from common.core.reference import Manifest, Reference
-from common.core.tensors import Arrays
-from common.core.tolerance import Close, Exact, Measured, Tolerance
+from common.core.tensors import Arrays, is_float
+from common.core.tolerance import Close, Exact, Stated, Tolerance
 from common.describe.fields import InvalidChoicesError
 from common.engines.references import tf_graph
 from common.engines.references.tf_facts import graph_facts, readable_tensors
+from common.engines.references.tf_layout import for_cpu_kernels
 from common.explore import snippet
 from common.explore.graphs import operands, tf_grow, tf_pieces, tf_source, tf_steps
 from common.explore.graphs.graph import Graph
-from common.explore.graphs.protocol import Alone, Batch, Makeup, Member, Packed, Setting, prefix
+from common.explore.graphs.protocol import (
+    Alone,
+    Batch,
+    Makeup,
+    Member,
+    Packed,
+    Setting,
+    WriteSource,
+    prefix,
+)
+from common.graph import tf_jitter
+from common.graph.tf_inline import Inliner
+from common.judge import movement
 from common.known.entries import KnownFailure
 
 NAME = "graph"  # in place of an op's
-RULE = Measured(units=512)  # at f32, eight times the furthest that a disturbed run moves
+RUNS = 16  # disturbed ones, for a bound
 
 _grow = functools.lru_cache(maxsize=64)(tf_grow.grow)
 
@@ -51,7 +65,6 @@ class _Built:
 
 
 def obstacle(member: Member) -> str:
-    """Why a package cannot be part of a graph, or nothing if it can."""
     op = tf_steps.description(member)
     if op is None:
         return "no description"
@@ -95,17 +108,15 @@ def batch(request: Batch) -> Packed:
 def alone(request: Alone) -> Makeup:
     """Raises if there is no such piece, or if its answer hangs on a near-tie."""
     graph = _piece(request)
-    magnitudes = tf_steps.magnitudes(graph, tf_steps.noise_in(request.setting.cell))
-    if magnitudes is None:
-        raise ValueError("the answer hangs on a near-tie")
     built = _build(graph, request.piece.shapes)
     values = tf_graph.run_graph(built.graph, built.inputs, readable_tensors(built.graph))
-    magnitudes = {f"{name}:0": array for name, array in magnitudes.items()}
+    bounds = _bounds(built, values, request.used)
+    rule = Stated(request.used.narrowest)
     manifest = Manifest(
         id="-".join([NAME, *(step.op for step in graph.steps), str(request.piece.seed)]),
         op=NAME,
         tensorflow=tf.__version__,
-        tolerances={name: RULE if name in magnitudes else Exact() for name in built.outputs},
+        tolerances={name: rule if name in bounds else Exact() for name in built.outputs},
         facts=graph_facts(built.graph, values, stripped=False, extension=False),
     )
     Reference(
@@ -113,13 +124,13 @@ def alone(request: Alone) -> Makeup:
         tf_graph.serialise(built.graph),
         built.inputs,
         {name: values[name] for name in built.outputs},
-        magnitudes,
+        bounds,
         constants={f"{n}:0": x for n, x in graph.operands.items() if n in graph.const},
     ).save(Path(request.folder))
     return graph.outline()
 
 
-def source(request: Alone) -> dict[str, str]:
+def source(request: WriteSource) -> dict[str, str]:
     """A case for its op's own package if the piece is one step, and otherwise a whole pattern."""
     graph, shapes = _piece(request), cast(Shapes, request.piece.shapes)
     if len(graph.steps) == 1:
@@ -133,7 +144,26 @@ def source(request: Alone) -> dict[str, str]:
     return tf_source.package(built.graph, built.outputs, case)
 
 
-def _piece(request: Alone) -> Graph:
+def _bounds(built: _Built, values: Arrays, used: Arithmetic) -> Arrays:
+    """Those of the float outputs, measured as a model's are."""
+    inputs, outputs = ({name: name for name in names} for names in (built.inputs, built.outputs))
+    inliner = Inliner({})
+    inliner.extend(for_cpu_kernels(built.graph).as_graph_def().node, {})
+    shake = tf_jitter.shaker(
+        inliner.finish({}, inputs, outputs, built.graph.graph_def_versions), used
+    )
+    runs = [shake(built.inputs, number) for number in range(RUNS)]
+    bounds = {}
+    for name in built.outputs:
+        moved = [run[name] for run in runs]
+        if movement.hangs_on_a_near_tie(values[name], moved):
+            raise ValueError("the answer hangs on a near-tie")
+        if is_float(values[name]):
+            bounds[name] = movement.measure(values[name], moved)
+    return bounds
+
+
+def _piece(request: Alone | WriteSource) -> Graph:
     graph = _grow(request.setting, request.piece.seed)
     assert graph is not None
     return tf_pieces.piece_of(graph, request.piece)

@@ -14,11 +14,10 @@ from common.core.loading import load_name
 from common.core.tensors import Array, Arrays, is_float
 from common.describe import Op
 from common.engines.references.tf_graph import Builder
-from common.explore.graphs.graph import Graph, Step
+from common.explore.graphs.graph import Step
 from common.explore.graphs.protocol import Member
 
 REFUSALS = (tf.errors.OpError, ValueError, TypeError)
-TRIALS = 16
 
 
 @functools.cache
@@ -71,27 +70,3 @@ def disturbed_operand(array: Array, noise: float, rng: Generator) -> Array:
     if not is_float(array):
         return array
     return np.where(array == np.round(array), array, disturbed(array, noise, rng))
-
-
-def magnitudes(graph: Graph, noise: float) -> Arrays | None:
-    """How far each float output moves for each unit of noise. None if a near-tie decides more."""
-    rng = np.random.default_rng(0)
-    truths = {name: graph.values[name] for name in graph.outputs}
-    moves: Arrays = {name: np.zeros(x.shape) for name, x in truths.items() if is_float(x)}
-    for _ in range(TRIALS):
-        values = {name: disturbed_operand(x, noise, rng) for name, x in graph.operands.items()}
-        try:
-            for step in graph.steps:
-                values |= disturbed_step(step, values, noise, rng)
-        except REFUSALS:
-            return None
-        for name, truth in truths.items():
-            moved = values[name]
-            if moved.shape != truth.shape or not np.isfinite(moved).all():
-                return None
-            if name in moves:
-                moves[name] = np.maximum(moves[name], np.abs(moved - truth))
-            elif not np.array_equal(moved, truth):
-                return None
-    # An exact zero may come out as the rounding of its neighbours once the ops are reordered.
-    return {name: np.asarray(np.maximum(move / noise, 1)) for name, move in moves.items()}

@@ -1,11 +1,16 @@
-"""Judges one output by how far TensorFlow's own answer moves when its roundings are disturbed."""
+"""A bound for a whole graph: how far TensorFlow's answer moves when its roundings are disturbed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from common.core.arithmetic import Arithmetic
 from common.core.tensors import Array, dtype_name, is_float
+from common.core.tolerance import Exact, Stated
+from common.core.verdict import Finding
+from common.judge.compare import compare
+from common.judge.elements import Expectation
 
 MARGIN = 3  # the bound, in units of the measured movement
 OUTLIER = 16  # a movement this far above an element's lower quartile is a jump
@@ -23,10 +28,9 @@ class Given:
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
+    findings: list[Finding]
     bound: Array  # for each element; zero where the output is not a float
     measured: Array  # the bound that holds when the user gives none
-    accepted: Array  # OpenVINO's output, with TensorFlow's values wherever they are close enough
-    wrong: bool
     flipped: int  # elements that differ at a near-tie
     near_ties: int  # elements that rounding may flip, whether or not it did
     error: float  # the largest difference, near-ties aside
@@ -34,45 +38,47 @@ class Judgement:
     share: float  # the worst error, as a share of its bound
     accepts_zeros: bool
 
+    @property
+    def wrong(self) -> bool:
+        return bool(self.findings)
 
-def judge(expected: Array, actual: Array, runs: Sequence[Array], given: Given | None) -> Judgement:
-    """`runs` are TensorFlow's disturbed answers."""
-    shapes = np.array([x.shape for x in (expected, *runs) if x.ndim == expected.ndim])
-    plausible = actual.ndim == expected.ndim and bool(
-        np.all((shapes.min(0) <= actual.shape) & (actual.shape <= shapes.max(0)))
-    )
-    comparable = plausible and dtype_name(actual) == dtype_name(expected)
-    want = _wide(expected)
-    got = _fitted(_wide(actual), want) if comparable else want
-    others = [_fitted(_wide(run), want) for run in runs if run.ndim == want.ndim]
+
+def judge(
+    name: str,
+    expected: Array,
+    actual: Array,
+    runs: Sequence[Array],
+    used: Arithmetic,
+    given: Given | None = None,
+) -> Judgement:
+    """One output. `runs` are TensorFlow's disturbed answers."""
+    bound = measured = measure(expected, runs)
+    if given and is_float(expected):
+        with np.errstate(all="ignore"):
+            bound = np.nan_to_num(given.atol + given.rtol * np.abs(_wide(expected)), posinf=0)
+    settled, flipped, near_ties = _without_flips(expected, actual, runs, measured, bound)
+    rule = Stated(used.narrowest) if is_float(expected) else Exact()
+    expectation = Expectation(name.removesuffix(":0"), expected, rule, bound)
+    found = compare({name: expectation}, {name: settled}, used)
+    comparable = is_float(expected) and is_float(settled) and settled.shape == expected.shape
     with np.errstate(all="ignore"):
-        measured = _measure(expected, want, others)
-        bound = measured
-        if given and is_float(expected):
-            bound = np.nan_to_num(given.atol + given.rtol * np.abs(want), posinf=0)
-        right = _close(got, want, bound)
-        jumps, explained = _jumps(got, want, others, measured)
-        flipped = ~right & jumps & explained
-        accepted = right | flipped
-        numbers = want.dtype.kind != "S"
-        errors = np.where(flipped, 0, _finite(_real(got) - _real(want))) if numbers else bound
-        shares = errors[bound > 0] / bound[bound > 0]
-        sizes = _finite(_real(want)) if numbers else bound
-    resized = abs(actual.size - expected.size) if comparable else 0
+        error = largest(_wide(settled) - _wide(expected)) if comparable else 0.0
     return Judgement(
+        findings=found.findings,
         bound=bound,
         measured=measured,
-        accepted=np.where(accepted, want, got).astype(got.dtype if not numbers else expected.dtype)
-        if comparable
-        else actual,
-        wrong=not (comparable and accepted.all()),
-        flipped=int(np.count_nonzero(flipped)) + resized,
-        near_ties=0 if is_float(expected) else int(np.count_nonzero(jumps)),
-        error=float(errors.max(initial=0)),
-        largest=float(sizes.max(initial=0)),
-        share=float(shares.max(initial=0)),
-        accepts_zeros=is_float(expected) and bool(np.all(sizes <= bound)),
+        flipped=flipped,
+        near_ties=0 if is_float(expected) else near_ties,
+        error=error,
+        largest=largest(expected),
+        share=found.tolerance_used or 0.0,
+        accepts_zeros=is_float(expected) and bool(np.all(_finite(_wide(expected)) <= bound)),
     )
+
+
+def hangs_on_a_near_tie(expected: Array, runs: Sequence[Array]) -> bool:
+    bound = measure(expected, runs)
+    return any(moved(expected, run, bound) for run in runs)
 
 
 def largest(values: Array) -> float:
@@ -91,9 +97,15 @@ def moved(expected: Array, other: Array, bound: Array) -> bool:
         )
 
 
-def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
+def measure(expected: Array, runs: Sequence[Array]) -> Array:
+    """The bound of each element."""
     if not is_float(expected):
-        return np.zeros(want.shape)
+        return np.zeros(expected.shape)
+    with np.errstate(all="ignore"):
+        return _measure(expected, _wide(expected), _like(expected, runs))
+
+
+def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
     size, least = _finite(want), LEAST.get(dtype_name(expected), 2.0**-20)
     moves = np.sort([_finite(run - want) for run in runs] or [np.zeros(want.shape)], axis=0)
     smooth = np.minimum(moves[-1], OUTLIER * moves[(len(moves) - 1) // 4])
@@ -105,6 +117,32 @@ def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
     # and not of their result.
     floor = 2.0**-20 * min(1.0, size.max(initial=0))
     return np.asarray(MARGIN * np.clip(peers, own, POOLING * own) + floor)
+
+
+def _without_flips(
+    expected: Array, actual: Array, runs: Sequence[Array], measured: Array, bound: Array
+) -> tuple[Array, int, int]:
+    """OpenVINO's output with TensorFlow's value wherever a near-tie flipped, as it did in a run.
+
+    Then how many elements flipped, and how many might have.
+    """
+    shapes = np.array([x.shape for x in (expected, *runs) if x.ndim == expected.ndim])
+    plausible = actual.ndim == expected.ndim and bool(
+        np.all((shapes.min(0) <= actual.shape) & (actual.shape <= shapes.max(0)))
+    )
+    if not plausible or dtype_name(actual) != dtype_name(expected):
+        return actual, 0, 0
+    fitted = _fitted(actual, expected)
+    with np.errstate(all="ignore"):
+        got, want = _wide(fitted), _wide(expected)
+        jumps, explained = _jumps(got, want, _like(expected, runs), measured)
+        flipped = ~_close(got, want, bound) & jumps & explained
+    count = int(np.count_nonzero(flipped)) + abs(actual.size - expected.size)
+    return np.where(flipped, expected, fitted), count, int(np.count_nonzero(jumps))
+
+
+def _like(expected: Array, runs: Sequence[Array]) -> list[Array]:
+    return [_wide(_fitted(run, expected)) for run in runs if run.ndim == expected.ndim]
 
 
 def _jumps(got: Array, want: Array, runs: Sequence[Array], bound: Array) -> tuple[Array, Array]:

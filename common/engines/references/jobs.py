@@ -1,0 +1,51 @@
+"""What is asked of TensorFlow's worker about an op's case."""
+
+from typing import Any
+
+import msgspec
+
+OPERANDS = "operands.npz"
+ANSWERED = "answered.npz"
+
+
+class CaseFiles(msgspec.Struct):
+    """A case whose operands lie in `folder/OPERANDS`."""
+
+    folder: str
+    op_folder: str
+    fields: dict[str, Any]  # the case's others
+
+
+class Record(msgspec.Struct):
+    """Saves the case's reference in its folder. Says whether its bounds would refuse zeros."""
+
+    case: CaseFiles
+
+    def run(self) -> bool:
+        from common.engines.references import tf_record
+
+        return tf_record.record(self.case)
+
+
+class Answer(msgspec.Struct):
+    """Saves TensorFlow's outputs alone, as ANSWERED."""
+
+    case: CaseFiles
+
+    def run(self) -> None:
+        from common.engines.references import tf_record
+
+        tf_record.answer(self.case)
+
+
+class Count(msgspec.Struct):
+    """Counts the loop trips of the graph in `folder`, and the tensors in the lists of these ops."""
+
+    folder: str
+    ops: list[str]
+    outputs: list[str]
+
+    def run(self) -> dict[str, int]:
+        from common.engines.references import tf_counts
+
+        return tf_counts.count(self)

@@ -1,0 +1,73 @@
+"""Has TensorFlow, in a worker, answer the cases of ops."""
+
+import functools
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from common.core.case import Case
+from common.core.errors import BuildError
+from common.core.loading import blaming
+from common.core.reference import GRAPH, INPUTS, Reference
+from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
+from common.core.verdict import Finding
+from common.engines.references.jobs import ANSWERED, OPERANDS, Answer, CaseFiles, Count, Record
+from common.engines.scratch import blaming_a_full_disk, emptied
+from common.engines.worker import StageFailedError, Worker, tensorflow_worker
+
+DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
+
+
+class ReferenceWriter:
+    def __init__(self, scratch: Path) -> None:
+        self._scratch = scratch
+
+    def close(self) -> None:
+        """Gives TensorFlow's memory back. A later call starts it again."""
+        if "_worker" in vars(self):
+            self._worker.close()
+
+    def record(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Reference:
+        """Raises StageFailedError when the builder or TensorFlow refuses the case."""
+        return Reference.load(self.record_to_folder(op_folder, case, seed, timeout))
+
+    def record_to_folder(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Path:
+        for attempt in range(DRAWS if callable(case.operands) else 1):
+            files = self._draw(op_folder, case, seed, attempt, timeout)
+            with blaming_a_full_disk(self._scratch):
+                if self._worker.do(Record(files), "build", timeout):
+                    break
+        return Path(files.folder)
+
+    def answer(self, op_folder: Path, case: Case, timeout: float) -> Arrays:
+        """TensorFlow's outputs alone, which cost far less than a reference. Empty if it refuses."""
+        files = self._draw(op_folder, case, 0, 0, timeout)
+        self._worker.do(Answer(files), "build", timeout)
+        return load_arrays(Path(files.folder, ANSWERED))
+
+    def count(self, reference: Reference, ops: Sequence[str], timeout: float) -> dict[str, int]:
+        """How many `trips` its loops make, and how many `operands` and `outputs` these ops list."""
+        folder = emptied(self._scratch / "count")
+        (folder / GRAPH).write_bytes(reference.graph)
+        save_arrays(folder / INPUTS, reference.inputs)
+        job = Count(str(folder), list(ops), list(split_runs(reference.expected)[0]))
+        return self._worker.do(job, "reference", timeout)
+
+    @functools.cached_property
+    def _worker(self) -> Worker:
+        log = self._scratch / "tensorflow.log"
+        return tensorflow_worker(log, ["common.engines.references.tf_record"])
+
+    def _draw(
+        self, op_folder: Path, case: Case, seed: int, attempt: int, timeout: float
+    ) -> CaseFiles:
+        folder = emptied(self._scratch / "record")
+        try:
+            with blaming(op_folder / "cases.py", timeout):
+                runs = case.runs(seed, attempt)
+                attrs = json.loads(json.dumps(case.attrs, allow_nan=False))
+        except BuildError as error:
+            raise StageFailedError(Finding("build", "error", str(error))) from None
+        save_arrays(folder / OPERANDS, join_runs(runs))
+        fields = {k: v for k, v in vars(case).items() if k not in ("operands", "later", "id")}
+        return CaseFiles(str(folder), str(op_folder), fields | {"attrs": attrs})
