@@ -86,7 +86,7 @@ class Alone(msgspec.Struct):
     used: Arithmetic  # what the bound must allow for
     folder: str
 
-    def run(self) -> Makeup:
+    def run(self) -> Makeup | None:
         from common.explore.graphs import tf_calls
 
         return tf_calls.alone(self)

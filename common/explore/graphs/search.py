@@ -166,10 +166,14 @@ class GraphSearch:
     def _attempt(self, piece: Part) -> FailingGraph | None:
         cell, folder = self.setting.cell, self.pipeline.scratch / "alone"
         computed = cast(Computed, self.pipeline.machine(cell).environment.precision_used)
-        used = Arithmetic(cell.precision.name, computed, cell.precision.compressed)
+        used = Arithmetic(cell.precision.name, computed, int(cell.precision.compressed))
         try:
             outline = self._ask(Alone(self.setting, piece, used, str(folder)))
-        except StageFailedError:  # not every cut leaves a graph that TensorFlow takes
+        except StageFailedError as failure:
+            if failure.finding.check == "error":
+                raise
+            return None  # TensorFlow aborts on some operands
+        if outline is None:
             return None
         outcome = self._run(Reference.load(folder))
         return FailingGraph(piece, outline, outcome) if outcome.verdict.findings else None

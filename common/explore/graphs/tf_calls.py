@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from common.core.arithmetic import Arithmetic
 from common.core.case import Case, Shapes
+from common.core.errors import BuildError
 from common.core.facts import Facts, holds
 from common.core.loading import blaming
 from common.core.reference import Manifest, Reference
@@ -105,8 +106,15 @@ def batch(request: Batch) -> Packed:
     return packed
 
 
-def alone(request: Alone) -> Makeup:
-    """Raises if there is no such piece, or if its answer hangs on a near-tie."""
+def alone(request: Alone) -> Makeup | None:
+    """None if TensorFlow refuses the piece, or if its answer hangs on a near-tie."""
+    try:
+        return _save_alone(request)
+    except (*tf_steps.REFUSALS, BuildError):
+        return None
+
+
+def _save_alone(request: Alone) -> Makeup:
     graph = _piece(request)
     built = _build(graph, request.piece.shapes)
     values = tf_graph.run_graph(built.graph, built.inputs, readable_tensors(built.graph))
