@@ -29,7 +29,7 @@ from common.core.reference import Reference
 from common.core.results import Results
 from common.core.tensors import as_tensor, is_float
 from common.engines.serve import summarise
-from common.known import entries as known
+from common.known.entries import load_all
 from common.known.literal import plain
 from common.reports.failure_folder import reported
 from common.reports.short_script import FILE_NAME
@@ -39,7 +39,7 @@ SECONDS = 300  # for one script
 
 
 def main(cell_folders):
-    entries = known.load_all(find_ops_folder())
+    entries = load_all(find_ops_folder())
     witnesses = {}
     for cell in map(Path, cell_folders):
         for verdict in read_json(cell / "results.json", Results).cases:

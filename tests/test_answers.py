@@ -11,13 +11,14 @@ from common.core.environment import Environment
 from common.core.errors import BuildError
 from common.core.verdict import Finding, Verdict
 from common.judge.sketch import are_alike, sketch_of
-from common.known import entries as known
 from common.known.answers import Answers, is_same_failure, marks_of
+from common.known.entries import KnownFailure
+from common.known.matcher import judge
 
 HERE = Environment("2026.4.1-1-abc", None, "any", precision_used="f32")
-ENTRY = known.KnownFailure(
+ENTRY = KnownFailure(
     name="wide", kind="defect", cause="Any.", cells=("*",), stage=("infer", "compare"),
-    cases=("*",), checks=("values", "crash"), intermittent=True,
+    when={"op": "*"}, checks=("values", "crash"), witness={},
 )  # fmt: skip
 CRASH = Finding("infer", "crash", "SIGSEGV")
 
@@ -28,7 +29,7 @@ def wrong(answer, **more):
 
 def judged(case, findings, entry):
     status = "failed" if findings else "passed"
-    return known.judge(Verdict(case, "op", status, findings=tuple(findings)), [entry])
+    return judge(Verdict(case, "op", status, findings=tuple(findings)), [entry])
 
 
 def recorded(folder, entry, **cases):

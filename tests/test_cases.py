@@ -8,7 +8,7 @@ import pytest
 from helpers import OPS, PATTERNS, ROOT
 
 from common.core.case import Case, tiers
-from common.known import entries as known
+from common.known.entries import load
 from common.targets.package import Package
 
 FOLDERS = {op: ROOT / "ops" / op for op in OPS} | {p: ROOT / "patterns" / p for p in PATTERNS}
@@ -20,7 +20,7 @@ def package(op):
 
 
 def shared_entries():
-    return known.load(ROOT / "ops") + known.load(ROOT / "patterns")
+    return load(ROOT / "ops") + load(ROOT / "patterns")
 
 
 def cases(op):
@@ -67,7 +67,7 @@ def test_f16_cannot_change_which_class_wins(seed):
 
 
 def test_every_shipped_entry_has_a_witness_that_runs_and_few_are_unpredictable():
-    entries = shared_entries() + [e for folder in FOLDERS.values() for e in known.load(folder)]
+    entries = shared_entries() + [e for folder in FOLDERS.values() for e in load(folder)]
     witnessed = {repr(entry) for op in FOLDERS for entry in package(op).witnesses.values()}
     assert [entry.name for entry in entries if repr(entry) not in witnessed] == []
     assert 10 * sum(bool(entry.unpredictable) for entry in entries) <= len(entries)
@@ -75,7 +75,7 @@ def test_every_shipped_entry_has_a_witness_that_runs_and_few_are_unpredictable()
 
 def test_no_op_has_an_entry_named_like_a_shared_one():
     shared = {entry.name for entry in shared_entries()}
-    own = [(op, entry.name) for op in FOLDERS for entry in known.load(FOLDERS[op])]
+    own = [(op, entry.name) for op in FOLDERS for entry in load(FOLDERS[op])]
     assert [(op, name) for op, name in own if name in shared] == []
 
 

@@ -31,7 +31,7 @@ KNOWN = """
     cells = ["*"]
     when = { op = "BatchMatMulV2", any_input.from.op = "Transpose" }
     stage = "compare"
-    witness = { package = "pasted", case = "found" }
+    witness = { package = "pasted", case = "pasted-found" }
     """
 
 

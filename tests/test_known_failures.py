@@ -2,22 +2,25 @@
 
 import msgspec
 import pytest
-from helpers import ROOT, planted, write
+from helpers import ROOT, write
 
 from common.core.cell import Cell
 from common.core.environment import Environment
 from common.core.errors import BuildError
+from common.core.facts import Facts
 from common.core.frontend import LEGACY
 from common.core.precision import FP16
 from common.core.verdict import Finding, Verdict
-from common.known import entries as known
+from common.known import entries
+from common.known.matcher import Matcher, judge
 
 ENTRY = """
 [[failure]]
 name = "flat"
 kind = "defect"
 cause = "It drops an axis."
-cases = ["second"]
+when = { op = "Neg" }
+witness = { x = [1] }
 cells = ["cpu-*-new"]
 openvino = ">=2026,<2027"
 stage = "compare"
@@ -30,18 +33,38 @@ SHAPE = Finding("compare", "shape", "shape [6], not [2, 3]", "y")
 
 def entry(**changes):
     parsed = msgspec.toml.decode(ENTRY)["failure"][0]
-    return msgspec.convert({**parsed, **changes}, known.KnownFailure)
+    return msgspec.convert({**parsed, **changes}, entries.KnownFailure)
 
 
-def status(*findings, case="op-second", **changes):
-    stage = findings[0].stage if findings else None
-    verdict = Verdict(case, "op", "failed" if findings else "passed", stage, findings=findings)
-    return known.judge(verdict, [entry(**changes)]).status
+def status(*findings, witnessed=False):
+    stage, flat = findings[0].stage if findings else None, entry()
+    verdict = Verdict("op-a", "op", "failed" if findings else "passed", stage, findings=findings)
+    return judge(verdict, [flat], flat if witnessed else None).status
 
 
-def test_the_recorded_failure_is_known_in_its_cases_alone():
-    assert status(SHAPE) == "known"
-    assert status(SHAPE, case="op-secondary") == "failed"
+def test_the_matcher_gives_each_entrys_nodes_once_and_in_order():
+    graph = [Facts("Abs", "a"), Facts("Neg", "b"), Facts("Neg", "c", links={"x.from": ["a"]})]
+    whens = {
+        "after": {"op": "Neg", "x": {"from": {"op": "Abs"}}},
+        "none": {"op": "Sin"},
+        "either": [{"op": "Neg"}, {"op": "!Sin"}],
+    }
+    matcher = Matcher([entry(name=name, when=when) for name, when in whens.items()])
+    found = [(m.entry.name, [node.name for node in m.nodes]) for m in matcher.covering(graph)]
+    assert found == [("after", ["c"]), ("either", ["a", "b", "c"])]
+
+
+def test_a_predicate_is_asked_of_each_node_and_must_exist(tmp_path):
+    folder, graph = tmp_path / "ops/own", [Facts("Neg", "first"), Facts("Neg", "second")]
+    write(folder / "checks.py", "def is_second(node): return node.name == 'second'")
+
+    def covering(name):
+        asking = entry(when={"op": "Neg", "satisfies": name}, folder=str(folder))
+        return Matcher([asking]).covering(graph)
+
+    assert covering("is_second")[0].nodes == graph[1:]
+    with pytest.raises(BuildError, match=r"is_third\(node\). Define it in .*checks.py"):
+        covering("is_third")
 
 
 @pytest.mark.parametrize(
@@ -57,9 +80,8 @@ def test_another_check_output_error_or_stage_is_not_excused(other):
     assert status(other) == status(SHAPE, other) == "failed"
 
 
-def test_a_pass_is_fixed_unless_intermittent():
-    assert status() == "fixed"
-    assert status(intermittent=True) == "passed"
+def test_the_recorded_failure_is_known_and_only_its_witness_must_show_it():
+    assert (status(SHAPE), status(), status(witnessed=True)) == ("known", "passed", "fixed")
 
 
 @pytest.mark.parametrize(
@@ -83,47 +105,31 @@ def test_where_an_entry_holds(changes, cell, version, emulated, holds):
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('["second"]', '["second", "gone"]', "'gone' matches none of the op's cases"),
+        ('{ op = "Neg" }', "{}", "nothing says which graphs"),
+        ('op = "Neg"', 'satisfies = "a|b"', "names one function"),
         ("cause =", "why =", "unknown field `why`"),
         (">=2026,<2027", "2026", "must be a range"),
         ("cpu-*-new", "tpu-*", "matches no cell"),
-        ('outputs = ["y"]', "", "must name its `outputs`"),
         ("[[failure]]", "schema = 2\n[[failure]]", "newer than this layercheck"),
         ("[[failure]]", "[[failure]", "known_failures.toml"),
     ],
 )
 def test_a_bad_entry_is_refused(tmp_path, old, new, said):
-    write(tmp_path / known.FILE_NAME, ENTRY.replace(old, new))
+    write(tmp_path / entries.FILE_NAME, ENTRY.replace(old, new))
     with pytest.raises(BuildError) as refusal:
-        known.load(tmp_path, ["op-second"])
+        entries.load(tmp_path)
     assert said in str(refusal.value)
 
 
 def test_crlf_and_a_byte_order_mark_change_nothing(tmp_path):
-    (tmp_path / known.FILE_NAME).write_bytes(ENTRY.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert known.load(tmp_path) == [entry()]
+    (tmp_path / entries.FILE_NAME).write_bytes(ENTRY.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert entries.load(tmp_path) == [entry(folder=str(tmp_path))]
 
 
 def test_keywords_may_be_typed_in_capitals(tmp_path):
     typed = ENTRY.replace('"defect"', '"Defect"').replace('["shape"]', '["SHAPE"]')
-    (tmp_path / known.FILE_NAME).write_text(typed)
-    assert known.load(tmp_path) == [entry()]
-
-
-def test_a_known_crash_is_green_until_it_is_fixed(space):
-    crash = ENTRY.partition("stage")[0] + 'stage = "convert"\nchecks = ["crash"]\nerror = "SIGSEGV"'
-    space.add_op(known_failures_toml=crash.replace(",<2027", ""))
-    done = space.run("test", env=planted("crash:second"))
-    assert (done.code, done.statuses()["negate-second"]) == (0, "known")
-    done = space.run("test", env=planted(""))
-    assert (done.code, done.statuses()["negate-second"]) == (3, "fixed")
-
-
-def test_an_entry_for_no_case_is_an_error_whatever_is_selected(space):
-    space.add_op(known_failures_toml=ENTRY.replace("second", "gone"))
-    done = space.run("test", "-k", "first")
-    assert done.code == 1
-    assert "matches none of the op's cases" in done.text
+    (tmp_path / entries.FILE_NAME).write_text(typed)
+    assert entries.load(tmp_path) == [entry(folder=str(tmp_path))]
 
 
 def test_the_page_of_known_failures_is_current(space):

@@ -10,14 +10,15 @@ from common.core.case import Case
 from common.core.cell import Cell
 from common.core.environment import Environment
 from common.engines.pipeline import Pipeline
-from common.known import entries as known
+from common.known.entries import load, load_all
+from common.known.matcher import Matcher
 from common.targets.package import Package
 
-ENTRIES = known.load_all(ROOT / "ops")
+ENTRIES = load_all(ROOT / "ops")
 
 
 def entry_of(folder, name):
-    return next(entry for entry in known.load(ROOT / folder) if entry.name == name)
+    return next(entry for entry in load(ROOT / folder) if entry.name == name)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,9 @@ def may_crash():
             package = Package.load(ROOT / folder)
             case = package.adopt(Case("probe", operands, attrs, const, only=only))
             facts = pipeline.tensorflow.record(package.folder, case, 0, 60).manifest.facts
-            return {e.name for e in ENTRIES if "crash" in e.checks and e.covers(case.id, facts)}
+            return {
+                m.entry.name for m in Matcher(ENTRIES).covering(facts) if "crash" in m.entry.checks
+            }
 
         yield names
 

@@ -9,18 +9,31 @@ import json
 import tarfile
 
 import pytest
-from helpers import ROOT, planted
+from helpers import ROOT, planted, write
 from msgspec.structs import replace
 
+from common.core.errors import BuildError
+from common.core.facts import Facts
 from common.core.files import read_json
 from common.core.results import Results
 from common.core.verdict import Verdict
+from common.known import entries
+from common.known.matcher import Matcher, judge
 from common.model import kept
 from common.model.result import Result
 from common.reports import origins, out_folder, results
 from common.targets.package import Package
 
 FAILURES = "out/cpu-fp32-new/failures"
+ENTRY = """
+    [[failure]]
+    name = "old"
+    kind = "defect"
+    cause = "Planted."
+    cells = ["*"]
+    stage = "convert"
+    checks = ["crash"]
+    """
 ROUNDING = """
 from dataclasses import replace
 from common.core.tolerance import Rounding
@@ -118,3 +131,51 @@ def test_its_baseline_is_compared_with_todays_workload(stored):
     path.write_text(json.dumps(baseline))
     done = stored.run("bench", "matmul", "-k", "64x64", "--compare", "released", "--threads", "1")
     assert (done.code, "× time: " in done.text) == (0, True), done.text
+
+
+def test_a_crash_that_is_listed_by_id_is_green_until_it_is_fixed(space):
+    space.add_op(known_failures_toml=ENTRY + 'cases = ["second"]')
+    done = space.run("test", env=planted("crash:second"))
+    assert (done.code, done.statuses()["negate-second"]) == (0, "known")
+    done = space.run("test", env=planted(""))
+    assert (done.code, done.statuses()["negate-second"]) == (3, "fixed")
+
+
+def loaded(folder, keys, case_ids=None):
+    write(folder / entries.FILE_NAME, ENTRY + keys)
+    return entries.load(folder, case_ids)
+
+
+def test_globs_cover_their_ids_alone_and_an_intermittent_entry_may_pass(tmp_path):
+    old = loaded(tmp_path, 'cases = ["b|S* !c"]\n    intermittent = true')
+    ids = ["op-b", "op-SAME", "op-same", "op-bb", "op-b-c"]
+    covered = [i for i in ids if Matcher(old).covering([Facts("Neg", graph={"case": [i]})])]
+    assert covered == ids[:2]
+    assert judge(Verdict("op-b", "op", "passed"), old).status == "passed"
+    with pytest.raises(BuildError, match="'gone' matches none of the op's cases"):
+        loaded(tmp_path, 'cases = ["b", "gone"]', ids)
+
+
+def node(op, output, **inputs):
+    """Its inputs but the first are constant."""
+    given = {
+        name: {"shape": [shape], "const": ["true" if place else "false"]}
+        for place, (name, shape) in enumerate(inputs.items())
+    }
+    return Facts(op, "first", inputs=given, outputs={"output": {"shape": [output]}})
+
+
+@pytest.mark.parametrize(
+    ("key", "true", "false", "first"),
+    [
+        ("groups", '"2|3"', 1, node("Conv2D", "1x1x1x2", input="1x1x1x6", filter="1x1x3x2")),
+        ("cropped", "true", "false", node("IRFFT3D", "2x2x2", input="2x2x3")),
+        ("vector_fits", 1, 2, node("Mul", "2x3x4", x="2x3x4", y="3")),
+    ],
+)
+def test_a_retired_key_holds_as_it_did(tmp_path, key, true, false, first):
+    graph = [first, Facts("Neg", "second", links={"x.from": ["first"]})]
+    for start, at in ((f'op = "{first.op}", ', "first"), ('op = "Neg", x.from.', "second")):
+        for wanted, names in ((true, [at]), (false, [])):
+            old = loaded(tmp_path, f"witness = {{}}\n    when = {{ {start}{key} = {wanted} }}")
+            assert [m.nodes[0].name for m in Matcher(old).covering(graph)] == names

@@ -7,7 +7,8 @@ from helpers import ROOT
 from common.core.arithmetic import Arithmetic
 from common.engines.pipeline import Pipeline
 from common.judge.compare import compare_reference
-from common.known import entries as known
+from common.known.entries import load
+from common.known.matcher import excuses
 from common.targets.package import Package
 
 
@@ -21,16 +22,13 @@ def judge(pipeline, case_id, name):
     """The case's reference, and a function that tells whether an answer to it would be green."""
     folder = ROOT / "ops" / case_id.partition("-")[0]
     (case,) = (case for case in Package.load(folder).cases if case.id == case_id)
-    (entry,) = (entry for entry in known.load(folder) if entry.name == name)
+    (entry,) = (entry for entry in load(folder) if entry.name == name)
     reference = pipeline.tensorflow.record(folder, case, 0, 60)
     (output,) = reference.expected
 
     def green(answer):
-        return all(
-            map(
-                entry.excuses, compare_reference(reference, {output: answer}, Arithmetic()).findings
-            )
-        )
+        findings = compare_reference(reference, {output: answer}, Arithmetic()).findings
+        return all(excuses(entry, found) for found in findings)
 
     return reference, green
 

@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from common.core.traits import traits_of
+from common.known.conditions import When
 from common.known.vocabulary import SIGNATURES, VALUE_WORDS, check_conditions
 
 
@@ -34,20 +36,20 @@ from common.known.vocabulary import SIGNATURES, VALUE_WORDS, check_conditions
 )
 def test_a_slip_is_refused(when, said):
     with pytest.raises(ValueError, match=r"^`") as refusal:
-        check_conditions(when)
+        check_conditions([When.parse(when, Path())])
     assert said in f"{refusal.value}"
 
 
 @pytest.mark.parametrize(
     "when",
     [
-        {"op": "conv2d", "padding": "same", "dtype": "FLOAT*", "groups": ">1"},
+        {"op": "conv2d", "padding": "same", "dtype": "FLOAT*"},
         {"op": "Pad|PadV2", "constant_values": {"values": "!positive"}},
         {"op": "OurOwnKernel", "tiles": {"rank": 2}, "mode": "!fast"},
     ],
 )
 def test_any_letter_case_one_of_several_ops_and_a_custom_op_are_taken(when):
-    assert check_conditions(when) is None
+    assert check_conditions([When.parse(when, Path())]) is None
 
 
 def test_the_words_are_those_that_data_can_have():

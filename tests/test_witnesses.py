@@ -14,7 +14,8 @@ from common.core.traits import traits_of
 from common.core.verdict import Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
-from common.known import entries as known
+from common.known.conditions import When
+from common.known.entries import KnownFailure
 from common.known.witness import hold_to_pin
 from common.targets.package import Package
 from common.targets.workspace import load_targets
@@ -60,7 +61,7 @@ GATHER = Facts(
     ],
 )
 def test_conditions_on_facts(when, holds):
-    assert GATHER.satisfy(when) is holds
+    assert When.parse(when, ROOT).is_met_by(GATHER, {}) is holds
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,8 @@ def test_a_neighbour_beyond_other_ops(source, holds):
     graph = [Facts("Transpose", "Transpose", inputs={"perm": tensor([2, 0, 1], "int32")})]
     for op in ("Neg", "Relu", "Tile"):
         graph.append(Facts(op, op, links={"x.from": [graph[-1].name]}))
-    assert graph[-1].satisfy({"x": {"from": source}}, graph) is holds
+    when = When.parse({"x": {"from": source}}, ROOT)
+    assert when.is_met_by(graph[-1], {node.name: node for node in graph}) is holds
 
 
 def test_a_swap_of_axes_is_no_cycle():
@@ -99,7 +101,7 @@ def test_a_swap_of_axes_is_no_cycle():
         ('"int*"', '">two"', "not a number"),
         ('"beyond_2p24"', '"!nna"', "`product.values` is never 'nna'"),
         ('product.values = "beyond_2p24"', 'produce.values = "!nan"', "mean product.values?"),
-        ("witness =", "# witness =", "has a `witness`"),
+        ("witness =", "# witness =", "field `witness`"),
         ('"compare"', '"convert"', "a refusal needs its `error`"),
         ("x = [[4097]]", 'case = "product-none"', "there is no case product-none"),
         ("[[4097]]", "[[1], [2, 3]]", "in the witness of 'rounded'"),
@@ -123,7 +125,7 @@ def test_a_bad_entry_is_refused(space, old, new, said):
     ],
 )
 def test_a_pin_allows_only_what_differs_between_devices(gives, answer, gpu, status):
-    entry = known.KnownFailure(
+    entry = KnownFailure(
         name="pinned", kind="defect", cause="Any.", cells=("*",), stage="compare",
         when={"op": "LRN"}, witness={"gives": [gives]},
     )  # fmt: skip
@@ -202,9 +204,9 @@ def test_hardware_takes_an_emulated_entry_only_if_its_witness_shows(
     entry = ENTRY.replace("16785408", gives) + "emulated = true"
     description = f'{PRODUCT[3]}, picked=[Case("large", {{"x": np.int32([[4099]])}})]'
     folder = space.describe_op(*PRODUCT[:3], description, known_failures_toml=entry)
-    holds_in = known.KnownFailure.holds_in
+    holds_in = KnownFailure.holds_in
     monkeypatch.setattr(
-        known.KnownFailure,
+        KnownFailure,
         "holds_in",
         lambda self, cell, where: holds_in(
             msgspec.structs.replace(self, cells=("*",)), Cell("GPU"), where

@@ -11,12 +11,12 @@ from packaging.specifiers import SpecifierSet
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
-from common.core.facts import holds
 from common.core.files import SCHEMA, read_toml
+from common.core.terms import holds
 from common.engines.pipeline import Pipeline
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
-from common.known import entries as known
+from common.known.entries import KnownFailure, load_under
 from common.reports.terminal import say
 from common.targets.workspace import covered_ops
 
@@ -44,7 +44,7 @@ def show(ops_folder: Path) -> None:
     except StageFailedError as failure:
         raise MachineError(f"Cannot list TensorFlow's ops: {failure}. Install it.") from None
     covered = translated & covered_ops(ops_folder).keys()
-    refusals = [entry for entry in known.load_under(ops_folder) if _holds_here(entry)]
+    refusals = [entry for entry in load_under(ops_folder) if _holds_here(entry)]
     refused = {op for op in covered if any(_always_refuses(entry, op) for entry in refusals)}
     say(
         f"OpenVINO translates {len(translated)} TensorFlow ops. Packages cover {len(covered)}: "
@@ -67,15 +67,15 @@ def _list(ops: Iterable[str], remark: str) -> None:
             say(*textwrap.wrap(text, 100, initial_indent=indent, subsequent_indent=indent))
 
 
-def _holds_here(entry: known.KnownFailure) -> bool:
+def _holds_here(entry: KnownFailure) -> bool:
     """An entry stays on record after the release that fixed it."""
     installed = [found.version for found in importlib.metadata.distributions(name="openvino")]
     in_range = all(SpecifierSet(entry.openvino).contains(v, prereleases=True) for v in installed)
     return in_range and entry.names_cell(Cell())
 
 
-def _always_refuses(entry: known.KnownFailure, op: str) -> bool:
+def _always_refuses(entry: KnownFailure, op: str) -> bool:
     """Whether the entry records that no values come out, on no condition but the op."""
-    unconditional = (when["op"] for when in entry.conditions if when.keys() == {"op"})
+    unconditional = (when.op for when in entry.conditions if when.asks_only("op"))
     no_values = "compare" not in entry.stages or entry.excused_checks == ("missing",)
     return no_values and any(holds(ops, [op]) for ops in unconditional)

@@ -17,7 +17,7 @@ from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
 from common.explore import drawing, snippet
 from common.explore.search import CaseSearch, Find
-from common.known import entries as known
+from common.known import entries
 from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets import retired, undeclared
@@ -72,7 +72,7 @@ def _explore(
     retired.refuse_strategy(target.folder)
     package = Package.load(target.folder, drawing=True)
     environment = pipeline.machine(cell).environment
-    entries = [e for e in known.load(target.folder) if e.holds_in(cell, environment)]
+    own = [e for e in entries.load(target.folder) if e.host == target.folder]
     timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
     started, found, rediscovered = time.monotonic(), 0, set()
     say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
@@ -93,7 +93,8 @@ def _explore(
         f"{search.tried / seconds:.1f} cases a second."
     )
     if args.ignore_known:
-        wrong = {e.name for e in entries if "compare" in e.stages or "crash" in e.checks}
+        live = (entry for entry in own if entry.holds_in(cell, environment))
+        wrong = {e.name for e in live if "compare" in e.stages or "crash" in e.checks}
         missed = (
             f" Missed: {', '.join(sorted(wrong - rediscovered))}." if wrong - rediscovered else ""
         )

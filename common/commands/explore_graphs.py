@@ -19,8 +19,7 @@ from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import FindObstacle, Member, Setting
 from common.explore.graphs.search import CALLS, GraphFind, GraphSearch
-from common.known import entries as known
-from common.known.entries import KnownFailure
+from common.known.entries import KnownFailure, load_under
 from common.reports import failure_folder, saved_folders
 from common.reports.terminal import Progress, failure_lines, note, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
@@ -47,7 +46,7 @@ def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Nam
         tensorflow.start()
         environment = pipeline.machine(cell).environment
         of_ops, of_patterns = (
-            [entry for entry in known.load_under(root) if entry.holds_in(cell, environment)]
+            [entry for entry in load_under(root) if entry.holds_in(cell, environment)]
             for root in layout.roots(find_ops_folder())
         )
         passed_over, aside = (

@@ -11,7 +11,7 @@ import msgspec
 from common.model import kept
 from common.model.result import Result
 from common.reports.model_check import ModelCheck
-from common.reports.origins import HARNESS, Present
+from common.reports.origins import Present
 
 
 def find(places: Sequence[Path]) -> list[ModelCheck]:
@@ -23,7 +23,7 @@ def find(places: Sequence[Path]) -> list[ModelCheck]:
             status=checked.status,
             summary=_summary(checked),
             replays=[_replay(checked, Path(each.folder), folder) for each in checked.culprits],
-            stale=sorted(present.changes(checked.origin, folder) if checked.origin else [HARNESS]),
+            stale=sorted(present.changes(checked.origin, folder)),
             stored=msgspec.to_builtins(checked),
         )
         for folder, checked in found

@@ -1,9 +1,9 @@
 """Reading typed TOML and JSON, and writing files so that no reader sees half of one."""
 
 import os
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -40,8 +40,13 @@ def read_json(path: Path, shape: type[T], refusal: type[LayercheckError] = Usage
         ) from None
 
 
-def read_toml(path: Path, shape: type[T], any_case: Container[str] = ()) -> T:
-    """`any_case` names the keys whose values are keywords, which may be typed in capitals."""
+def read_toml(
+    path: Path, shape: type[T], any_case: Container[str] = (), prepare: Callable[[Any], Any] = dict
+) -> T:
+    """`any_case` names the keys whose values are keywords, which may be typed in capitals.
+
+    `prepare` may change the tables before their shape is checked.
+    """
 
     def folded(value: object, key: str = "") -> object:
         if isinstance(value, dict):
@@ -52,13 +57,22 @@ def read_toml(path: Path, shape: type[T], any_case: Container[str] = ()) -> T:
 
     try:
         document = msgspec.toml.decode(_read(path, MAX_TOML_BYTES, BuildError).decode("utf-8-sig"))
-        return _convert(path, folded(document), shape, BuildError)
+        return _convert(path, prepare(folded(document)), shape, BuildError)
     except UnicodeDecodeError:
         raise BuildError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
         raise BuildError(
             f"{path}: {error}. Correct the file; docs/adding-an-op.md gives its format."
         ) from None
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads `x.rank = 2` as a table inside a table."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def _read(path: Path, limit: int, refusal: type[LayercheckError]) -> bytes:

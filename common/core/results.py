@@ -13,9 +13,9 @@ from common.core.verdict import Verdict
 class Origin(msgspec.Struct, frozen=True):
     """When a run began, and digests of what it was made from."""
 
-    made: str  # in ISO 8601, and UTC; empty for what was kept of a run that did not say
-    ops_folder: str
-    harness: str
+    made: str = ""  # in ISO 8601, and UTC
+    ops_folder: str = ""
+    harness: str | None = None  # None where that is not known
     ops: dict[str, str] = {}  # each selected op's files, with what they import or declare
     files: dict[str, str] = {}  # upstream-style test files, or a model's, by path
 
@@ -38,7 +38,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     seed: int = 0
     shard: str | None = None
     selection: str | None = None  # what made it less than the whole tier of every op
-    origin: Origin | None = None  # older results have none
+    origin: Origin = Origin()
     families: dict[str, str] = {}  # by op
     subjects: dict[str, Tested] = {}  # likewise
     interrupted: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from common.core.cell import Cell
-from common.core.facts import holds
+from common.core.terms import holds
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from common.core.facts import Traits, spell
+from common.core.facts import Traits
 from common.core.tensors import Array, is_float, pieces
+from common.core.terms import spell
 
 MAX_LISTED = 16  # an integer tensor up to this size, such as axes or paddings, lists its elements
 _TEXT_WORDS = {

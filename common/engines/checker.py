@@ -14,10 +14,10 @@ from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.judge import checks
-from common.known import damage, example, witness
-from common.known import entries as known
+from common.known import damage, example, matcher, witness
 from common.known.answers import Answers
 from common.known.entries import KnownFailure
+from common.known.matcher import Matcher
 from common.targets.package import Package
 from common.targets.workspace import Target
 
@@ -28,14 +28,16 @@ class Checker:
     target: Target
     package: Package
     answers: Answers = field(default_factory=Answers)  # they hold for the data of seed 0 alone
-    _confirmed: dict[tuple[Cell, str], bool] = field(default_factory=dict)
+    _matchers: dict[Cell, Matcher] = field(default_factory=dict)
+    _confirmed: dict[tuple[Cell, str, str], bool] = field(default_factory=dict)
 
     def check(
-        self, case: Case, reference: Reference, cell: Cell, timeout: float
-    ) -> tuple[Outcome, Verdict]:
+        self, case: Case, reference: Reference, cell: Cell, timeout: float,
+        entries: list[KnownFailure] | None = None,
+    ) -> tuple[Outcome, Verdict]:  # fmt: skip
         """Raises StageFailedError for a fault in the op's own package."""
         self._require_op(case, reference)
-        entries = self.entries(reference, cell, timeout)
+        entries = self.entries(reference, cell, timeout) if entries is None else entries
         rewrites = [rewrite for rewrite in case.rewrites if rewrite.is_due_in(cell)]
         outcome = self.run(reference, cell, timeout, inspect=bool(rewrites))
         if outcome.arithmetic:
@@ -58,7 +60,7 @@ class Checker:
         if own and (own in entries or own.holds_in(outcome.cell, outcome.environment)):
             verdict = _judge_witness(outcome, own, entries)
         else:
-            verdict = known.judge(outcome.verdict, entries, about.facts)
+            verdict = matcher.judge(outcome.verdict, entries)
         for entry in (entry for entry in entries if entry.damages_memory):
             if entry is own or self.answers.has_stopped(entry, about.id):
                 # The record cannot say what such a case gives when it gets through.
@@ -79,30 +81,29 @@ class Checker:
 
     def entries(self, reference: Reference, cell: Cell, timeout: float) -> list[KnownFailure]:
         """Those that cover this graph and hold in this cell."""
-        about, environment = reference.manifest, self.pipeline.machine(cell).environment
-        as_if_emulated = msgspec.structs.replace(environment, emulated=True)
-        return [
-            entry
-            for entry in self.package.known_failures
-            if entry.holds_in(cell, as_if_emulated)
-            and entry.covers(about.id, about.facts)
-            and (entry.holds_in(cell, environment) or self._confirms(entry, cell, timeout))
-        ]
+        where = self.pipeline.machine(cell).environment
+        if cell not in self._matchers:
+            as_if_emulated = msgspec.structs.replace(where, emulated=True)
+            holding = [e for e in self.package.known_failures if e.holds_in(cell, as_if_emulated)]
+            self._matchers[cell] = Matcher(holding)
+        try:
+            found = [each.entry for each in self._matchers[cell].covering(reference.manifest.facts)]
+        except BuildError as error:  # in a predicate
+            raise StageFailedError(Finding("build", "error", str(error))) from None
+        return [e for e in found if e.holds_in(cell, where) or self._confirms(e, cell, timeout)]
 
     def _confirms(self, entry: KnownFailure, cell: Cell, timeout: float) -> bool:
         """Whether a real GPU shows the witness of an entry that was recorded under emulation."""
-        if (cell, entry.name) not in self._confirmed:
-            self._confirmed[cell, entry.name] = False
-            host = (entry.witness or {}).get("package", self.target.op)
-            for ops_folder in layout.with_shipped(layout.ops_folder_of(self.package.folder)):
-                home = layout.package_folder(ops_folder, host)
-                for case in Package.load(home).cases if home.is_dir() else ():
-                    if case.name == witness.case_name(entry):
-                        reference = self.pipeline.tensorflow.record(home, case, 0, timeout)
-                        outcome = self.pipeline.run(reference, cell, timeout, ops_folder=ops_folder)
-                        verdict = _judge_witness(outcome, entry, [])
-                        self._confirmed[cell, entry.name] = verdict.status == "known"
-        return self._confirmed[cell, entry.name]
+        key, home = (cell, entry.folder, entry.name), entry.host
+        if key not in self._confirmed:
+            self._confirmed[key] = False
+            for case in Package.load(home).cases if (home / "cases.py").is_file() else ():
+                if case.name == witness.case_name(entry):
+                    reference = self.pipeline.tensorflow.record(home, case, 0, timeout)
+                    ops_folder = layout.ops_folder_of(home)
+                    outcome = self.pipeline.run(reference, cell, timeout, ops_folder=ops_folder)
+                    self._confirmed[key] = _judge_witness(outcome, entry, []).status == "known"
+        return self._confirmed[key]
 
     def _require_op(self, case: Case, reference: Reference) -> None:
         """A Python wrapper may build another op than the one that it is named after."""
@@ -120,12 +121,11 @@ class Checker:
 
 
 def _judge_witness(outcome: Outcome, entry: KnownFailure, others: list[KnownFailure]) -> Verdict:
-    about = outcome.reference.manifest
-    if not entry.covers(about.id, about.facts):
+    if not Matcher([entry]).covering(outcome.reference.manifest.facts):
         message = (
             f"The witness of {entry.name!r} does not meet that entry's `when`. Correct either."
         )
         raise StageFailedError(Finding("build", "error", message))
     entries = [entry, *(other for other in others if other is not entry)]
-    verdict = known.judge(outcome.verdict, entries, about.facts, witnessed=entry)
+    verdict = matcher.judge(outcome.verdict, entries, witnessed=entry)
     return witness.hold_to_pin(verdict, entry, outcome.actual, outcome.arithmetic)

@@ -1,9 +1,11 @@
-"""The functions that an op's checks.py may define. Each takes operands and attributes by name."""
+"""The functions that an op's checks.py may define. Most take operands and attributes by name."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from common.core.errors import BuildError
+from common.core.facts import Facts
 from common.core.loading import blaming, optional_name
 from common.core.prediction import Prediction
 from common.core.reference import Reference
@@ -13,6 +15,14 @@ from common.judge.compare import Explain, Promised
 
 def defines(folder: Path, function: str) -> bool:
     return optional_name(folder, "checks", function) is not None
+
+
+def satisfies(folder: Path, name: str, node: Facts) -> bool:
+    """Asks the predicate that a known failure's `when` names."""
+    if not (predicate := optional_name(folder, "checks", name)):
+        raise BuildError(f"A `when` asks for {name}(node). Define it in {folder / 'checks.py'}.")
+    with blaming(folder / "checks.py"):
+        return bool(predicate(node))
 
 
 def explainer(folder: Path, reference: Reference) -> Explain:

@@ -21,6 +21,7 @@ from common.core.layout import ANSWERS
 from common.core.verdict import Finding, Marks, Verdict
 from common.judge import sketch
 from common.known.entries import KnownFailure
+from common.known.matcher import excuses
 
 ANYTHING = "anything"  # the mark of an unpredictable entry, in a case that has shown it
 
@@ -65,7 +66,7 @@ class Answers:
             return verdict
 
         def held(found: Finding) -> Finding:
-            excusing = [entry for entry in entries if entry.excuses(found)]
+            excusing = [entry for entry in entries if excuses(entry, found)]
             records = {e.name: self.seen.get((setting, verdict.id, e.name)) for e in excusing}
             for entry in excusing:
                 marks = records[entry.name]
@@ -86,13 +87,13 @@ class Answers:
             bool(a.known) == bool(b.known) for a, b in zip(findings, verdict.findings, strict=True)
         ):
             return msgspec.structs.replace(verdict, findings=findings)
-        excuses = {found.known for found in findings}
+        named = {found.known for found in findings}
         return msgspec.structs.replace(
             verdict,
             status="failed",
             findings=findings,
             message="; ".join(str(found) for found in findings if not found.known),
-            causes=tuple(cause for cause in verdict.causes if cause.name in excuses),
+            causes=tuple(cause for cause in verdict.causes if cause.name in named),
         )
 
     def has_stopped(self, entry: KnownFailure, case_id: str) -> bool:
@@ -157,7 +158,7 @@ def marks_of(verdict: Verdict, entries: Sequence[KnownFailure]) -> Marks:
     marks: Marks = {}
     # A race may show on another machine though it does not here. Its prediction holds it instead.
     for entry in (entry for entry in entries if not (entry.unpredictable and entry.predicts)):
-        own = {_mark(entry, found) for found in verdict.findings if entry.excuses(found)}
+        own = {_mark(entry, found) for found in verdict.findings if excuses(entry, found)}
         marks[entry.name] = sorted({*marks.get(entry.name, ()), *own})
     return marks
 
@@ -169,7 +170,7 @@ def is_same_failure(real: Verdict, other: Verdict, entries: Sequence[KnownFailur
         any(
             entry.name not in recorded or _is_among(_mark(entry, found), recorded[entry.name])
             for entry in entries
-            if entry.excuses(found)
+            if excuses(entry, found)
         )
         for found in other.findings
     )

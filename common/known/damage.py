@@ -3,8 +3,8 @@
 import msgspec
 
 from common.core.verdict import Verdict
-from common.known import entries as known
-from common.known.entries import STAGES, KnownFailure
+from common.known.entries import KnownFailure
+from common.known.matcher import STAGES, judge
 
 
 def excuse_any_stop(verdict: Verdict, entry: KnownFailure) -> Verdict:
@@ -14,12 +14,9 @@ def excuse_any_stop(verdict: Verdict, entry: KnownFailure) -> Verdict:
     first = min(map(STAGES.index, entry.stages))
     widened = msgspec.structs.replace(
         entry,
-        when=[],
-        cases=(verdict.id,),
-        intermittent=True,
         stage=STAGES[first : STAGES.index("compare")],
         checks=("error", "crash", "timeout"),
-        error=".",
+        error=".+",
     )
-    excused = known.judge(verdict, [widened])
+    excused = judge(verdict, [widened])
     return excused if excused.status == "known" else verdict

@@ -7,14 +7,14 @@ import difflib
 import fnmatch
 import functools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from common.core.errors import suggest
-from common.core.facts import COMPARISON, number, spell, split_links
+from common.core.terms import COMPARISON, number, spell
+from common.known.conditions import When
 
 SIGNATURES = Path(__file__).with_name("signatures.json")
 
@@ -42,22 +42,16 @@ _TENSOR_TRAITS: dict[str, Words] = {
     "dtype": DTYPES,
     "shape": _SHAPE,
     "values": VALUE_WORDS,
-    **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port", "readers"], _NUMBERS),
+    **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port"], _NUMBERS),
     **dict.fromkeys(["const", "empty", "dynamic", "unranked", "used"], _BOOLEAN),
 }
 _NODE_FACTS: dict[str, Words] = {
     **_TENSOR_TRAITS,  # of the node's data
     **dict.fromkeys(["broadcast", "widened"], _BOOLEAN),
-    "vector_fits": _NUMBERS,
 }
 _GRAPH_TRAITS: dict[str, Words] = {
     **dict.fromkeys(["placeholders", "runs"], _NUMBERS),
     **dict.fromkeys(["stripped", "extension"], _BOOLEAN),
-}
-_WORKED_OUT: dict[str, dict[str, Words]] = {  # by tf_facts.py, as if they were attributes
-    "Conv2D": {"groups": _NUMBERS},
-    "IRFFT3D": {"cropped": _BOOLEAN},
-    "Multinomial": {"oversampled": _BOOLEAN},
 }
 
 
@@ -67,22 +61,22 @@ class Signature(msgspec.Struct, frozen=True, array_like=True):
     attrs: dict[str, str | list[str]]  # each one's type, or the texts that it may hold
 
 
-def check_conditions(conditions: Mapping[str, Any]) -> None:
+def check_conditions(alternatives: Sequence[When]) -> None:
     """Raises ValueError. The keys of an op that TensorFlow does not define are taken on trust."""
-    own, linked = split_links(conditions)
-    for key, wanted in own.items():
-        _check_form(key, wanted)
-        if key in ("op", "through", "graph.ops"):
-            _check_op_names(key, spell(wanted))
-    named = spell(own.get("op", "*"))
-    ops = _ops_matching(named) if all(map(_ops_named, _choices(named))) else ()
-    for key, wanted in own.items():
-        if ops and key not in ("op", "through", "graph.ops"):
-            _check_fact(key, spell(wanted), ops)
-    for link, theirs in linked.items():
-        if ops and not any(link in _links_of(op) for op in ops):
-            raise _no_such_key(link, ops, {name for op in ops for name in _links_of(op)})
-        check_conditions(theirs)
+    if all(when.asks_only() for when in alternatives):
+        raise ValueError("nothing says which graphs the entry covers")
+    for when in (each for top in alternatives for each in top.with_neighbours()):
+        facts = when.facts | ({} if when.through is None else {"through": when.through})
+        ops = _ops_matching(when.op) if all(map(_ops_named, _choices(when.op))) else ()
+        for key, wanted in facts.items():
+            _check_form(key, wanted)
+            if key in ("op", "through", "graph.ops"):
+                _check_op_names(key, spell(wanted))
+            elif ops:
+                _check_fact(key, spell(wanted), ops)
+        for link in when.neighbours if ops else ():
+            if not any(link in _links_of(op) for op in ops):
+                raise _no_such_key(link, ops, {name for op in ops for name in _links_of(op)})
 
 
 def first_input(op: str) -> str | None:
@@ -132,7 +126,7 @@ def _words_of(op: str, key: str) -> Words | None:
         return signature.inputs
     if key in signature.attrs and key not in ("dtype", "rank", "values"):
         return _attr_words(signature.attrs[key])
-    return _NODE_FACTS.get(key) or _WORKED_OUT.get(op, {}).get(key)
+    return _NODE_FACTS.get(key)
 
 
 def _attr_words(kind: str | list[str]) -> Words | None:
@@ -158,7 +152,7 @@ def _links_of(op: str) -> list[str]:
 
 
 def _keys_of(op: str) -> Iterator[str]:
-    yield from (*_NODE_FACTS, "fed", *_signatures()[op].attrs, *_WORKED_OUT.get(op, ()))
+    yield from (*_NODE_FACTS, "fed", *_signatures()[op].attrs)
     yield from (f"{tensor}.{trait}" for tensor in _tensors_of(op) for trait in _TENSOR_TRAITS)
 
 

@@ -16,6 +16,7 @@ from common.core.tensors import Array, Arrays, as_tensor, is_float, split_name
 from common.core.verdict import Finding, Verdict
 from common.judge.bounds import SMALLEST_NORMAL, same_answer
 from common.known.entries import KnownFailure
+from common.known.matcher import excuses
 
 MAX_PINNED = 100  # elements of one output
 _DEFAULT_DTYPES = {"i": "int32", "f": "float32"}
@@ -24,7 +25,7 @@ _DEFAULT_DTYPES = {"i": "int32", "f": "float32"}
 class _Options(msgspec.Struct):
     """Every other key of a witness is an operand."""
 
-    package: str | None = None  # for a shared entry, the op that runs it
+    package: str | None = None  # the one that runs it, if not the entry's own
     case: str | None = None  # the id of a case to copy at seed 0, in place of operands
     attrs: dict[str, Any] = {}
     const: tuple[str, ...] = ()
@@ -51,8 +52,8 @@ def case_name(entry: KnownFailure) -> str:
 def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
     """Raises ValueError for a witness that is not well formed."""
     options, name = _options(entry), case_name(entry)
-    given = {k: v for k, v in (entry.witness or {}).items() if k not in _Options.__struct_fields__}
-    asked = {k: v for k, v in (entry.witness or {}).items() if k not in ("gives", "or_gives")}
+    given = {k: v for k, v in entry.witness.items() if k not in _Options.__struct_fields__}
+    asked = {k: v for k, v in entry.witness.items() if k not in ("gives", "or_gives")}
     origin = xxhash.xxh3_64_hexdigest(repr(asked).encode())
     if options.case:
         if options.case not in cases:
@@ -88,7 +89,7 @@ def hold_to_pin(
     verdict: Verdict, entry: KnownFailure, actual: Arrays, used: Arithmetic | None
 ) -> Verdict:
     """Fails a witness whose wrong answer is not the recorded one."""
-    excused = [found for found in verdict.findings if entry.excuses(found)]
+    excused = [found for found in verdict.findings if excuses(entry, found)]
     wrong = {found.output for found in excused if found.check in ("shape", "values")}
     if verdict.status != "known" or not wrong or entry.unpredictable:
         return verdict

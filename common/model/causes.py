@@ -8,11 +8,10 @@ import numpy as np
 from packaging.specifiers import SpecifierSet
 
 from common.core.errors import LayercheckError
-from common.core.facts import flatten
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
-from common.known import entries as known
-from common.known.entries import KnownFailure
+from common.known.entries import KnownFailure, load_all
+from common.known.matcher import Matcher, excuses
 from common.model.engines import Engines
 from common.model.pieces import FailingPiece
 from common.model.protocol import ReadFacts
@@ -23,7 +22,7 @@ from common.targets.workspace import find_ops_folder
 @functools.cache
 def entries() -> list[KnownFailure]:
     try:
-        return known.load_all(find_ops_folder())
+        return load_all(find_ops_folder())
     except LayercheckError as error:  # the verdict does not depend on them
         note(f"warning: no cause can be named. {error}")
         return []
@@ -36,13 +35,13 @@ def fitting(engines: Engines, failure: FailingPiece) -> Iterator[KnownFailure]:
     except StageFailedError:
         return
     outcome = failure.outcome
-    for entry in sorted(entries(), key=lambda entry: not _goes_by_values(entry)):
+    covering = (match.entry for match in Matcher(entries()).covering(facts))
+    for entry in sorted(covering, key=lambda entry: not _goes_by_values(entry)):
         # An entry's outputs and predictions are written for its op's own cases.
         general = msgspec.structs.replace(entry, outputs=(), predicts=None)
         if (
             entry.holds_in(outcome.cell, outcome.environment)
-            and any(map(general.excuses, outcome.verdict.findings))
-            and entry.covers("", facts)
+            and any(excuses(general, found) for found in outcome.verdict.findings)
             and (not entry.predicts or _could_predict(entry, outcome))
         ):
             yield entry
@@ -53,7 +52,8 @@ def fixed_in(entry: KnownFailure) -> str | None:
 
 
 def _keys(entry: KnownFailure) -> set[str]:
-    return {key.rpartition(".")[2] for each in entry.conditions for key, _ in flatten(each)}
+    whens = (each for when in entry.conditions for each in when.with_neighbours())
+    return {key.rpartition(".")[2] for when in whens for key in when.facts}
 
 
 def _goes_by_values(entry: KnownFailure) -> bool:

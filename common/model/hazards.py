@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from common.core.cell import Cell
-from common.core.facts import flatten, holds
+from common.core.terms import holds
 from common.graph.outline import Node
 from common.known.entries import KnownFailure
 from common.model import causes, pieces
@@ -42,10 +42,11 @@ def _trials(entries: list[KnownFailure], nodes: list[Node]) -> Iterator[tuple[st
     """For each kind of data, the nodes of each op and dtype that an entry says it may upset."""
     for word, stress in STRESSES.items():
         conditions = [
-            dict(flatten(each))
+            when
             for entry in entries
-            for each in entry.conditions
-            for key, wanted in flatten(each)
+            for when in entry.conditions
+            for each in when.with_neighbours()
+            for key, wanted in each.facts.items()
             if key.endswith("values") and word in re.split(r"[\s|]+", str(wanted))
         ]
         groups: dict[tuple[str, str], list[Node]] = {}
@@ -55,7 +56,7 @@ def _trials(entries: list[KnownFailure], nodes: list[Node]) -> Iterator[tuple[st
                 groups.setdefault((node.op, node.data), []).append(node)
         for (op, dtype), alike in groups.items():
             if not _ONLY_MOVES.fullmatch(op) and any(
-                holds(each.get("op", "*"), [op]) and holds(each.get("dtype", "*"), [dtype])
-                for each in conditions
+                holds(when.op, [op]) and holds(when.facts.get("dtype", "*"), [dtype])
+                for when in conditions
             ):
                 yield word, alike

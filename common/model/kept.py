@@ -31,7 +31,7 @@ def store(folder: Path, found: Result) -> None:
     with out_folder.locked(folder):
         name, earlier_checks = _name(found), _read(folder)
         last = earlier_checks.pop(folder / FILE_NAME, None)
-        if last and not last.origin:  # an older release kept it only there
+        if last and last not in earlier_checks.values():  # it is about to be overwritten
             earlier_checks[_write(folder, last)] = last
         for culprit in found.culprits:
             made = Path(culprit.folder)
@@ -57,7 +57,7 @@ def withdraw(folder: Path, model: Path) -> None:
         with out_folder.locked(folder):
             last = read_json(path, Result)
             named = os.path.realpath(last.model) in map(os.path.realpath, (model, model.parent))
-            if named and last.origin and origins.changed_files(last.origin):
+            if named and origins.changed_files(last.origin):
                 path.unlink()
 
 
@@ -88,7 +88,7 @@ def _replaces(new: Result, old: Result, folder: Path) -> bool:
     """A check on other data does not show that a failure is gone, while nothing has changed."""
     if _subject(new) != _subject(old) or not new.environment.matches(old.environment):
         return False
-    current = old.origin and not origins.Present().changes(old.origin, folder)
+    current = not origins.Present().changes(old.origin, folder)
     return _data(new) == _data(old) or old.status != "failed" or not current
 
 

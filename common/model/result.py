@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from common.core import released
 from common.core.environment import Environment
 from common.core.errors import Exit
 from common.core.files import SCHEMA
@@ -80,4 +81,4 @@ class Result(msgspec.Struct, kw_only=True):
     hazards: list[Hazard] = []
     notes: list[str] = []
     seconds: float = 0.0
-    origin: Origin | None = None  # older results have none
+    origin: Origin = released.OUTDATED

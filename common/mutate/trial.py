@@ -22,6 +22,7 @@ from common.engines.references.store import References
 from common.engines.worker import StageFailedError
 from common.known.answers import is_same_failure
 from common.known.entries import KnownFailure
+from common.known.matcher import excuses
 from common.mutate import conditions, garbage
 from common.mutate.faults import Fault, faults
 
@@ -149,7 +150,7 @@ class Trial:
             if not self.checker.judge(faulty, ran.entries).green:
                 continue
             unpredictable = [entry for entry in ran.entries if entry.unpredictable]
-            if not any(e.excuses(f) for e in unpredictable for f in ran.outcome.verdict.findings):
+            if not any(excuses(e, f) for e in unpredictable for f in ran.outcome.verdict.findings):
                 yield garbage.NAME, ("SURVIVES", f"in {ran.case.id}, {_TOO_WIDE}")
                 return
             free += 1

@@ -5,14 +5,13 @@ from typing import Any
 
 from common.core import layout
 from common.core.cell import ALL_CELLS
-from common.core.facts import holds, spell
 from common.core.results import Results, Tested
-from common.core.verdict import Verdict
+from common.core.terms import holds, spell
 from common.known import vocabulary
 from common.known.entries import KnownFailure
 from common.reports.defects import is_pattern
 from common.reports.recorded import Recorded
-from common.reports.support import NO_DTYPE, Support, uses_extension
+from common.reports.support import NO_DTYPE, Support
 
 _FLOATS = "*float*|complex*"
 # The types that can hold each kind of value. Any type can hold the kinds that are not here.
@@ -33,7 +32,8 @@ def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Record
         return
     cells = [cell for cell in ALL_CELLS if cell.name == run.cell]
     live = [e for e in entries if any(e.entry.holds_in(cell, run.environment) for cell in cells)]
-    by_id = [each for each in live if each.entry.cases]
+    # One that must show in each case that it covers has no say where all cases passed.
+    live = [e for e in live if e.entry.unpredictable or not e.entry.witnessed_by_all]
     for op, support in supports.items():
         subject = run.subjects.get(op, Tested(""))
         whens = [
@@ -49,18 +49,6 @@ def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Record
                     if holds(conditions.get("graph.extension", "*"), [spell(row.extension)])
                     and _admits(conditions, node, dtype)
                 }
-    for case in run.cases if by_id else ():
-        if case.op in supports:
-            _mark_by_id(supports[case.op], case, by_id)
-
-
-def _mark_by_id(support: Support, case: Verdict, entries: Sequence[Recorded]) -> None:
-    """An intermittent failure may have spared the case this time."""
-    own = (each.entry for each in entries if each.package in (case.op, None))
-    names = {entry.name for entry in own if entry.covers(case.id)}
-    for row in (row for row in support.rows if row.extension == uses_extension(case)):
-        if (dtype := case.dtype or NO_DTYPE) in row.covered:
-            row.covered[dtype] |= names
 
 
 def _bearing_on(each: Recorded, package: str, subject: Tested) -> list[tuple[str, dict[str, Any]]]:
@@ -73,7 +61,7 @@ def _bearing_on(each: Recorded, package: str, subject: Tested) -> list[tuple[str
     if elsewhere and not own:
         return []
     found = []
-    for conditions in each.on_the_node:
+    for conditions in (when.facts for when in each.entry.conditions):
         if "op" not in conditions and each.package and not own:
             continue
         ops = [op for op in subject.ops or [""] if holds(conditions.get("op", "*"), [op])]

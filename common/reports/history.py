@@ -49,7 +49,7 @@ def _is_repeated(earlier: Results, run: Results) -> bool:
 
     def request(each: Results) -> object:
         """A selection such as "3 of 390 ops" does not say which. Plain pytest has no tier."""
-        ops = sorted(each.origin.ops) if each.origin else []
+        ops = sorted(each.origin.ops)
         return each.selection, each.shard, ops if each.selection and each.tier else []
 
     return request(earlier) == request(run) or (run.is_whole and not run.interrupted)

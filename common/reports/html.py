@@ -10,8 +10,8 @@ from typing import Any
 import jinja2
 import msgspec
 
-from common.core.facts import holds
 from common.core.results import Results, Tested
+from common.core.terms import holds
 from common.core.verdict import Verdict
 from common.reports import bench, covering, support, timings
 from common.reports.defects import Defect, Defects, is_pattern

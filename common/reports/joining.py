@@ -41,12 +41,12 @@ def _request(run: Results) -> object:
     return (
         (run.cell, where.openvino, where.tensorflow, where.device, where.emulated, where.isa),
         (where.build, run.tier, run.seed, run.selection, (run.shard or "").rpartition("/")[2]),
-        origin and (origin.harness, *sorted(origin.ops.items()), *sorted(origin.files.values())),
+        (origin.harness, *sorted(origin.ops.items()), *sorted(origin.files.values())),
     )
 
 
 def _join(one: Results, other: Results) -> Results:
-    first, second = sorted([one, other], key=lambda run: run.origin.made if run.origin else "")
+    first, second = sorted([one, other], key=lambda run: run.origin.made)
     ordered = sorted([*first.cases, *second.cases], key=_weight)
     cases = sorted({case.id: case for case in ordered}.values(), key=lambda case: case.id)
     return replace(

@@ -34,7 +34,7 @@ def _suite(root: ElementTree.Element, run: Results, doubts: dict[str, str]) -> N
         errors=len(doubts),
         skipped=sum(case.green and (case.stale or case.status != "passed") for case in run.cases),
         time=run.seconds,
-        **({"timestamp": run.origin.made} if run.origin and run.origin.made else {}),
+        **({"timestamp": run.origin.made} if run.origin.made else {}),
     )
     properties = _add(suite, "properties")
     asked = {name: getattr(run, name) for name in ("tier", "seed", "shard", "selection")}

@@ -95,7 +95,7 @@ def _lines(each: Recorded) -> Iterator[str]:
     yield f"**{symptom(entry.excused_checks).capitalize()}.** {escaped(entry.cause)}"
     shown = f"{each.asks} gives {each.gives}"
     if each.gives and len(shown) <= MAX_WITNESS and "`" not in shown and shown.isprintable():
-        on = "" if each.package else f"on {escaped(each.host)}, "
+        on = "" if each.host == each.package else f"on {escaped(each.host)}, "
         yield f"For example, {on}`{each.asks}` gives `{each.gives}`."
     if entry.workaround:
         yield f"To avoid it: {escaped(entry.workaround)}"

@@ -53,15 +53,12 @@ class Present:
         stale = [*sorted(reasons - {HARNESS}), *self._added(stored, path), *reasons & {HARNESS}]
         return replace(stored, cases=cases, stale=tuple(stale))
 
-    def changes(self, origin: Origin | None, path: Path) -> set[str]:
+    def changes(self, origin: Origin, path: Path) -> set[str]:
         """The ops and files that are no longer as they were, and layercheck if it is not."""
-        if origin is None:
-            return set()
         folder = self._ops_folder(origin, path)
         ops = {op for op, digest in origin.ops.items() if self._digest(folder, op) != digest}
-        return (
-            ops | changed_files(origin) | ({HARNESS} if origin.harness != self._harness else set())
-        )
+        harness = set() if origin.harness in (None, self._harness) else {HARNESS}
+        return ops | changed_files(origin) | harness
 
     def _added(self, stored: Results, path: Path) -> list[str]:
         """Results that stand for every op are stale when there is one that they do not have."""
@@ -69,7 +66,7 @@ class Present:
         origin = next((run.origin for run in runs if run.selection is None), None)
         if origin is None or not origin.made:
             return []
-        known = {op for run in runs if run.origin and run.has_whole_ops for op in run.origin.ops}
+        known = {op for run in runs if run.has_whole_ops for op in run.origin.ops}
         known |= {case.op for case in stored.cases if not case.green}  # as a broken package is
         folder = self._ops_folder(origin, path)
         added = (op for op in self._op_names(folder) if op not in known)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from common.core import released
 from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.results import Results
 from common.core.verdict import Verdict
@@ -64,7 +65,7 @@ def store(
             source, kept = _find_aside(folder, run.environment)
         merged = run
         if kept:
-            kept = present.marked(_dated(kept, run), folder)
+            kept = present.marked(released.outdated(kept), folder)
             merged = present.marked(history.updated(kept, run, is_obsolete), folder)
         sources = {other.id: source for other in merged.other_runs} | {run.id: scratch}
         merged = _write(folder, merged, sources)
@@ -84,13 +85,6 @@ def _kept_in(folder: Path) -> Results | None:
     path = folder / results.FILE_NAME
     own_files.require_free(path)
     return results.load(path) if path.exists() and path.stat().st_size else None
-
-
-def _dated(kept: Results, run: Results) -> Results:
-    """Results with no origin are from an older layercheck, which makes them stale."""
-    if kept.origin or not run.origin:
-        return kept
-    return replace(kept, origin=replace(run.origin, made="", harness="", ops={}, files={}))
 
 
 def _set_aside(folder: Path, kept: Results, present: Present) -> None:

@@ -11,9 +11,9 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from common.core import layout
 from common.core.errors import BuildError
-from common.core.facts import flatten, holds, split_links
+from common.core.terms import holds
 from common.core.verdict import Check
-from common.known import entries as known
+from common.known import entries
 from common.known.entries import KnownFailure
 from common.reports.support import HARMS, worst_first
 
@@ -27,7 +27,7 @@ class Recorded:
     @property
     def host(self) -> str:
         """The package that runs its witness."""
-        return self.package or str((self.entry.witness or {}).get("package", ""))
+        return str(self.entry.witness.get("package", self.package or ""))
 
     @property
     def where(self) -> str:
@@ -38,32 +38,28 @@ class Recorded:
             "seen on a GPU only in emulation": entry.emulated,
             f"when computed in {' or '.join(entry.precisions)}": entry.computed_in,
             f"with {kernels} kernels": entry.kernels != "*",
-            "now and then": entry.intermittent,
+            "now and then": entry.witnessed_by_all and entry.unpredictable,
         }
         return ", ".join([cells, *(mark for mark, applies in marks.items() if applies)])
 
     @property
     def asks(self) -> str:
         """The witness as its file has it. What TensorFlow answers is known only from a run."""
-        witness = self.entry.witness or {}
+        witness = {} if self.entry.witnessed_by_all else self.entry.witness
         keys = [key for key in witness if key not in ("package", "gives", "or_gives")]
         return ", ".join(f"{key} = {_written(witness[key])}" for key in keys)
 
     @property
     def gives(self) -> str:
-        witness = self.entry.witness or {}
+        witness = self.entry.witness
         answers = [witness["gives"], *witness.get("or_gives", ())] if "gives" in witness else []
         return " or ".join(map(_written, answers))
 
     @cached_property
     def is_general(self) -> bool:
         """Whether it is shared, and may hold for a node of any op."""
-        return self.package is None and any("op" not in when for when in self.entry.conditions)
-
-    @cached_property
-    def on_the_node(self) -> list[dict[str, Any]]:
-        """Each `when`, without what it asks of the node's neighbours."""
-        return [split_links(conditions)[0] for conditions in self.entry.conditions]
+        any_op = any(when.op == "*" and not when.predicate for when in self.entry.conditions)
+        return self.package is None and any_op
 
     def names(self, ops: Sequence[str]) -> bool:
         """Whether it asks for one of these TensorFlow ops, as the node or as a neighbour."""
@@ -71,20 +67,19 @@ class Recorded:
 
     @cached_property
     def _wanted_ops(self) -> set[str]:
-        conditions = (pair for when in self.entry.conditions for pair in flatten(when))
-        named = {str(wanted) for key, wanted in conditions if key.rpartition(".")[2] == "op"}
-        return {wanted for wanted in named if not wanted.startswith("!")}
+        whens = (each for when in self.entry.conditions for each in when.with_neighbours())
+        return {when.op for when in whens if "op" in when.facts and not when.op.startswith("!")}
 
 
 def load(ops_folder: Path, on_error: Callable[[BuildError], None]) -> list[Recorded]:
     """A file that cannot be read is left out."""
     found = []
     for root in layout.roots(ops_folder):
-        for folder in [root, *known.folders_under(root)]:
+        for folder in [root, *entries.folders_under(root)]:
             package = None if folder == root else folder.name
             try:
-                entries = known.load(folder) if package else known.load_shared(root)
-                found += [Recorded(entry, root.name, package) for entry in entries]
+                loaded = entries.load(folder) if package else entries.load_shared(root)
+                found += [Recorded(entry, root.name, package) for entry in loaded]
             except BuildError as error:
                 on_error(error)
     return found

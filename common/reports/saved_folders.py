@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core import released
 from common.core.errors import UsageError
 from common.core.files import read_json, write_json
 from common.reports import own_files
@@ -17,16 +18,9 @@ from common.reports import own_files
 FILE_NAME = "failure.json"
 FAILURES = "failures"  # those of tests, in the cell's folder
 
-# A failure.json lists the files of its folder. Those of older releases, which do not, had these.
-_UNLISTED = (
-    "actual.npz", "bounds.npz", "constants.npz", "expected.npz", "inputs.npz", "magnitudes.npz",
-    "predictions.npz", "truths.npz", "graph.pb", "reference.json", "report.md", "repro.py",
-    "short_repro.py", "extension.py", "model.xml", "model.bin", "case.txt",
-)  # fmt: skip
-
 
 class _Listing(msgspec.Struct):
-    files: tuple[str, ...] = _UNLISTED
+    files: tuple[str, ...] = released.FAILURE_FILES
 
 
 def write(

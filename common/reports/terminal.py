@@ -98,7 +98,7 @@ def caveats(results: Results) -> list[str]:
         f"on {len(results.devices)} kinds of device": len(results.devices) > 1,
         "interrupted": results.interrupted,
         f"stale: {_short(', '.join(results.stale))} changed": bool(results.stale),
-        "undated": results.origin is None and not results.interrupted,
+        "undated": results.origin.harness is None and not results.interrupted,
     }
     holding = (mark for mark, holds in marks.items() if holds)
     return list(dict.fromkeys([*results.told_apart_by, *holding]))
@@ -139,11 +139,11 @@ def about(run: Results) -> str:
 
 
 def made(run: Results) -> str:
-    return (run.origin and run.origin.made) or "at an unknown time"
+    return run.origin.made or "at an unknown time"
 
 
 def dates(results: Results) -> list[str]:
-    return [run.origin.made for run in results.runs if run.origin and run.origin.made]
+    return [run.origin.made for run in results.runs if run.origin.made]
 
 
 def source_of(case: Verdict, results: Results) -> str:

@@ -12,8 +12,7 @@ from common.core.cell import Cell
 from common.core.errors import BuildError
 from common.core.loading import IMPORT_SECONDS, blaming, load_name
 from common.core.tolerance import Rounding
-from common.known import entries as known
-from common.known import witness
+from common.known import entries, witness
 from common.known.entries import KnownFailure
 from common.targets import retired
 
@@ -33,7 +32,7 @@ class Package:
     folder: Path
     description: Description | None
     cases: list[Case]  # with the witnesses
-    known_failures: list[KnownFailure]  # its own, and then the shared ones
+    known_failures: list[KnownFailure]  # its own, the shared ones, and for a pattern all others
     witnesses: dict[str, KnownFailure]  # by case id
 
     @classmethod
@@ -55,19 +54,13 @@ class Package:
 
         package = cls(folder, description, [], [], {})
         package.cases.extend(map(package.adopt, listed))
-        own = known.load(folder, None if drawing else [case.id for case in package.cases])
-        shared = known.load_shared(folder.parent)
-        package.known_failures.extend([*own, *shared])
+        own = entries.load(folder, None if drawing else [case.id for case in package.cases])
+        package.known_failures.extend([*own, *entries.load_shared(folder.parent)])
         if layout.is_pattern(folder):  # its graphs hold other packages' ops
-            everyone = known.load_all(layout.ops_folder_of(folder))
-            package.known_failures.extend([e for e in everyone if e not in own + shared])
-        package._add_witnesses(own, folder)
-        if description:
-            hosted = [e for e in shared if (e.witness or {}).get("package") == folder.name]
-            if hosted:  # a shipped witness is not written for a user's package of that name
-                beside = {entry.name for entry in known.load(folder.parent)}  # NaN equals nothing
-                hosted = [entry for entry in hosted if entry.name in beside]
-            package._add_witnesses(hosted, folder.parent)
+            present = {(entry.folder, entry.name) for entry in package.known_failures}
+            everyone = entries.load_all(layout.ops_folder_of(folder))
+            package.known_failures.extend(e for e in everyone if (e.folder, e.name) not in present)
+        package._add_witnesses()
         _check_ids(package.cases, path)
         return package
 
@@ -86,15 +79,16 @@ class Package:
         quick = {*witnesses, *(f"{self.folder.name}-{name}" for name in self.description.on_gpu)}
         return [case if case.id in quick else replace(case, tier="nightly") for case in cases]
 
-    def _add_witnesses(self, entries: list[KnownFailure], home: Path) -> None:
+    def _add_witnesses(self) -> None:
         by_id = {case.id: case for case in self.cases}
-        for entry in (entry for entry in entries if entry.witness is not None):
+        for entry in self.known_failures:
+            if entry.host != self.folder or entry.witnessed_by_all:
+                continue
             try:
                 case = self.adopt(witness.case_of(entry, by_id))
             except (ValueError, TypeError, OverflowError) as error:
-                raise BuildError(
-                    f"{home / known.FILE_NAME}: in the witness of {entry.name!r}, {error}"
-                ) from None
+                path = Path(entry.folder, entries.FILE_NAME)
+                raise BuildError(f"{path}: in the witness of {entry.name!r}, {error}") from None
             self.cases.append(case)
             self.witnesses[case.id] = entry
 

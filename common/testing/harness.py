@@ -97,7 +97,8 @@ class Harness:
         reference, settings = op.references.get(case, op.timeout), self.settings
         timeout = settings.seconds(cell, op.target.timeout)
         own = op.package.witnesses.get(case.id)  # its `gives` is all the record that it needs
-        entries = [e for e in op.checker.entries(reference, cell, timeout) if e is not own]
+        covering = op.checker.entries(reference, cell, timeout)
+        entries = [entry for entry in covering if entry is not own]
         if settings.seed and any(entry.takes_any_values for entry in entries):
             # Only the data of seed 0 has recorded answers, so that must vouch for the case too.
             first = self.op(op.target.folder, seed=0)
@@ -105,7 +106,7 @@ class Harness:
             outcome, verdict = first.checker.check(case, recorded, cell, timeout)
             if not verdict.green:
                 return outcome, verdict
-        outcome, verdict = op.checker.check(case, reference, cell, timeout)
+        outcome, verdict = op.checker.check(case, reference, cell, timeout, covering)
         if (
             verdict.green
             and verdict.checked

@@ -1,7 +1,11 @@
 import numpy as np
 
 from common.core.data import FLOATS, INTEGERS
+from common.core.facts import Facts
 from common.core.tensors import Array, Arrays
+
+_HELD_AS = {"float64": "float32", "bool": "uint8"}
+_HELD_AS |= dict.fromkeys(["int64", "uint32", "uint64"], "int32")
 
 
 def predictions(x: Array, to: str, **_: object) -> dict[str, Arrays]:
@@ -25,3 +29,9 @@ def predictions(x: Array, to: str, **_: object) -> dict[str, Arrays]:
 
 def _upper_half(bits: Array) -> Array:
     return np.asarray(bits & 0xFFFF0000, np.uint32).view(np.float32).astype("bfloat16")
+
+
+def changes_nothing(node: Facts) -> bool:
+    """Whether the CPU plugin holds both types in the same way."""
+    held = {_HELD_AS.get(dtype, dtype) for tensor in "xy" for dtype in node.trait(tensor, "dtype")}
+    return len(held) == 1 and held <= {*FLOATS, *INTEGERS}

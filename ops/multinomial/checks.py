@@ -1,5 +1,6 @@
 import numpy as np
 
+from common.core.facts import Facts
 from common.core.tensors import Array, Arrays
 from common.describe.chance import fairness, spread
 
@@ -17,3 +18,8 @@ def promised(outputs: Arrays, logits: Array, seed: int = 0, seed2: int = 0, **_:
     return {
         "classes": fairness(np.where(possible, spread(end - width, width).clip(0, 1 - 1e-9), -1))
     }
+
+
+def has_more_draws_than_classes(node: Facts) -> bool:
+    draws, logits = (map(int, node.trait(tensor, "size")) for tensor in ("output", "logits"))
+    return max(draws, default=0) > max(logits, default=0)

@@ -1,4 +1,7 @@
-"""Chains that the search of random graphs found wrong, each beside one that is right."""
+"""Chains that the search of random graphs found wrong, each beside one that is right.
+
+Their entries lie with their causes, in other packages, and have their witnesses run here.
+"""
 
 from typing import Any
 

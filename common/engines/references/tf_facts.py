@@ -6,8 +6,9 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
-from common.core.facts import Facts, Traits, spell
+from common.core.facts import Facts, Traits
 from common.core.tensors import Array, split_runs
+from common.core.terms import spell
 from common.core.traits import traits_of
 
 _PLUMBING = ("Const", "Placeholder", "NoOp")
@@ -68,12 +69,6 @@ class _Reader:
         )
         data = next(filter(None, typed), list(inputs or outputs)[:1])
         attrs = _attrs(op.node_def) | dict(_function_attrs(op))
-        if op.type == "Conv2D":
-            attrs["groups"] = _groups(inputs, channels_first="NCHW" in attrs.get("data_format", ()))
-        if op.type == "IRFFT3D":
-            attrs["cropped"] = [spell(_is_cropped(inputs["input"], outputs["output"]))]
-        if op.type == "Multinomial":
-            attrs["oversampled"] = [spell(_largest(outputs["output"]) > _largest(inputs["logits"]))]
         return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
     def _of_all(self, tensors: Sequence[Any]) -> Traits:
@@ -91,7 +86,6 @@ class _Reader:
             "open": [str(axis) for axis, size in enumerate(shape.dims or ()) if size.value is None],
             "unranked": [spell(shape.rank is None)],
             "used": [spell(bool(tensor.consumers()))],
-            "readers": [str(len(set(_readers([tensor]))))],
             "port": [str(tensor.value_index)],
             "rank": [] if shape.rank is None else [str(shape.rank)],
         }
@@ -121,28 +115,6 @@ def _readers(tensors: Iterable[Any]) -> Iterator[str]:
     for reader in (reader for tensor in tensors for reader in tensor.consumers()):
         passes_on = reader.type == "Identity" and reader.outputs[0].consumers()
         yield from _readers(reader.outputs) if passes_on else [reader.name]
-
-
-def _groups(inputs: Mapping[str, Traits], channels_first: bool) -> list[str]:
-    """No attribute says how many groups a convolution has. It follows from the shapes."""
-    images, filters = (inputs[name].get("shape", ()) for name in ("input", "filter"))
-    channels = {int(shape.split("x")[1 if channels_first else -1]) for shape in images}
-    per_group = {int(shape.split("x")[-2]) for shape in filters} - {0}
-    return sorted({str(total // each) for total in channels for each in per_group})
-
-
-def _is_cropped(spectrum: Traits, signal: Traits) -> bool:
-    """Whether an inverse real FFT leaves out part of the last two axes of its input."""
-    given, made = (
-        {tuple(map(int, shape.split("x")[-2:])) for shape in traits.get("shape", ())}
-        for traits in (spectrum, signal)
-    )
-    return given != {(rows, length // 2 + 1) for rows, length in made}
-
-
-def _largest(tensor: Traits) -> int:
-    """Its size, in the run in which that is greatest."""
-    return max(map(int, tensor.get("size", ())), default=0)
 
 
 def _fed_nodes(operations: Sequence[Any]) -> set[str]:

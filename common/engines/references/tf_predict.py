@@ -19,6 +19,7 @@ from common.core.tensors import Array, Arrays, is_float
 from common.engines.references import tf_bound, tf_lost_nan
 from common.engines.references.tf_case import DrawnCase
 from common.judge import checks
+from common.known.conditions import When
 
 LARGEST = 1 << 20  # elements; a larger case gets no prediction, and so no excuse
 LARGEST_FLOAT64 = 1 << 24  # but for float64-as-float32, whose forms are few
@@ -31,23 +32,25 @@ def predict(drawn: DrawnCase, expected: Arrays, facts: Sequence[Facts]) -> Array
     """Keyed as Reference.predictions is. A form that gives the right answer is left out."""
     size = sum(array.size for array in expected.values())
 
-    def some(key: str, condition: str) -> bool:
-        return any(node.satisfy({key: condition}) for node in facts)
+    def some(**conditions: dict[str, str] | str) -> bool:
+        when = When.parse(conditions, drawn.folder)
+        return any(when.is_met_by(node, {}) for node in facts)
 
     small = size <= LARGEST
     own = checks.predictions(drawn.folder, drawn.runs, drawn.case.attrs) if small else {}
     forms = [(name, form) for name, prediction in own.items() for form in prediction.forms]
     integers = small and (
-        some("any.values", "beyond_2p24") or some("any.dtype", "int8|int16|uint*")
+        some(any={"values": "beyond_2p24"}) or some(any={"dtype": "int8|int16|uint*"})
     )
-    doubles = some("any.dtype", "float64|complex128") and some("any.values", "inexact_in_f32|inf")
+    doubles = some(any={"dtype": "float64|complex128"}) and some(
+        any={"values": "inexact_in_f32|inf"}
+    )
     with np.errstate(all="ignore"):
         if integers:
             forms += _as_32_bits(drawn, expected)
         if doubles and size <= LARGEST_FLOAT64:
             forms += _as_float32(drawn)
-    loser = {"op": "|".join(tf_lost_nan.LOSES_NAN), "values": "nan"}
-    if layout.is_pattern(drawn.folder) and any(node.satisfy(loser) for node in facts):
+    if layout.is_pattern(drawn.folder) and some(op="|".join(tf_lost_nan.LOSES_NAN), values="nan"):
         forms += tf_lost_nan.without_nan(drawn)
     distinct = {(n, o, x.shape, x.tobytes()): x for n, outs in forms for o, x in outs.items()}
     found = {

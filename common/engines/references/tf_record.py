@@ -63,7 +63,9 @@ def make_reference(drawn: DrawnCase) -> Reference:
     announce("reference")
     values = _all_values(graph, inputs, outputs)
     expected = {name: x for name, x in values.items() if split_name(name)[0] in outputs}
-    facts = graph_facts(graph, values, stripped=case.stripped, extension=case.extension)
+    facts = graph_facts(
+        graph, values, case=case.id, stripped=case.stripped, extension=case.extension
+    )
     delivered = tf_graph.pipeline_outputs(graph)
     inputs |= {name: x for name, x in values.items() if split_name(name)[0] in delivered}
     del values

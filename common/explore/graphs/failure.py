@@ -8,11 +8,11 @@ from itertools import product, takewhile
 
 from msgspec.structs import replace
 
-from common.core.facts import flatten
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.explore.graphs.protocol import KIN, READERS, SOURCES, Makeup, Part
 from common.known.entries import KnownFailure
+from common.known.matcher import Matcher, excuses
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class FailingGraph:
 
         Without its prediction, an entry for one op would take any fault near that op.
         """
-        specific = self.ops.total() == 1 or names_neighbours(entry)
+        specific = self.ops.total() == 1 or any(when.neighbours for when in entry.conditions)
         general = replace(entry, outputs=(), predicts=None if specific else entry.predicts)
         findings, facts = self.outcome.verdict.findings, self.outcome.reference.manifest.facts
-        return any(map(general.excuses, findings)) and entry.covers("", facts)
+        return any(excuses(general, f) for f in findings) and bool(Matcher([entry]).covering(facts))
 
     def simplifications(self) -> Iterator[Part]:
         """Those that the reducer, which only leaves steps out, cannot make."""
@@ -71,11 +71,6 @@ class FailingGraph:
         for step, op in product(own if len(outline.ops) == 2 else (), KIN):
             if outline.ops[step] != op:
                 yield replace(piece, stand_ins=(*piece.stand_ins, (step, op)))
-
-
-def names_neighbours(entry: KnownFailure) -> bool:
-    keys = (key for conditions in entry.conditions for key, _ in flatten(conditions))
-    return any(".from." in key or ".into." in key for key in keys)
 
 
 def _gist(finding: Finding) -> tuple[str, str]:

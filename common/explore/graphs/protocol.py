@@ -6,7 +6,6 @@ import msgspec
 
 from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
-from common.known.entries import KnownFailure
 
 # Where any op of a kind would set a fault off, shrinking puts the same one in its place. Finds of
 # one cause then hold the same ops. The first that keeps the fault is taken.
@@ -51,7 +50,8 @@ class Batch(msgspec.Struct):
     seeds: list[int]
     shapes: str
     folder: str
-    avoid: list[KnownFailure]  # refusals and crashes, which would take the whole batch down
+    # Known refusals and crashes, which would take the whole batch down: a folder and a name each.
+    avoid: tuple[tuple[str, str], ...]
 
     def run(self) -> Packed:
         from common.explore.graphs import tf_calls

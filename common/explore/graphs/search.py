@@ -83,7 +83,8 @@ class GraphSearch:
     def _suspects(self, seeds: list[int], shapes: str) -> Iterator[int]:
         """Those that go wrong in a model that they share. The others are counted."""
         folder = self.pipeline.scratch / "batch"
-        request = Batch(self.setting, seeds, shapes, str(folder), self._avoid)
+        avoid = tuple((entry.folder, entry.name) for entry in self._avoid)
+        request = Batch(self.setting, seeds, shapes, str(folder), avoid)
         try:
             packed = self._ask(request)
         except StageFailedError as failure:

@@ -10,7 +10,7 @@ import tensorflow as tf
 from common.core.arithmetic import Arithmetic
 from common.core.case import Case, Shapes
 from common.core.errors import BuildError
-from common.core.facts import Facts, holds
+from common.core.facts import Facts
 from common.core.loading import blaming
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Arrays, is_float
@@ -35,7 +35,8 @@ from common.explore.graphs.protocol import (
 from common.graph import tf_jitter
 from common.graph.tf_inline import Inliner
 from common.judge import movement
-from common.known.entries import KnownFailure
+from common.known import entries
+from common.known.matcher import Matcher
 
 NAME = "graph"  # in place of an op's
 RUNS = 16  # disturbed ones, for a bound
@@ -55,14 +56,10 @@ class _Built:
     def facts(self) -> list[Facts]:
         return graph_facts(self.graph, self.values, stripped=False, extension=False)
 
-    def is_covered_by(self, entries: list[KnownFailure]) -> bool:
+    def is_covered_by(self, matcher: Matcher) -> bool:
         """The ops are looked at first, since facts are slow to read."""
-        types = [op.type for op in self.graph.get_operations()]
-        return any(
-            any(holds(when.get("op", "*"), types) for when in entry.conditions)
-            and entry.covers("", self.facts)
-            for entry in entries
-        )
+        is_named = any(matcher.conditions_on(op.type) for op in self.graph.get_operations())
+        return is_named and bool(matcher.covering(self.facts))
 
 
 def obstacle(member: Member) -> str:
@@ -91,7 +88,7 @@ def batch(request: Batch) -> Packed:
         built = _part_of_batch(request.setting, seed, request.shapes)
         if built is None:
             packed.invalid += 1
-        elif built.is_covered_by(request.avoid):
+        elif built.is_covered_by(_matcher_of(request.avoid)):
             packed.avoided += 1
         else:
             packed.included.append(seed)
@@ -169,6 +166,11 @@ def _bounds(built: _Built, values: Arrays, used: Arithmetic) -> Arrays:
         if is_float(values[name]):
             bounds[name] = movement.measure(values[name], moved)
     return bounds
+
+
+@functools.lru_cache(maxsize=1)
+def _matcher_of(named: tuple[tuple[str, str], ...]) -> Matcher:
+    return Matcher([e for home, name in named for e in entries.load(Path(home)) if e.name == name])
 
 
 def _piece(request: Alone | WriteSource) -> Graph:

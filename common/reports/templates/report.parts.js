@@ -266,7 +266,7 @@ function modelCard(model) {
   const untranslated = model.untranslated.length > 0 && `No translator for ${model.untranslated.join(", ")}.`;
   return h("section.model",
     h("h3", badge(outcome, model.status), ` ${modelName(model)} in ${model.cell}${emulated ? " (emulated)" : ""}`),
-    note(`${model.title}: ${model.kind}, on OpenVINO ${openvino.split("-")[0]}, with ${inputs}`, model.origin && `, made ${model.origin.made}`),
+    note(`${model.title}: ${model.kind}, on OpenVINO ${openvino.split("-")[0]}, with ${inputs}`, model.origin.made && `, made ${model.origin.made}`),
     stale && h("p.warning", `Stale: ${model.stale.join(", ")} changed since.`),
     outputs.length > 0 && table(["output", "type", "verdict", "error, of its largest value", "bound used"], outputs),
     [...model.findings.map(findingText), untranslated, ...model.reasons, ...model.notes].map((text) => text && h("p", text)),
