@@ -19,7 +19,7 @@ ENTRY = """
 name = "flat"
 kind = "defect"
 cause = "It drops an axis."
-when = { op = "Neg" }
+when = [{ op = "Neg" }]
 witness = { x = [1] }
 cells = ["cpu-*-new"]
 openvino = ">=2026,<2027"
