@@ -21,7 +21,7 @@ from playwright.sync_api import Browser, CDPSession, sync_playwright
 from common.core.cell import ALL_CELLS
 from common.core.environment import Environment
 from common.core.measurement import ENGINES, BenchResults, Measurement, Timing
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.verdict import Cause, Example, Finding, Shown, Verdict
 from common.known.entries import KnownFailure
 from common.reports import bench, html, timings
@@ -137,7 +137,7 @@ def run(cell: str, count: int, entries: list[Recorded]) -> Results:
         )  # fmt: skip
         cases.append(verdict)
     subjects = {
-        name: Tested(f"//{'ops' if n < OPS else 'patterns'}/{name}:test", (f"Op{n % OPS}",))
+        name: PackageOps(f"//{'ops' if n < OPS else 'patterns'}/{name}:test", (f"Op{n % OPS}",))
         for n, name in enumerate(NAMES)
     }
     families = {name: f"family_{n % 18}" for n, name in enumerate(NAMES)}

@@ -7,7 +7,7 @@ import pytest
 from helpers import ROOT
 
 from common.core.environment import Environment
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.verdict import Verdict
 from common.reports import html, recorded, results
 
@@ -19,7 +19,7 @@ def passing(release="2026.4.1", cell="cpu-fp32-new"):
     return Results(
         cell=cell,
         environment=Environment(release, None, "CPU", precision_used="f32", kernels="avx2"),
-        subjects={name: Tested(f"//ops/{name}:test", (op,)) for name, op in OPS.items()},
+        subjects={name: PackageOps(f"//ops/{name}:test", (op,)) for name, op in OPS.items()},
         cases=[Verdict(f"{op}-{t}", op, "passed", dtype=t) for op in OPS for t in DTYPES],
     )
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from common.core.environment import Environment
 from common.core.files import write_json
 from common.core.measurement import BenchResults, Measurement, Timing
-from common.core.results import Origin, Results, Tested
+from common.core.results import Origin, PackageOps, Results
 from common.core.verdict import Cause, Example, Finding, Shown, Verdict
 from common.model.result import Culprit, Result
 from common.reports import bench, html, results, support
@@ -47,8 +47,8 @@ def case(op, dtype, name="plain", fault=None, **more):
 
 def store(out, cell, cases):
     subjects = {
-        "mul": Tested("//ops/mul:test", ("Mul",)),
-        "fused": Tested("//patterns/fused:test"),
+        "mul": PackageOps("//ops/mul:test", ("Mul",)),
+        "fused": PackageOps("//patterns/fused:test"),
     }
     families = {"mul": "arithmetic", "eye": "linalg", "fused": "arithmetic"}
     run = Results(cell=cell, environment=CPU, families=families, subjects=subjects, cases=cases)

@@ -20,7 +20,7 @@ class Origin(msgspec.Struct, frozen=True):
     files: dict[str, str] = {}  # upstream-style test files, or a model's, by path
 
 
-class Tested(msgspec.Struct, frozen=True):
+class PackageOps(msgspec.Struct, frozen=True):
     """What a package tests."""
 
     label: str
@@ -40,7 +40,7 @@ class Results(msgspec.Struct, frozen=True, kw_only=True):
     selection: str | None = None  # what made it less than the whole tier of every op
     origin: Origin = Origin()
     families: dict[str, str] = {}  # by op
-    subjects: dict[str, Tested] = {}  # likewise
+    subjects: dict[str, PackageOps] = {}  # likewise
     interrupted: bool = False
     seconds: float = 0.0
     other_runs: tuple["Results", ...] = ()  # the newest first, each without its verdicts

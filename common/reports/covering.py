@@ -5,7 +5,7 @@ from typing import Any
 
 from common.core import layout
 from common.core.cell import ALL_CELLS
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.terms import holds, spell
 from common.known import vocabulary
 from common.known.entries import KnownFailure
@@ -35,7 +35,7 @@ def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Record
     # One that must show in each case that it covers has no say where all cases passed.
     live = [e for e in live if e.entry.unpredictable or not e.entry.witnessed_by_all]
     for op, support in supports.items():
-        subject = run.subjects.get(op, Tested(""))
+        subject = run.subjects.get(op, PackageOps(""))
         whens = [
             (each.entry.name, node, conditions)
             for each in live
@@ -51,7 +51,9 @@ def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Record
                 }
 
 
-def _bearing_on(each: Recorded, package: str, subject: Tested) -> list[tuple[str, dict[str, Any]]]:
+def _bearing_on(
+    each: Recorded, package: str, subject: PackageOps
+) -> list[tuple[str, dict[str, Any]]]:
     """Each op of the package that a `when` of the entry is about, with the conditions on it.
 
     What goes wrong only in company has its own rows, under the patterns.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from common.core import layout
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.verdict import Cause, Check, Verdict
 from common.reports.recorded import Recorded
 from common.reports.support import HARMS, NO_DTYPE, Outcome, worst_first
@@ -62,7 +62,7 @@ class Defects:
     def of(self, case: Verdict) -> list[Defect]:
         return [self._find(cause, case.op) for cause in case.causes]
 
-    def bearing_on(self, op: str, subject: Tested) -> tuple[list[Defect], list[Defect]]:
+    def bearing_on(self, op: str, subject: PackageOps) -> tuple[list[Defect], list[Defect]]:
         """A package's own, and those that may also hold for it. Each list has the worst first."""
         root = layout.PATTERNS if is_pattern(subject) else layout.OPS
         own, also = [], []
@@ -100,7 +100,7 @@ class Defects:
         return max(named, key=likeness)
 
 
-def is_pattern(subject: Tested) -> bool:
+def is_pattern(subject: PackageOps) -> bool:
     return subject.label.startswith(f"//{layout.PATTERNS}/")
 
 

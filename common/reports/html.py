@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 import msgspec
 
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.terms import holds
 from common.core.verdict import Verdict
 from common.reports import bench, covering, support, timings
@@ -106,7 +106,7 @@ def _ops(sources: Sources, defects: Defects, numbers: Mapping[Defect, int]) -> l
     subjects = {op: subject for run in runs for op, subject in run.subjects.items()}
     names = {case.op for run in runs for case in run.cases} | {each.op for each in sources.timed}
     for name in sorted(names):
-        subject = subjects.get(name, Tested(""))
+        subject = subjects.get(name, PackageOps(""))
         own, also = defects.bearing_on(name, subject)
         found.append(
             {

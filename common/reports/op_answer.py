@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.verdict import Shown, Verdict
 from common.reports import bench, covering, support, timings
 from common.reports.defects import Defect, Defects
@@ -26,7 +26,7 @@ def show(
 ) -> None:
     say(f"{target.op} ({target.family})" + f": {', '.join(target.ops)}" * bool(target.ops))
     _show_support(target, runs, defects.entries)
-    own, also = defects.bearing_on(target.op, Tested(target.label, target.ops))
+    own, also = defects.bearing_on(target.op, PackageOps(target.label, target.ops))
     say(f"\nKnown failures, the worst first: {len(own) or 'none of its own'}")
     for defect in own:
         say("", *_described(defect, target.op, runs))
@@ -47,7 +47,7 @@ def show(
 
 
 def _show_support(target: Target, runs: Sequence[Results], entries: Sequence[Recorded]) -> None:
-    op, subject = target.op, Tested(target.label, target.ops)
+    op, subject = target.op, PackageOps(target.label, target.ops)
     own = [(run, [case for case in run.cases if case.op == op]) for run in runs]
     columns = [(run, support.of(cases)) for run, cases in own if cases]
     if not columns:

@@ -13,7 +13,7 @@ import pytest
 from common.core.cell import Cell
 from common.core.environment import UNKNOWN_ENVIRONMENT
 from common.core.errors import BuildError, LayercheckError
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.text import one_line
 from common.testing.selection import op_folder
 from common.testing.settings import Settings
@@ -83,7 +83,7 @@ class PlainReports:
             selection=shlex.join(["pytest", *map(str, self._config.invocation_params.args)]),
             origin=origins.now(next(homes, find_ops_folder()), self._sources, self._files),
             families={target.op: target.family for target in self._sources},
-            subjects={t.op: Tested(t.label, t.ops) for t in self._sources},
+            subjects={t.op: PackageOps(t.label, t.ops) for t in self._sources},
             interrupted=not finished,
             cases=list(self._recorder.verdicts[cell].values()),
         )

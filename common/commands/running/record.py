@@ -18,7 +18,7 @@ from common.core.environment import UNKNOWN_ENVIRONMENT
 from common.core.files import write_json
 from common.core.handover import RUN_FOLDER
 from common.core.layout import label, package_folder
-from common.core.results import Results, Tested
+from common.core.results import PackageOps, Results
 from common.core.verdict import Verdict, unbuilt
 from common.reports import origins, out_folder, results
 from common.targets import keys
@@ -81,7 +81,7 @@ class RunRecord:
             selection=", ".join(self.choice.limits) or None,
             origin=self._origin,
             families={target.op: target.family for target in self.choice.targets},
-            subjects={t.op: Tested(t.label, t.ops) for t in self.choice.targets},
+            subjects={t.op: PackageOps(t.label, t.ops) for t in self.choice.targets},
             interrupted=not finished,
             seconds=round(time.monotonic() - self._started, 2),
             cases=[self._with_rerun(case) for case in cases],
