@@ -11,7 +11,7 @@ from common.core.errors import UsageError
 from common.sessions import bisect, environments, halving, launch, releases
 from common.sessions.request import Request
 
-CASE = "matmul-rank2-float32-6x1-1x5"
+CASE = "matmul-float32-6x1-kind_rank2-columns_5"
 FAULT = planted("matmul:one_per_cent")
 
 

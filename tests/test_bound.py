@@ -117,7 +117,7 @@ def test_a_value_on_a_jump_is_not_given_the_jump_as_its_bound():
 
 
 def test_the_long_product_that_accepted_zeros_in_f16_no_longer_does(record):
-    reference = record("matmul", "matmul-rank2-float32-2x1000-1000x3")
+    reference = record("matmul", "matmul-float32-2x1000-kind_rank2-columns_3")
     assert checks(reference, lambda y: y, COARSEST) == []
     assert checks(reference, np.zeros_like, COARSEST) == ["values"]
     assert checks(reference, np.negative, COARSEST) == ["values"]

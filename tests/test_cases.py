@@ -8,6 +8,7 @@ import pytest
 from helpers import OPS, PATTERNS, ROOT
 
 from common.core.case import Case, tiers
+from common.describe.op import choices_of
 from common.known.entries import load
 from common.targets.package import Package
 
@@ -27,9 +28,8 @@ def cases(op):
     return package(op).cases
 
 
-def hand_written(op):
-    picks = (*package(op).description.picked, *package(op).description.nightly)
-    return [package(op).adopt(case) for case in picks]
+def ordinary(op):
+    return [case for case in cases(op) if choices_of(case).get("values") == "ordinary"]
 
 
 @pytest.mark.parametrize("op", FOLDERS)
@@ -53,15 +53,14 @@ def test_a_repeated_case_is_kept_once_and_a_clash_of_names_is_not_hidden():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_equal_mixes_true_and_false(seed):
-    for case in hand_written("equal"):
-        if not {"same", "different", "clash"} & set(case.id.split("-")):
-            x, y = case.arrays(seed).values()
-            assert np.size(x == y) < 2 or 0 < np.mean(x == y) < 1, case.id
+    for case in ordinary("equal"):
+        x, y = case.arrays(seed).values()
+        assert np.size(x == y) < 2 or 0 < np.mean(x == y) < 1, case.id
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_f16_cannot_change_which_class_wins(seed):
-    for case in hand_written("ctc_greedy_decoder"):
+    for case in ordinary("ctc_greedy_decoder"):
         logits = case.arrays(seed)["logits"]
         assert np.array_equal(logits.argmax(2), logits.astype("float16").argmax(2)), case.id
 

@@ -29,7 +29,9 @@ def test_a_run_writes_results_junit_and_a_table_without_log_noise(space):
 
 
 def test_fp16_compresses_constants_and_says_what_it_computed_in(space):
-    done = space.run("test", "matmul", "-k", "4x5 and flip_b and rank2", "--precision", "FP16")
+    done = space.run(
+        "test", "matmul", "-k", "3x5 and flip_b and rank2 and not flip_a", "--precision", "FP16"
+    )
     fed, constant = done.cases("cpu-fp16-new").values()
     assert (done.code, fed["compressed"], constant["compressed"]) == (0, False, True)
     assert fed["precision_used"] in ("f32", "f16")
@@ -58,7 +60,7 @@ def test_bf16_is_refused_where_the_processor_ignores_it(space):
 def test_legacy_is_model_optimizer_and_leaves_the_current_folder_alone(space, legacy_bin):
     (space.folder / "graph_tmp.xml").write_text("mine")
     done = space.run(
-        "test", "matmul", "-k", "flip_a and batch", "--frontend", "legacy", bin=legacy_bin
+        "test", "matmul", "-k", "flip_a and kind_batch", "--frontend", "legacy", bin=legacy_bin
     )
     assert done.code == 0, done.text
     refused = [case for case in done.cases("cpu-fp32-legacy").values() if case["status"] == "known"]

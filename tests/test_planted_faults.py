@@ -26,7 +26,7 @@ def test_a_known_wrong_answer_that_changes_is_red(space):
     done = space.run("test", "ctc_greedy_decoder", env=planted("ctc_greedy_decoder:log_constant"))
     statuses = done.statuses()
     assert statuses["ctc_greedy_decoder-witness-log-probability-ignores-lengths"] == "failed"
-    assert statuses["ctc_greedy_decoder-sparse-float32-9x3x5-merge-unequal-padded"] == "failed"
+    assert statuses["ctc_greedy_decoder-float32-9x3x5-lengths_unequal-merge"] == "failed"
 
 
 def test_each_op_that_has_faults_has_four():

@@ -102,13 +102,20 @@ def test_its_op_folders_are_green_after_the_upgrade_step_that_is_asked_for(store
     assert done.code == 3, done.text
 
 
-def test_its_case_ids_are_all_still_there_in_their_tiers(stored):
+def question(case):
+    operands = {name: (x.dtype.kind, x.shape) for name, x in case.arrays(0).items()}
+    return repr([operands, case.const, case.shapes, case.extension, case.exact])
+
+
+def test_each_of_its_precommit_cases_still_has_one_of_the_same_form(stored):
     for folder in (stored.folder / "ops").iterdir():
         (folder / "checks.py").unlink(missing_ok=True)
-        then = {(case.id, case.tier) for case in Package.load(folder).cases}
-        now = Package.load(ROOT / "ops" / folder.name).cases
-        # The nightly tier holds every case, so one may move up to precommit.
-        assert then <= {(case.id, tier) for case in now for tier in (case.tier, "nightly")}
+        then, now = (
+            [case for case in Package.load(place).cases if case.tier == "precommit"]
+            for place in (folder, ROOT / "ops" / folder.name)
+        )
+        asked = set(map(question, now))
+        assert [case.id for case in then if question(case) not in asked] == []
 
 
 def test_its_results_are_reported_and_compared(stored):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import planted, write
 
-CASE = "matmul-rank2-float32-6x1-1x5"
+CASE = "matmul-float32-6x1-kind_rank2-columns_5"
 FAULT = planted("matmul:one_per_cent")
 
 

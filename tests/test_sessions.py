@@ -17,11 +17,11 @@ from common.sessions.request import Request
 
 # A fault for each op that is larger than the f16 bound, and a case that shows it.
 GPU_FAULTS = {
-    "equal:or_less": "equal-float32-3x67-3x67",
+    "equal:or_less": "equal-float32-3x67",
     "matmul:one_per_cent": "matmul-rank2-float32-4x4-4x4-positive",
-    "eye:constant_shifted": "eye-tf_eye-float32-wide-3x5-extension",
-    "reverse_sequence:one_short": "reverse_sequence-float32-4x5-seq1-batch0-len_int32-mixed",
-    "ctc_greedy_decoder:never_merges": "ctc_greedy_decoder-sparse-float32-9x3x5-merge-full",
+    "eye:constant_shifted": "eye-float32-3x5-extension",
+    "reverse_sequence:one_short": "reverse_sequence-float32-4x5",
+    "ctc_greedy_decoder:never_merges": "ctc_greedy_decoder-float32-9x3x5-merge",
 }
 
 

@@ -71,7 +71,12 @@ class Broadcast:
     options: Sequence[str] = ("same", "scalar", "row", "column", "higher", "crossed")
 
     @staticmethod
-    def shape(main: Shape, option: str) -> Shape:
+    def shape(main: Shape, option: str | Shape) -> Shape:
+        if not isinstance(option, str):  # a pick may give the shape itself
+            require(
+                all(a == b or 1 in (a, b) for a, b in zip(main[::-1], option[::-1], strict=False))
+            )
+            return option
         require(main or option in ("same", "higher"))
         return {
             "same": main,

@@ -134,6 +134,7 @@ class Op:
     def case(self, **chosen: Any) -> Case:
         """With the usual option for each choice that is left out. Raises InvalidChoicesError."""
         usual = USUAL | {name: options[0] for name, options in self.options.items()}
+        usual["extension"] = self._extension
         for name in chosen.keys() - usual.keys():
             raise ValueError(f"there is no choice called {name}. {suggest(name, usual)}")
         choices = usual | chosen
@@ -148,7 +149,7 @@ class Op:
             sample.attrs,
             const,
             choices["shapes"],
-            extension=self._extension,
+            extension=choices["extension"],
             only=choices["only"],
             stripped=choices["stripped"],
         )

@@ -1,12 +1,20 @@
 import math
 
+import numpy as np
+from numpy.random import Generator
+
 from common.bench.workload import Measure, Workload, on_each_engine
-from common.core.tensors import Shape
-from ops.ctc_greedy_decoder.cases import case
+from common.core.case import Case, words
+from common.core.tensors import Arrays, Shape
+from ops.ctc_greedy_decoder.cases import derive
 
 
 def decode(label: str, shape: Shape) -> Workload:
-    timed = case(shape, lengths="full", dense=True, label=label)
+    def draw(rng: Generator) -> Arrays:
+        return derive(rng, np.empty(shape, np.float32), "ordinary", "full", "mixed", "clear", -1)
+
+    name = words("dense", "float32", shape, "merge", "full", label)
+    timed = Case(name, draw, dict(merge=True, dense=True))
     series = "speech" if label == "speech" else ""
     return Workload(timed, 4 * math.prod(shape), "GB/s", "CTCGreedyDecoderSeqLen", series=series)
 

@@ -1,25 +1,13 @@
-from collections.abc import Callable
 from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from common.core.case import Case, words
 from common.core.data import distinct
 from common.core.tensors import Array, Arrays, Shape
 from common.core.tolerance import Rounding
 from common.describe import Choice, OneOf, Op, Tensor, require
-
-# From the number of steps to the lengths that the batch cycles through.
-LENGTHS: dict[str, Callable[[int], list[int]]] = {
-    "full": lambda steps: [steps],
-    "unequal": lambda steps: [steps, max(steps // 2, 1), max(steps - 1, 1), 1],
-    "short": lambda steps: [steps - 2, steps - 3],
-    "with_zero": lambda steps: [steps, 0],
-    "zeros": lambda _: [0],
-    "classes": lambda steps: [4 if steps == 6 else 7],  # upstream takes it from the class axis
-}
 
 
 def best_path(rng: Generator, path: str, shape: Shape, blank: int) -> Array:
@@ -40,107 +28,93 @@ def best_path(rng: Generator, path: str, shape: Shape, blank: int) -> Array:
     return np.array(rows, int).reshape(batch, steps).T
 
 
-def scores(rng: Generator, kind: str, best: Array, classes: int) -> Array:
+def scores(rng: Generator, contest: str, best: Array, classes: int) -> Array:
     """The winner leads by 1/16 or more, which rounding to f16 cannot undo."""
     top = rng.uniform(-4, 4, (*best.shape, 1))
     wins = best[..., None] == np.arange(classes)
-    if kind == "ties":  # with a later class: TensorFlow takes the first
+    if contest == "tied":  # with a later class: TensorFlow takes the first
         wins |= np.arange(classes) == rng.integers(best, classes)[..., None]
-    if kind == "negative":
+    if contest == "negative":
         top -= 5
-    if kind == "impossible_step":
+    if contest == "impossible_step":
         top[0] = -np.inf
-    losers = -np.inf if kind == "minus_infinity" else top - rng.uniform(1 / 16, 3, wins.shape)
-    return np.where(wins, top, losers)
+    if contest == "minus_infinity":
+        return np.where(wins, top, -np.inf)
+    return np.where(wins, top, top - rng.uniform(1 / 16, 3, wins.shape))
 
 
-def name(dtype: str, shape: Shape, merge: bool, blank: int, dense: bool, *more: str | bool) -> str:
-    last = blank in (-1, shape[2] - 1)
-    return words(
-        "dense" if dense else "sparse", dtype, shape, "merge" if merge else "keep",
-        blank != -1 and f"blank_{blank}".replace("-", "minus"), not last and "early_blank",
-        blank < -1 and "from_end", *more,
-    )  # fmt: skip
-
-
-def case(
-    shape: Shape = (9, 3, 5), merge: bool = True, lengths: str = "unequal", blank: int = -1,
-    path: str = "", fill: str = "", dense: bool = False, dtype: str = "float32", label: str = "",
-    **options: Any,
-) -> Case:  # fmt: skip
-    steps, batch, classes = shape
-
-    def draw(rng: Generator) -> Arrays:
-        logits = scores(rng, fill, best_path(rng, path, shape, blank % classes), classes)
-        cycle = np.array(LENGTHS[lengths](steps), np.int32)
-        return {"logits": logits.astype(dtype), "lengths": np.resize(cycle, batch)}
-
-    padded = bool(np.any(np.resize(LENGTHS[lengths](steps), batch) < steps)) and "padded"
-    title = name(dtype, shape, merge, blank, dense, lengths, padded, path, fill, label)
-    return Case(title, draw, {"merge": merge, "blank": blank, "dense": dense}, **options)
-
-
-BOTH = (True, False)
-SHAPES: list[Shape] = [
-    (1, 1, 2), (1, 3, 4), (7, 1, 3), (7, 2, 2), (7, 2, 1), (67, 2, 5), (8, 17, 4), (7, 2, 67),
-    (200, 4, 29),
-]  # fmt: skip
-
-
-def sweep(**form: Any) -> list[Case]:
-    whole: dict[str, Any] = {**form, "lengths": "full"}
-    return [
-        *(case(shape, **form) for shape in SHAPES),
-        *(case(lengths=lengths, **form) for lengths in LENGTHS if lengths != "classes"),
-        *(case(blank=blank, **whole) for blank in (0, 1, 3, 4, -2, -5)),
-        *(case(path=path, **form) for path in ("blank_row", "all_blank", "no_blank")),
-        *(case(fill=fill, **whole) for fill in ("ties", "negative", "minus_infinity")),
-        case(fill="impossible_step", **whole),
-        case(dtype="float64", **whole),
-        *(case(const=(operand,), **form) for operand in ("logits", "lengths")),
-        *(case(shapes=shapes, **form) for shapes in ("dynamic", "unranked")),
-    ]
-
-
-def derive(logits: Array, values: str, blank: int, padded: bool) -> Arrays:
+def derive(
+    rng: Generator, logits: Array, values: str, lengths: str, path: str, contest: str, blank: int
+) -> Arrays:
     steps, batch, classes = logits.shape
     require(logits.size and -classes <= blank < classes)
     require(values != "specials")  # TensorFlow does not say which class wins against a NaN
-    cycle = LENGTHS["unequal" if padded else "full"](steps)
-    return {"lengths": np.resize(np.array(cycle, np.int32), batch)}
+    if values == "ordinary":
+        best = best_path(rng, path, logits.shape, blank % classes)
+        logits = scores(rng, contest, best, classes).astype(logits.dtype)
+    cycle = {
+        "full": [steps],
+        "unequal": [steps, max(steps // 2, 1), max(steps - 1, 1), 1],
+        "short": [steps - 2, steps - 3],
+        "with_zero": [steps, 0],
+        "zeros": [0],
+        "classes": [classes],  # as in OpenVINO's own test
+    }[lengths]
+    return {"logits": logits, "lengths": np.resize(np.array(cycle, np.int32), batch)}
 
+
+SHAPES = [
+    (1, 1, 2), (1, 3, 4), (7, 1, 3), (7, 2, 2), (7, 2, 1), (67, 2, 5), (8, 17, 4), (7, 2, 67),
+    (200, 4, 29),
+]  # fmt: skip
+# Nightly tries each of these merged and not, and both sparse and dense.
+VARIATIONS: list[dict[str, Any]] = [
+    *(dict(lengths=lengths) for lengths in ("full", "unequal", "short", "with_zero", "zeros")),
+    *(dict(shape=shape, lengths="unequal") for shape in SHAPES),
+    *(dict(blank=blank) for blank in (0, 1, 3, 4, -2, -5)),
+    *(dict(path=path, lengths="unequal") for path in ("blank_row", "all_blank", "no_blank")),
+    *(dict(contest=each) for each in ("tied", "negative", "minus_infinity", "impossible_step")),
+    *(dict(const=[name], lengths="unequal") for name in ("logits", "lengths")),
+    *(dict(shapes=shapes, lengths="unequal") for shapes in ("dynamic", "unranked")),
+    dict(dtype="float64"),
+]
 
 OP = Op(
-    logits=Tensor(("float32", "float64"), shapes=[(8, 3, 4), (3, 1, 2)], values=distinct),
-    padded=Choice(False, True),
+    # As [steps, batch, classes].
+    logits=Tensor(("float32", "float64"), shapes=[(9, 3, 5), (3, 1, 2)], values=distinct),
+    lengths=Choice("full", "unequal", "with_zero"),
+    path=Choice("mixed", "no_blank"),
+    contest=Choice("clear", "tied"),
     merge=OneOf(False, True),
     blank=OneOf(-1, 0, -2),
     dense=OneOf(False, True),
     derive=derive,
     rounds=Rounding(units=8),  # the log probability only adds
     picked=[
-        *(case(merge=merge, lengths=lengths) for merge in BOTH for lengths in ("full", "unequal")),
-        *(case(lengths=lengths) for lengths in ("short", "with_zero")),
-        *(case(blank=blank, lengths="full") for blank in (0, 2, 4, -2)),
-        *(case(path=path, lengths="full") for path in ("blank_row", "all_blank")),
-        *(case(fill=fill, lengths="full") for fill in ("ties", "minus_infinity")),
-        *(case(shape, lengths="full") for shape in [(1, 1, 2), (67, 2, 5), (7, 2, 67)]),
-        case(dtype="float64", lengths="full"),
-        case(lengths="full", const=("lengths",)),
-        case(lengths="full", const=("logits",)),
-        case(shapes="dynamic"),
-        *(case(merge=merge, dense=True) for merge in BOTH),
-        case(dense=True, lengths="full", path="no_blank"),
-        case(dense=True, path="no_blank"),
-        case(dense=True, blank=0),
-        case(dense=True, fill="ties"),
+        dict(lengths="unequal"),
+        *(dict(merge=True, lengths=each) for each in ("full", "unequal", "short", "with_zero")),
+        *(dict(merge=True, blank=blank) for blank in (0, 2, 4, -2)),
+        *(dict(merge=True, path=path) for path in ("blank_row", "all_blank")),
+        *(dict(merge=True, contest=contest) for contest in ("tied", "minus_infinity")),
+        *(dict(merge=True, shape=shape) for shape in [(1, 1, 2), (67, 2, 5), (7, 2, 67)]),
+        *(dict(merge=True, const=[name]) for name in ("logits", "lengths")),
+        dict(merge=True, dtype="float64"),
+        dict(merge=True, lengths="unequal", shapes="dynamic"),
+        # The legacy frontend takes only the dense form.
+        *(dict(dense=True, lengths="unequal", merge=merge) for merge in (False, True)),
+        *(dict(dense=True, merge=True, path="no_blank", lengths=n) for n in ("full", "unequal")),
+        dict(dense=True, merge=True, lengths="unequal", blank=0),
+        dict(dense=True, merge=True, lengths="unequal", contest="tied"),
     ],
     nightly=[
         # The parameter sets of OpenVINO's test_tf_CTCGreedyDecoder.py.
         *(
-            case(shape, merge, "classes", label="upstream", const=("lengths",))
-            for shape, merge in product([(6, 1, 4), (10, 1, 7)], BOTH)
+            dict(shape=shape, merge=merge, lengths="classes", const=["lengths"])
+            for shape, merge in product([(6, 1, 4), (10, 1, 7)], (False, True))
         ),
-        *(c for merge, dense in product(BOTH, BOTH) for c in sweep(merge=merge, dense=dense)),
+        *(
+            dict(variation, merge=merge, dense=dense)
+            for variation, merge, dense in product(VARIATIONS, (False, True), (False, True))
+        ),
     ],
 )

@@ -1,14 +1,22 @@
 import math
 
+from numpy.random import Generator
+
 from common.bench.workload import Measure, Workload, on_each_engine
-from common.core.tensors import Shape
-from ops.equal.cases import mixed
+from common.core.case import Case, words
+from common.core.data import distinct
+from common.core.tensors import Arrays, Shape
 
 
 def equal(dtype: str, x: Shape, y: Shape) -> Workload:
+    def draw(rng: Generator) -> Arrays:
+        pool = distinct(rng, dtype, (3,))
+        return {"x": pool[rng.integers(3, size=x)], "y": pool[rng.integers(3, size=y)]}
+
+    timed = Case(words(dtype, x, y), draw)
     moved = 5 * math.prod(x) + 4 * math.prod(y)  # two operands in, and a byte out for each element
     series = "same shape" if x == y else ""
-    return Workload(mixed(dtype, x, y), moved, "GB/s", "Equal", lambda x, y: x == y, series)
+    return Workload(timed, moved, "GB/s", "Equal", lambda x, y: x == y, series)
 
 
 WORKLOADS = [

@@ -1,18 +1,20 @@
 import numpy as np
 
 from common.bench.workload import Measure, Workload, on_each_engine
-from ops.eye.cases import ROWS, case
+from common.core.case import Case
 
 
 def fed(size: int) -> Workload:
-    timed = case(size, fed=ROWS, alone=True, extension=True)
+    name = f"tf_eye-float32-square-{size}-fed_rows-alone"
+    timed = Case(name, {"rows": np.array(size, np.int32)}, {"dtype": "float32"}, extension=True)
     return Workload(
         timed, 4 * size**2, "GB/s", "Eye", lambda rows: np.eye(rows, dtype=np.float32), "fed size"
     )
 
 
 def constant(size: int) -> Workload:
-    timed = case(size, extension=True)
+    name = f"tf_eye-float32-square-{size}"
+    timed = Case(name, {"offset": np.array([3], np.float32)}, {"rows": size}, extension=True)
     return Workload(
         timed, 4 * size**2, "GB/s", "Eye", lambda offset: np.eye(size, dtype=np.float32) + offset
     )

@@ -1,19 +1,20 @@
 import math
-from typing import Any
 
 from common.bench.workload import Measure, Workload, on_each_engine
+from common.core.data import fractions
 from common.core.tensors import Array, Shape
-from ops.matmul.cases import B, case
+from ops.matmul.cases import filled
 
 
-def product(label: str, a: Shape, b: Shape, flip: str = "", **options: Any) -> Workload:
+def product(
+    label: str, a: Shape, b: Shape, flip: str = "", const: tuple[str, ...] = ()
+) -> Workload:
     def numpy(a: Array, b: Array) -> object:
         return (a.swapaxes(-1, -2) if "a" in flip else a) @ (
             b.swapaxes(-1, -2) if "b" in flip else b
         )
 
-    kind = "rank2" if len(a) == 2 else "batch_v2"
-    timed = case(kind, "float32", a, b, flip, label=label, **options)
+    timed = filled(fractions, a, b, flip=flip, const=const, label=label)
     series = "square" if label == "square" else ""
     return Workload(timed, 2 * math.prod(a) * b[-1], "GFLOP/s", "MatMul", numpy, series)
 
@@ -22,10 +23,10 @@ def product(label: str, a: Shape, b: Shape, flip: str = "", **options: Any) -> W
 WORKLOADS = [
     *(product("square", (n, n), (n, n)) for n in (64, 128, 256, 512, 1024, 2048)),
     product("vector", (2048, 2048), (2048, 1)),
-    product("one_token", (1, 768), (768, 3072), const=B),
+    product("one_token", (1, 768), (768, 3072), const=("b",)),
     product("attention_scores", (12, 384, 64), (12, 64, 384), "b"),
     product("attention_values", (12, 384, 384), (12, 384, 64)),
-    product("feed_forward", (384, 768), (768, 3072), const=B),
+    product("feed_forward", (384, 768), (768, 3072), const=("b",)),
     product("transposed", (512, 512), (512, 512), "a"),
 ]
 

@@ -1,12 +1,20 @@
 import math
 
+from numpy.random import Generator
+
 from common.bench.workload import Measure, Workload, on_each_engine
-from common.core.tensors import Shape
-from ops.reverse_sequence.cases import case
+from common.core.case import Case, words
+from common.core.data import distinct
+from common.core.tensors import Arrays, Shape
+from ops.reverse_sequence.cases import derive
 
 
 def reverse(shape: Shape, seq: int, batch: int, series: str = "") -> Workload:
-    timed = case("float32", shape, seq, batch)
+    def draw(rng: Generator) -> Arrays:
+        return derive(rng, distinct(rng, "float32", shape), seq, batch, "mixed", "int32")
+
+    name = words("float32", shape, f"seq{seq}", f"batch{batch}", "len_int32", "mixed")
+    timed = Case(name, draw, dict(seq_dim=seq, batch_dim=batch))
     return Workload(timed, 8 * math.prod(shape), "GB/s", "ReverseSequence", series=series)
 
 

@@ -1,5 +1,0 @@
-import tensorflow as tf
-
-
-def build(x: tf.Tensor, axes: tf.Tensor, keep_dims: bool = False) -> dict[str, tf.Tensor]:
-    return {"every": tf.raw_ops.All(input=x, axis=axes, keep_dims=keep_dims)}
