@@ -1,5 +1,7 @@
 """answers.json holds an entry to the cases that showed its cause, and to what they gave."""
 
+import re
+
 import msgspec
 import numpy as np
 import pytest
@@ -139,10 +141,14 @@ WIDE = """
 def test_garbage_is_red_once_the_answers_are_recorded(space):
     builder = "lambda x: {'y': tf.raw_ops.Div(x=x, y=x * 0 + 2)}"
     space.describe_op("half", "Div", builder, QUOTIENTS, known_failures_toml=WIDE)
-    assert "garbage for every number: SURVIVES" in space.run("mutate").text
+    unrecorded = space.run("mutate").text
+    assert "garbage for every number: SURVIVES" in unrecorded
+    assert re.search(r"With garbage for every number, [1-9]\d* of \d+ answers stay", unrecorded)
     statuses = space.run("test", "--record-answers").statuses()
     assert (statuses["half-off"], statuses["half-right"]) == ("known", "passed")
-    assert "garbage for every number: caught" in space.run("mutate", "--all").text
+    listed = space.run("mutate", "--all").text
+    count = re.search(r"garbage for every number: caught \(in all (\d+) answers", listed)[1]
+    assert f"With garbage for every number, 0 of {count} answers stay green." in listed
     cases = ["test", "--case=half-off", "--case=half-right"]
     assert space.run(*cases, "--require-answers").code == 0
     for seed in ("0", "1"):

@@ -46,6 +46,11 @@ class _Ran:
     outcome: Outcome
     entries: list[KnownFailure]
 
+    @property
+    def is_unpredictable(self) -> bool:
+        findings = self.outcome.verdict.findings
+        return any(e.unpredictable and excuses(e, f) for e in self.entries for f in findings)
+
 
 @dataclass
 class Trial:
@@ -53,6 +58,8 @@ class Trial:
     references: References
     cell: Cell
     timeout: float
+    overwritten: int = 0  # the answers that were given garbage
+    still_green: int = 0  # those of them that no case noticed
     _references: dict[str, Reference | None] = field(default_factory=dict)
     _nightly: dict[str, _Ran | None] = field(default_factory=dict)
 
@@ -141,24 +148,20 @@ class Trial:
 
     def _garbage(self, quick: list[_Ran]) -> Iterator[tuple[str, tuple[Fate, str]]]:
         """Unlike the other faults, it must turn every answer red, and not only one."""
-        ops_folder, answers, free = self.checker.package.folder.parent, 0, 0
+        ops_folder, green = self.checker.package.folder.parent, []
         for ran in quick:
-            if not (wrong := garbage.answer(ran.outcome)):
-                continue
-            answers += 1
-            faulty = ran.outcome.answered(ran.outcome.actual | wrong, ops_folder)
-            if not self.checker.judge(faulty, ran.entries).green:
-                continue
-            unpredictable = [entry for entry in ran.entries if entry.unpredictable]
-            if not any(excuses(e, f) for e in unpredictable for f in ran.outcome.verdict.findings):
-                yield garbage.NAME, ("SURVIVES", f"in {ran.case.id}, {_TOO_WIDE}")
-                return
-            free += 1
-        if free:
-            why = f"{free} of {answers} answers are unpredictable"
+            if wrong := garbage.answer(ran.outcome):
+                self.overwritten += 1
+                faulty = ran.outcome.answered(ran.outcome.actual | wrong, ops_folder)
+                green += [ran] if self.checker.judge(faulty, ran.entries).green else []
+        self.still_green = len(green)
+        if steady := [ran for ran in green if not ran.is_unpredictable]:
+            yield garbage.NAME, ("SURVIVES", f"in {steady[0].case.id}, {_TOO_WIDE}")
+        elif green:
+            why = f"{len(green)} of {self.overwritten} answers are unpredictable"
             yield garbage.NAME, ("hidden by known failures", why)
-        elif answers:
-            yield garbage.NAME, ("caught", f"in all {answers} answers")
+        elif self.overwritten:
+            yield garbage.NAME, ("caught", f"in all {self.overwritten} answers")
 
     def _run(self, case: Case) -> _Ran:
         try:
