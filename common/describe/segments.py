@@ -71,7 +71,12 @@ def unsorted_segments(
         derive=derive,
         const=["count"],
         rounds=rounds,
-        picked=[dict(used="gaps", spare=2), dict(dropped=True), dict(id_rank=2)],
+        picked=[
+            dict(used="gaps", spare=2),
+            dict(dropped=True),
+            dict(id_rank=2),
+            dict(index=id_types[-1]),
+        ],
         nightly=[
             dict(id_rank=0),
             dict(id_rank=2, shape=(20, 3, 67), dropped=True),
@@ -106,7 +111,11 @@ def sparse_segments(dtypes: Sequence[str]) -> Op:
         sparse_gradient=OneOf(False, True),
         derive=derive,
         rounds=True,
-        picked=[dict(used="gaps", const=["table"]), dict(lookups=0)],
+        picked=[
+            dict(used="gaps", const=["table"]),
+            dict(lookups=0),
+            dict(index="int64", id_type="int64"),
+        ],
         nightly=[dict(lookups=1001, used="one"), dict(shape=(0, 5), lookups=0)],
         bench=[dict(shape=(30000, 64), lookups=8192, used="many", const=["table"])],
     )

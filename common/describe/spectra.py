@@ -56,7 +56,10 @@ def real_transform(name: str, dtypes: Sequence[str], whole_length: Callable[[int
         rounds=Rounding(
             staged=True, floor=1e-10, reason="The sine of pi is not quite 0 in floats."
         ),
-        picked=[dict(op=op, excess=excess) for op in forms for excess in (0, -1)],
+        picked=[
+            *(dict(op=op, excess=excess) for op in forms for excess in (0, -1)),
+            dict(excess=-2),
+        ],
         nightly=[
             *(dict(shape=(2, size), excess=e) for size in (*LONG[:-1], 201, 257) for e in (0, -1)),
             *(dict(op=op, shape=SHAPES[1], excess=e) for op in forms for e in (0, -1, -3, 1)),

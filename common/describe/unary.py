@@ -80,7 +80,8 @@ def classifying() -> Op:
 
     def every_class(rng: Generator, dtype: str, shape: Shape) -> Array:
         odd = rng.choice([np.nan, -np.nan, np.inf, -np.inf, -0.0], shape)
-        return np.where(rng.random(shape) < 0.7, odd, distinct(rng, dtype, shape)).astype(dtype)
+        with np.errstate(invalid="ignore"):  # mutate asks for integers too
+            return np.where(rng.random(shape) < 0.7, odd, distinct(rng, dtype, shape)).astype(dtype)
 
     # The least denormal, the largest number, infinity, and signalling and quiet NaNs.
     patterns = np.array([1, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FC00000, 0x7FFFFFFF], np.uint32)

@@ -75,7 +75,8 @@ def last_wrong(array: Array) -> Array:
         return np.array([*array.flat[:-1], array.flat[-1] + b"x"]).reshape(array.shape)
     wrong, last = array.copy(), array.flat[-1]
     if is_float(array):
-        wrong.flat[-1] = last * 1.01 if np.isfinite(last) and last else 0.01
+        with np.errstate(over="ignore"):
+            wrong.flat[-1] = last * 1.01 if np.isfinite(last) and last else 0.01
     else:
         wrong.reshape(-1).view(f"u{array.itemsize}")[-1] ^= 1
     return wrong

@@ -46,10 +46,13 @@ class _Ran:
     outcome: Outcome
     entries: list[KnownFailure]
 
-    @property
-    def is_unpredictable(self) -> bool:
+    def is_as_bad_as(self, faulty: Outcome) -> bool:
+        """Whether the real answer is unpredictable, or breaks the op's promises in the same way."""
         findings = self.outcome.verdict.findings
-        return any(e.unpredictable and excuses(e, f) for e in self.entries for f in findings)
+        if any(e.unpredictable and excuses(e, f) for e in self.entries for f in findings):
+            return True
+        digests = [found.answer for found in findings]
+        return any(digests) and digests == [found.answer for found in faulty.verdict.findings]
 
 
 @dataclass
@@ -148,17 +151,20 @@ class Trial:
 
     def _garbage(self, quick: list[_Ran]) -> Iterator[tuple[str, tuple[Fate, str]]]:
         """Unlike the other faults, it must turn every answer red, and not only one."""
-        ops_folder, green = self.checker.package.folder.parent, []
+        ops_folder, overlooked = self.checker.package.folder.parent, []
         for ran in quick:
-            if wrong := garbage.answer(ran.outcome):
-                self.overwritten += 1
-                faulty = ran.outcome.answered(ran.outcome.actual | wrong, ops_folder)
-                green += [ran] if self.checker.judge(faulty, ran.entries).green else []
-        self.still_green = len(green)
-        if steady := [ran for ran in green if not ran.is_unpredictable]:
-            yield garbage.NAME, ("SURVIVES", f"in {steady[0].case.id}, {_TOO_WIDE}")
-        elif green:
-            why = f"{len(green)} of {self.overwritten} answers are unpredictable"
+            if not (wrong := garbage.answer(ran.outcome)):
+                continue
+            self.overwritten += 1
+            faulty = ran.outcome.answered(ran.outcome.actual | wrong, ops_folder)
+            if self.checker.judge(faulty, ran.entries).green:
+                self.still_green += 1
+                if not ran.is_as_bad_as(faulty):
+                    overlooked.append(ran.case.id)
+        if overlooked:
+            yield garbage.NAME, ("SURVIVES", f"in {overlooked[0]}, {_TOO_WIDE}")
+        elif self.still_green:
+            why = f"{self.still_green} of {self.overwritten} answers are no better without it"
             yield garbage.NAME, ("hidden by known failures", why)
         elif self.overwritten:
             yield garbage.NAME, ("caught", f"in all {self.overwritten} answers")

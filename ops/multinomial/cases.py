@@ -42,6 +42,7 @@ OP = Op(
         dict(seed=7, seed2=42, count=20),
         dict(shapes="resized"),
         dict(values="fractions", const="rest", shape=(67, 5), output_dtype="int32"),
+        dict(count=1, values="certain"),
     ],
     nightly=[dict(count=0)],
     bench=[dict(shape=(8, 30522), count=1)],

@@ -9,6 +9,12 @@ OP = Op(
     twice=OneOf(False),
     derive=seeded_shape,
     const=["sizes"],
-    picked=[MANY, MANY | dict(twice=True), dict(twice=True), dict(shape=(1031,), shapes="resized")],
+    picked=[
+        MANY,
+        MANY | dict(twice=True),
+        dict(twice=True),
+        dict(shape=(1031,), shapes="resized"),
+        dict(told="int32"),
+    ],
     nightly=[MANY | dict(dtype=dtype) for dtype in FLOATS[1:]],
 )

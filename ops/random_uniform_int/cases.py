@@ -22,7 +22,14 @@ OP = Op(
     told=SIZES,
     derive=derive,
     const=["sizes", "minval", "maxval"],
-    picked=[MANY, MANY | dict(dtype="int64"), dict(limits=(2**24 + 1, 2**24 + 8))],
+    picked=[
+        MANY,
+        MANY | dict(dtype="int64"),
+        dict(limits=(2**24 + 1, 2**24 + 8)),
+        dict(limits="wide"),
+        dict(seeds="negative"),
+        dict(seeds="none", limits="one"),
+    ],
     nightly=[
         *(MANY | dict(limits=limits) for limits in ("wide", (-(2**31), 2**31 - 1))),
         MANY | dict(dtype="int64", limits=(0, 2**40)),

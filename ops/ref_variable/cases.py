@@ -15,6 +15,12 @@ OP = Op(
     validate_shape=OneOf(False),
     derive=derive,
     rounds=True,
-    picked=[dict(use="unset"), dict(op="Variable"), dict(validate_shape=True), dict(direct=True)],
+    picked=[
+        dict(use="unset"),
+        dict(op="Variable"),
+        dict(validate_shape=True),
+        dict(direct=True),
+        dict(shape=(67, 4, 5), use="sub"),
+    ],
     nightly=[dict(direct=True, shape=(), const=["x"], use="overwrite")],
 )

@@ -17,7 +17,11 @@ OP = Op(
     each=Choice((6,), (), (2, 3)),  # the shape of the indices, past the batch
     index_type=Choice(*INDEX_TYPES),
     derive=derive,
-    picked=[dict(const="first"), dict(batch_dims=1)],  # an embedding is a constant
+    picked=[
+        dict(const="first"),
+        dict(batch_dims=1),
+        dict(shape=(67, 4, 5)),
+    ],  # an embedding is a constant
     nightly=[dict(each=(0,)), dict(batch_dims=2)],
     bench=[dict(shape=(30522, 256), each=(8, 384), const="first")],
 )

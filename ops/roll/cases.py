@@ -2,10 +2,11 @@ import numpy as np
 
 from common.core.data import EVERY_TYPE, INDEX_TYPES
 from common.core.tensors import Array, Arrays, Shape
-from common.describe import Axes, Choice, Op, Tensor
+from common.describe import Axes, Choice, Op, Tensor, require
 
 
 def derive(axes: Array, by: Shape, index: str, twice: bool) -> Arrays:
+    require(max(by) <= np.iinfo(index).max)
     listed = np.tile(axes, 2) if twice else axes
     return {"axes": listed, "shifts": np.resize(np.array(by, index), listed.shape)}
 

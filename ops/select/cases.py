@@ -31,6 +31,8 @@ OP = Op(
         dict(shape=(), y="higher", mask="higher"),
         dict(dtype="complex64", shape=(2, 2), mask="first_axis", op="Select"),
         dict(dtype="complex64", shape=(2, 2), mask="row"),
+        dict(shape=(7,), y="scalar", mask="scalar", holds="never"),
+        dict(mask="crossed"),
     ],
     nightly=[
         # A constant condition may remove the op, but not its broadcast.

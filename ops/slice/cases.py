@@ -30,5 +30,6 @@ OP = Op(
     index=Choice(*INDEX_TYPES),
     derive=derive,
     const=["begin", "size"],
+    picked=[dict(shape=(2, 3, 2, 4, 3))],
     bench=[dict(shape=(8, 384, 768), take="rest")],
 )

@@ -35,6 +35,7 @@ OP = Op(
     picked=[
         dict(grid=(1000, 3001), into="reversed", const="none"),  # sparse tensors are large
         dict(followed=False, const="none"),
+        dict(into="same"),
     ],
     nightly=[
         dict(grid=(1000, 3001), into="reversed"),

@@ -77,10 +77,10 @@ OP = Op(
         dict(dtype="int32", shape=(4,), take="row"),  # as models read a size from a shape
         dict(shape=(2, 3, 4, 4), take="item_then_new_axis"),
         raw("item_ignores_end", (1, 0, 1), (-2, 4, 1), shrink_axis_mask=3),
+        dict(shape=(2, 2, 3, 2, 2, 3, 2), take="ellipsis_between"),
     ],
     nightly=[
         dict(index="int16"),
-        dict(shape=(2, 2, 3, 2, 2, 3, 2), take="ellipsis_between"),
         *(dict(dtype="complex64", take=take) for take in ("last_item", "new_last_axis")),
         raw("item_with_begin_mask", (1, 2, 1), shrink_axis_mask=1, begin_mask=1, end_mask=1),
         raw("item_with_stride", (1, 3, 2), shrink_axis_mask=1),

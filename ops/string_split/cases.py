@@ -26,7 +26,11 @@ OP = Op(
     derive=derive,
     const=["sep"],
     outputs=["places", "pieces", "sizes"],
-    picked=[*(dict(at="white", values=values) for values in FAMILIES), dict(maxsplit=4)],
+    picked=[
+        *(dict(at="white", values=values) for values in FAMILIES),
+        dict(maxsplit=4),
+        dict(at="long"),
+    ],
     nightly=[
         *(dict(maxsplit=most, at=at) for most in (0, 1, 2) for at in ("comma", "white")),
         *(dict(at=special) for special in (".", "||")),

@@ -29,7 +29,7 @@ OP = Op(
     policy=OneOf(""),
     derive=derive,
     rounds=True,
-    picked=[dict(batch=(0,)), dict(policy="IGNORE"), dict(repeats=True, depth=1)],
+    picked=[dict(batch=(0,)), dict(policy="IGNORE"), dict(repeats=True, depth=1), dict(batch=(1,))],
     nightly=[
         dict(policy="ERROR"),
         dict(shape=(0, 4, 5), batch=(0,)),

@@ -36,6 +36,7 @@ OP = Op(
         dict(batch=(0,)),
         dict(policy="IGNORE"),
         dict(shape=(1031,), depth=1, batch=(1024,), repeats=True),
+        dict(batch=(1,)),
     ],
     nightly=[
         dict(policy="ERROR"),

@@ -23,5 +23,9 @@ OP = Pattern(
     derive=derive,
     const=("filters", "means"),
     rounds=True,
-    picked=[dict(by="split", order="cycle"), dict(by="split", shape=(2, 4, 5, 6))],
+    picked=[
+        dict(by="split", order="cycle"),
+        dict(by="split", shape=(2, 4, 5, 6)),
+        dict(shape=(2, 4, 5, 6), extra=1),
+    ],
 )

@@ -26,5 +26,5 @@ OP = Pattern(
     rejoined=OneOf(False, True),
     of_split=OneOf(False, True),
     derive=derive,
-    picked=[dict(cut="inside", rejoined=True)],
+    picked=[dict(cut="inside", rejoined=True), dict(cut="negative_start", step=2)],
 )

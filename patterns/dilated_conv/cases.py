@@ -27,4 +27,5 @@ OP = Pattern(
     derive=derive,
     const=("filters",),
     rounds=True,
+    picked=[dict(block_back="other", padding="SAME"), dict(block_back="other", dilation=2)],
 )

@@ -16,4 +16,5 @@ OP = Pattern(
     axis=OneOf(1, 0),
     derive=derive,
     const=("indices",),
+    picked=[dict(zeros="single", axis=0), dict(zeros="pair", axis=0)],
 )

@@ -28,6 +28,9 @@ OP = Pattern(
     derive=derive,
     const=["weights", "bias"],
     rounds=True,
-    picked=[dict(biases="whole")],
+    picked=[
+        dict(biases="whole"),
+        *(dict(one=2, doubled=part) for part in ("input", "reset", "kept")),
+    ],
     bench=[dict(shape=(64, 512))],
 )

@@ -38,6 +38,7 @@ OP = Pattern(
     derive=derive,
     const=["three", "scale"],
     rounds=True,
+    picked=[dict(times_x="before", off="scale")],
     nightly=[dict(held="row"), dict(held="doubling")],
     bench=[dict(shape=(1, 56, 56, 64), times_x="after")],
 )

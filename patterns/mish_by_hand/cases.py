@@ -23,6 +23,7 @@ OP = Pattern(
     derive=derive,
     const=["one"],
     rounds=True,
+    picked=[dict(one=1 + 2**-10, held="higher")],
     nightly=[dict(held="doubling"), dict(mish=True, one=2)],
     bench=[dict(shape=(1, 56, 56, 64), mish=True)],
 )

@@ -42,10 +42,13 @@ OP = Pattern(
     derive=derive,
     const=["other"],
     rounds=True,
-    picked=[dict(axis=(0,), then="quantise"), NORM | dict(then="quantise")],
-    nightly=[
+    picked=[
+        dict(axis=(0,), then="quantise"),
+        NORM | dict(then="quantise"),
         dict(first="mean", axis=(1,), others="row"),
         dict(then="taken_from", axis=(1,), others="row"),
+    ],
+    nightly=[
         dict(shape=(2, 5, 67), axis=(1,), others="row"),
         *(dict(shape=(4, 4, 4, 4), axis=axis, others="column") for axis in ((2, 3), (0, 2))),
     ],

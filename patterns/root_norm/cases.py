@@ -38,6 +38,7 @@ OP = Pattern(
         L2 | dict(keepdims=False),
         L2 | dict(epsilon="higher"),
         dict(shape=(4, 1), gamma="three"),
+        dict(shape=(2, 5, 67), epsilon="higher"),
     ],
     nightly=[dict(shape=(2, 5, 67), axis=-1), dict(norm="l2_add", shape=(3, 3, 3), axis=(1, 2))],
     bench=[dict(shape=(128, 768))],

@@ -13,7 +13,7 @@ OP = Pattern(
     tap=OneOf(False, True),
     derive=require_reduced_fits,
     rounds=True,
-    picked=[dict(shifted=True, max_keepdims=False)],
+    picked=[dict(shifted=True, max_keepdims=False), dict(shifted=True, keepdims=False)],
     nightly=[dict(shape=(4, 1), keepdims=False)],
     bench=[dict(shape=(512, 512))],
 )

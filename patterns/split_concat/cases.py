@@ -30,7 +30,7 @@ OP = Pattern(
     const=("filters",),
     rounds=True,
     picked=[
-        *(REPEATED | dict(axes=axes) for axes in [(3, 1), (-1, -1)]),
+        *(REPEATED | dict(axes=axes) for axes in [(3, 1), (1, 1), (-1, -1)]),
         REPEATED | dict(shape=(1, 4, 3, 6), shapes="dynamic"),
         GROUPED | dict(axes=(3, 1)),
         GROUPED | dict(order="swapped"),

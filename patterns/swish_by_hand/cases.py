@@ -24,7 +24,7 @@ OP = Pattern(
     derive=derive,
     const=["beta", "one"],
     rounds=True,
-    picked=[SPELT_OUT | dict(beta="row"), dict(beta="scalar", const="none")],
+    picked=[SPELT_OUT | dict(beta="row"), dict(beta="scalar", const="none"), dict(one=1, tap=True)],
     nightly=[dict(beta="single", const="none"), SPELT_OUT | dict(const=["one"])],
     bench=[dict(shape=(1, 56, 56, 64))],
 )
