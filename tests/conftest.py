@@ -2,6 +2,8 @@ import hypothesis
 import pytest
 from helpers import LEGACY_BIN, Workspace
 
+pytest_plugins = ["model_fixtures"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")
 

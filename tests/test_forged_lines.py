@@ -40,7 +40,7 @@ def test_in_the_verdict_on_a_model(name):
         findings=findings, untranslated=[name], culprits=[culprit], notes=[name],
         hazards=[Hazard(name, name, [name], name, name, None)],
     )  # fmt: skip
-    assert_not_forged(model_terminal.describe(result))
+    assert_not_forged(model_terminal.verdict(result) + model_terminal.search(result))
 
 
 def test_in_a_failure_a_table_and_an_error(name, capsys):

@@ -1,110 +1,41 @@
 """`layercheck model` on real models. LAYERCHECK_MODEL_SEEDS=10 tries the right ones ten times."""
 
-import contextlib
 import json
 import os
+import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import pytest
-from filelock import FileLock
-from helpers import ROOT, needs_bf16
+from helpers import needs_bf16
+from model_fixtures import ISA, blamed, described
 
 from common.core.cell import Cell
 from common.core.errors import UsageError
-from common.core.precision import PRECISIONS
-from common.engines.pipeline import Pipeline
-from common.judge.movement import Given
-from common.model import samples, source, terminal
-from common.model.check import Order, check
-from common.model.engines import Engines
+from common.model.order import Tolerances
 
-MODELS = ROOT / "tests/models"
 SEEDS = range(int(os.environ.get("LAYERCHECK_MODEL_SEEDS", "1")))
 KINDS = ["mobilenet", "lstm", "transformer", "detector", "recommender"]
 LARGE_IDS = {"user_id": [100_000_001, 99_999_989], "history": [[3, 1, 4, 1], [5, 9, 2, 6]]}
 
 
-@pytest.fixture(scope="session")
-def built(tmp_path_factory, request):
-    """Runs a script of tests/models once, however many processes test."""
-    base = tmp_path_factory.getbasetemp()
-    shared = base.parent if hasattr(request.config, "workerinput") else base
-
-    def build(script, *arguments):
-        folder = shared / "-".join([script, *map(str, arguments)])
-        with FileLock(f"{folder}.lock"):
-            if not (folder / "done").exists():
-                folder.mkdir(exist_ok=True)
-                command = [sys.executable, MODELS / f"{script}.py", folder, *map(str, arguments)]
-                subprocess.run(command, check=True, env={**os.environ, "CI": "true"})
-                (folder / "done").touch()
-        return folder
-
-    return build
+def within(atol):
+    return Tolerances(atol={"": atol} if atol else {})
 
 
-@pytest.fixture
-def zoo(built):
-    return built("zoo", 0)
-
-
-@pytest.fixture
-def odd(built):
-    return built("oddities")
-
-
-@pytest.fixture(scope="module")
-def engines():
-    """One worker imports TensorFlow for all the tests."""
-    with Pipeline() as pipeline, contextlib.closing(Engines(pipeline, 300)) as engines:
-        yield engines
-
-
-@pytest.fixture
-def run(engines, tmp_path, monkeypatch):
-    def run(path, faults="", precision="FP32", data=None, **options):
-        monkeypatch.setenv("PYTHONPATH", str(MODELS))
-        monkeypatch.setenv("OV_MODEL_FAULTS", faults)
-        if isinstance(data, dict):
-            np.savez(tmp_path / "data.npz", **data)
-            data = tmp_path / "data.npz"
-        defaults = dict(ir=None, shapes={}, signature=None, given=None, trust=False, seed=0)
-        files = samples.find(data) if data else []
-        # The tests of FP16 are about f16 weights, so a Xeon must not compute in f16 as well.
-        cell = Cell(
-            precision=PRECISIONS[precision], isa="avx512_core" if precision == "FP16" else None
-        )
-        request = Order(source.identify(path), cell, tmp_path, files, **defaults | options)
-        lasting = engines.pipeline
-        with Pipeline() as engines.pipeline:  # new workers of OpenVINO's, to take on the faults
-            engines.pipeline.openvino.machines = lasting.openvino.machines
-            try:
-                return check(engines, request)
-            finally:
-                engines.pipeline = lasting
-
-    return run
-
-
-def blamed(result):
-    assert result.status == "failed"
-    return sorted({tuple(culprit.ops) for culprit in result.culprits})
-
-
-@pytest.mark.parametrize("precision", ["FP32", "FP16"])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_right_model_passes(run, built, seed, kind, precision, record_property):
-    result = run(built("zoo", seed) / kind, precision=precision, seed=seed)
-    text = terminal.describe(result)
+def test_a_right_model_passes(run, built, seed, kind, record_property):
+    result = run(built("zoo", seed) / kind, precision=None, seed=seed)
+    text = described(result)
     assert result.status == "passed", text
     assert "generated" in text
-    assert ("FP16 costs" in text) == (precision == "FP16")
+    assert [(form.name, form.status) for form in result.forms] == [
+        ("FP32", "passed"),
+        ("FP16", "passed"),
+    ]
     floats = [output for output in result.outputs if output.error is not None]
     record_property("error", max(output.relative_error for output in floats))
     record_property("bound_used", max(output.bound_used for output in floats))
@@ -120,21 +51,26 @@ def test_a_planted_op_is_named(run, zoo, kind, op):
 @needs_bf16
 def test_bf16_prints_its_cost_and_that_it_is_not_this_machines_default(run, zoo):
     result = run(zoo / "transformer", precision="BF16")
-    text = terminal.describe(result)
-    assert (result.status, "BF16 costs" in text) == ("passed", True), text
+    text = described(result)
+    assert (result.status, "at BF16" in text) == ("passed", True), text
     differs = result.environment.default_precision != "bf16"
     assert any("with no hint" in note for note in result.notes) == differs
 
 
-def test_a_machine_whose_default_is_bf16_is_told_to_check_that(run, odd, engines, monkeypatch):
-    machine = engines.pipeline.machine(Cell())
+def test_a_machine_whose_default_is_bf16_checks_that_too_or_says_so(run, odd, engines, monkeypatch):
+    machine = engines.pipeline.machine(Cell(isa=ISA))
     xeon = msgspec.structs.replace(machine.environment, default_precision="bf16")
     monkeypatch.setitem(
         engines.pipeline.openvino.machines,
-        Cell(),
+        Cell(isa=ISA),
         msgspec.structs.replace(machine, environment=xeon),
     )
     assert any("--precision BF16" in note for note in run(odd / "tie").notes)
+    assert [form.name for form in run(odd / "dense", precision=None).forms] == [
+        "FP32",
+        "FP16",
+        "default",
+    ]
 
 
 def test_a_fault_smaller_than_the_cost_of_fp16_is_found(run, zoo):
@@ -170,7 +106,7 @@ def test_a_float_culprit_replays_only_while_the_fault_stands(run, odd, space):
 
 
 def test_a_passing_model_is_warned_of_large_ids(run, zoo):
-    text = terminal.describe(run(zoo / "recommender"))
+    text = described(run(zoo / "recommender"))
     assert "FloorMod at user/mod is wrong for ids above 2^24" in text
 
 
@@ -180,7 +116,9 @@ def test_the_one_wrong_sample_of_a_folder(run, zoo, tmp_path):
     np.savez(tmp_path / "samples/b.npz", **LARGE_IDS)
     result = run(zoo / "recommender", data=tmp_path / "samples")
     assert blamed(result) == [("FloorMod",)]
-    assert "1 of 2 samples differ, first b.npz." in result.notes
+    assert any(
+        re.match(r"1 of \d+ calls differ, first call 2 \(b.npz", note) for note in result.notes
+    )
 
 
 @pytest.mark.parametrize(
@@ -190,7 +128,6 @@ def test_the_one_wrong_sample_of_a_folder(run, zoo, tmp_path):
         ("crash", "Cos", [("Cos",)]),
         ("frozen.pb", "Tanh Softplus", [("Softplus",), ("Tanh",)]),
         ("lowered.pb", "Tanh Softplus", [("Softplus",), ("Tanh",)]),
-        ("state", "Tanh", [("Tanh",)]),
         ("table", "Tanh", [("Tanh",)]),
         ("masked_fault", "Tanh Sigmoid", [("Sigmoid",)]),
     ],
@@ -209,7 +146,7 @@ def test_every_op_without_a_translator_is_listed(run, odd):
 def test_a_near_tie_passes_and_says_so(run, odd):
     result = run(odd / "tie", precision="FP16")
     assert result.status == "passed"
-    assert "near-tie" in terminal.describe(result)
+    assert "near-tie" in described(result)
 
 
 def test_an_exact_tie_is_no_excuse(run, odd):
@@ -222,7 +159,7 @@ def test_an_exact_tie_is_no_excuse(run, odd):
     [
         ("constant.keras", {}, "ignore the inputs"),
         ("swamped", {}, "would accept zeros"),
-        ("dense", {"given": Given(0, 10)}, "would accept zeros"),
+        ("dense", {"tolerances": within(10)}, "would accept zeros"),
         ("random", {}, "random numbers"),
     ],
 )
@@ -238,14 +175,14 @@ def test_inconclusive(run, odd, name, options, reason):
         ("half", None, "passed"),
         ("stale", None, "failed"),
         ("quantised", None, "inconclusive"),
-        ("quantised", Given(0, 0.1), "passed"),
-        ("quantised", Given(0, 1e-5), "failed"),
+        ("quantised", 0.1, "passed"),
+        ("quantised", 1e-5, "failed"),
     ],
 )
 def test_the_users_ir(run, odd, ir, given, status):
-    result = run(odd / "dense", ir=odd / f"{ir}.xml", given=given)
+    result = run(odd / "dense", ir=odd / f"{ir}.xml", tolerances=within(given))
     assert (result.status, result.culprits) == (status, [])
-    assert f"error {result.outputs[0].error:.1e}" in terminal.describe(result)
+    assert f"error {result.outputs[0].error:.1e}" in described(result)
 
 
 def test_a_signature_and_a_shape(run, odd):

@@ -27,6 +27,7 @@ def test_one_node_takes_a_bisection_and_one_more_try():
     tried = []
     assert reduce(CHAIN, SOURCES, lambda piece: tried.append(piece) or "n321" in piece) == ("n321",)
     assert len(tried) <= 10
+    assert sum(map(len, tried)) <= len(CHAIN)
 
 
 def judge(expected, actual, runs):

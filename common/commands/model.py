@@ -6,20 +6,20 @@ import math
 import re
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from common.commands import options
-from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
-from common.judge.movement import Given
-from common.model import kept, result, samples, source, terminal
-from common.model.check import Order, check
+from common.model import explain, kept, result, samples, source, terminal
+from common.model.check import Judged, check
 from common.model.engines import Engines
+from common.model.order import Order, Tolerances
 from common.reports import origins
-from common.reports.terminal import say
+from common.reports.terminal import Progress, say
 from common.targets.workspace import find_ops_folder
 
 SECONDS = {"CPU": 120, "GPU": 1200}  # for each stage of OpenVINO's
@@ -32,11 +32,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ir", type=options.path, metavar="FILE.xml", help="check this IR, and convert nothing")
     add("--shape", type=_shape, action="append", default=[], metavar="NAME=1x224x224x3")
     add("--signature", metavar="NAME", help="default: serving_default, or the only one")
-    add("--rtol", type=_tolerance, metavar="X", help="with --atol, replaces the measured bound")
-    add("--atol", type=_tolerance, metavar="X")
+    for flag, end in [("--inputs", "begins"), ("--outputs", "ends")]:
+        where = f"check only the part that {end} at these tensors"
+        add(flag, type=_names, action="extend", default=[], metavar="NAME,...", help=where)
+    for flag in ("--rtol", "--atol"):
+        what = "in place of the measured bound, for one output or for all"
+        add(flag, type=_tolerance, action="append", default=[], metavar="[NAME=]X", help=what)
     add("--trust", action="store_true", help="run ops that call Python or touch files")
     add("--seed", type=_seed, default=0, metavar="N", help="for generated inputs (default: 0)")
     add("--timeout", type=options.positive, metavar="SECONDS", help="for each stage of OpenVINO's")
+    add(
+        "--search-minutes",
+        type=options.positive,
+        default=2,
+        metavar="N",
+        help="for the cause (default: 2)",
+    )
+    add("--no-search", action="store_true", help="give the verdict alone")
     options.add_cell(parser)
     options.add_out(parser)
 
@@ -45,48 +57,73 @@ def run(args: argparse.Namespace) -> Exit:
     cell = options.cell(args)
     folder = args.out / cell.name
     kept.require_usable(folder)
-    with tempfile.TemporaryDirectory(prefix="layercheck-culprits-") as scratch:
+    with contextlib.ExitStack() as stack:
         try:
-            found = _check(_request(args, cell, Path(scratch)), args.timeout)
+            order = read_order(args, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            judged = judge(stack.enter_context(engines_for(args)), order)
         except LayercheckError:
             kept.withdraw(folder, args.path)
             raise
+        found = judged.result
         kept.store(folder, found)
-    say(*terminal.describe(found).splitlines())
+        say(*terminal.verdict(found).splitlines())
+        if not args.no_search:
+            _search(judged, args.search_minutes, folder)
     return result.EXIT_CODES[found.status]
 
 
-def _request(args: argparse.Namespace, cell: Cell, out: Path) -> Order:
-    tolerant = args.rtol is not None or args.atol is not None
+def read_order(args: argparse.Namespace, out: Path) -> Order:
     return Order(
         source=source.identify(args.path),
-        cell=cell,
+        cell=options.cell(args),
+        narrowed=args.precision is not None,
         out=out,
         data=samples.find(args.input) if args.input else [],
         ir=args.ir and _ir(args.ir),
         shapes=dict(args.shape),
         signature=args.signature,
-        given=Given(args.rtol or 0, args.atol or 0) if tolerant else None,
+        inputs=tuple(dict.fromkeys(args.inputs)),
+        outputs=tuple(dict.fromkeys(args.outputs)),
+        tolerances=Tolerances(dict(args.rtol), dict(args.atol)),
         trust=args.trust,
         seed=args.seed,
     )
 
 
-def _check(request: Order, timeout: float | None) -> result.Result:
-    started = time.monotonic()
-    files = kept.files_of(Path(request.source.path), request.ir, request.data)
-    origin = origins.now(find_ops_folder(), {}, files)
-    timeout = timeout or SECONDS[request.cell.device_kind]
+@contextlib.contextmanager
+def engines_for(args: argparse.Namespace) -> Iterator[Engines]:
+    timeout = args.timeout or SECONDS[options.cell(args).device_kind]
     with Pipeline() as pipeline, contextlib.closing(Engines(pipeline, timeout)) as engines:
         try:
-            found = check(engines, request)
+            yield engines
         except StageFailedError as failure:
             raise MachineError(
                 f"TensorFlow stopped while it measured the model: {failure}. "
                 "If memory ran out, give smaller inputs."
             ) from None
-    found.seconds, found.origin = round(time.monotonic() - started, 1), origin
-    return found
+
+
+def judge(engines: Engines, order: Order) -> Judged:
+    started = time.monotonic()
+    files = kept.files_of(Path(order.source.path), order.ir, order.data)
+    origin = origins.now(find_ops_folder(), {}, files)
+    with Progress(order.cell.name, "both engines run the model"):
+        judged = check(engines, order)
+    judged.result.seconds, judged.result.origin = round(time.monotonic() - started, 1), origin
+    return judged
+
+
+def _search(judged: Judged, minutes: float, folder: Path) -> None:
+    found, started = judged.result, time.monotonic()
+    notes_said = len(found.notes)
+    with Progress(
+        f"{found.cell}, pieces tried", "searching; Ctrl-C keeps what is found"
+    ) as progress:
+        explain.search(judged, minutes, progress.advance)
+    found.seconds = round(found.seconds + time.monotonic() - started, 1)
+    kept.store(folder, found)
+    if text := terminal.search(found, notes_said):
+        say("", *text.splitlines())
 
 
 def _ir(path: Path) -> Path:
@@ -104,11 +141,19 @@ def _shape(text: str) -> tuple[str, Shape]:
     return name.strip(), tuple(map(int, words))
 
 
-def _tolerance(text: str) -> float:
+def _names(text: str) -> list[str]:
+    names = [name for name in re.split(r"\s*[,;]\s*", text.strip()) if name]
+    if not names:
+        raise argparse.ArgumentTypeError("name one or more tensors, with commas between them")
+    return names
+
+
+def _tolerance(text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
     with contextlib.suppress(ValueError):
-        if math.isfinite(value := float(text)) and value >= 0:
-            return value
-    raise argparse.ArgumentTypeError(f"{text.strip()} is not a number from 0 up, such as 1e-3")
+        if math.isfinite(value := float(number)) and value >= 0:
+            return name.strip(), value
+    raise argparse.ArgumentTypeError(f"{number.strip()} is not a number from 0 up, such as 1e-3")
 
 
 def _seed(text: str) -> int:

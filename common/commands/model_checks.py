@@ -22,7 +22,10 @@ def find(places: Sequence[Path]) -> list[ModelCheck]:
             cell=checked.cell + " (emulated)" * checked.environment.emulated,
             status=checked.status,
             summary=_summary(checked),
-            replays=[_replay(checked, Path(each.folder), folder) for each in checked.culprits],
+            replays=[
+                _replay(checked, Path(each.folder), folder) if each.folder else ""
+                for each in checked.culprits
+            ],
             stale=sorted(present.changes(checked.origin, folder)),
             stored=msgspec.to_builtins(checked),
         )

@@ -59,14 +59,16 @@ class Runner:
         folder: Path,
         timeout: float,
         inspect: bool = False,
+        ir: Path | None = None,
     ) -> Execution:
-        """Each call is a file of inputs. The IR and the answers are left in the folder."""
+        """Each call is a file of inputs. The answers are left in the folder, beside the IR.
+
+        The program is converted, unless its `ir` is given.
+        """
         self.shared.begin()
         try:
             with blaming_a_full_disk(folder):
-                ir = Path(program.path)
-                if not program.is_ir:
-                    ir = self._convert(program, cell, folder, timeout)
+                ir = ir or self._convert_for(program, cell, folder, timeout)
                 job = Infer(program, str(ir), cell, list(map(str, calls)), str(folder), inspect)
                 inferred = self._infer(job, timeout)
         except StageFailedError as failure:
@@ -76,6 +78,15 @@ class Runner:
         compressed = ir.read_bytes().count(b'name="decompression"') if may_be_compressed else 0
         used = Arithmetic(cell.precision.name, inferred.computed, compressed, cell.device != "CPU")
         return Execution(folder, None, used, inferred.layers)
+
+    def convert(
+        self, program: Program, cell: Cell, folder: Path, timeout: float
+    ) -> tuple[Path, Path]:
+        """The plain IR, and the one with f16 weights. Raises StageFailedError."""
+        job = Convert(program, cell.frontend, str(folder), PLAIN, COMPRESSED)
+        with blaming_a_full_disk(folder):
+            self._converter(cell, program.strings).do(job, "convert", timeout)
+        return folder / PLAIN, folder / COMPRESSED
 
     def warm_up(self, cell: Cell, strings: bool = False) -> None:
         """Starts the workers that the cell will need, so that their imports overlap with ours."""
@@ -99,7 +110,7 @@ class Runner:
             imports.append("openvino_tokenizers")
         return self._with_imports(cell, *imports)
 
-    def _convert(self, program: Program, cell: Cell, folder: Path, timeout: float) -> Path:
+    def _convert_for(self, program: Program, cell: Cell, folder: Path, timeout: float) -> Path:
         """Where the cache can share a conversion, it is saved for the other precision too."""
         key = self.shared.conversion_key(program, cell.frontend)
         own = COMPRESSED if cell.precision.compressed else PLAIN
@@ -113,7 +124,7 @@ class Runner:
         return (folder / own).rename(folder / IR)
 
     def _infer(self, job: Infer, timeout: float) -> Inferred:
-        key = self.shared.inference_key(job, self.machine(job.cell).environment)
+        key = self.shared.inference_key(job, lambda: self.machine(job.cell).environment)
         files = [answer_file(Path(job.folder), call) for call in range(len(job.calls))]
         worker = self.worker(job.cell, job.program.strings)
         # Reading an IR back counts as converting. That the user's own is unreadable is bad input.

@@ -47,11 +47,11 @@ class SharedWork:
         given = (program.name, program.strings, program.input_names, program.input_shapes)
         return self._key([Path(program.path)], frontend, given)
 
-    def inference_key(self, job: Infer, where: Environment) -> str | None:
+    def inference_key(self, job: Infer, where: Callable[[], Environment]) -> str | None:
         files = [Path(job.ir), Path(job.ir).with_suffix(".bin"), *map(Path, job.calls)]
         program = job.program
         given = (program.name, program.strings, program.inputs, program.outputs)
-        return None if job.inspect else self._key(files, where, given)
+        return self._key(files, where(), given) if self._cache and not job.inspect else None
 
     def begin(self) -> None:
         self._unshared.clear()

@@ -17,8 +17,21 @@ def reduce(nodes: Sequence[str], sources: Mapping[str, Collection[str]], fails: 
     The result fails too, and stops failing when any one of its nodes is left out.
     """
     fails = functools.cache(fails)
-    head = _shortest_head(tuple(nodes), fails)
+    head = _shortest_head(_failing_stretch(tuple(nodes), fails), fails)
     return _without_spare_nodes(_nearest_to_last(head, sources, fails), fails)
+
+
+def _failing_stretch(nodes: Piece, fails: Fails) -> Piece:
+    """Tries ever smaller first halves, which together cost no more than the whole did.
+
+    Where one passes, the fault is taken to be in the other. That misses nodes that fail only
+    together, so the result is the last stretch that was seen to fail.
+    """
+    seen = stretch = nodes
+    while len(stretch) > 1:
+        first, second = stretch[: len(stretch) // 2], stretch[len(stretch) // 2 :]
+        seen, stretch = (first, first) if fails(first) else (seen, second)
+    return stretch if fails(stretch) else seen
 
 
 def _shortest_head(nodes: Piece, fails: Fails) -> Piece:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -14,6 +14,11 @@ from common.core.tensors import Arrays, as_tensor, load_arrays, save_arrays
 from common.graph import tf_nodes, tf_regions
 from common.graph.outline import Node, Outline
 from common.graph.tf_nodes import owner
+
+T = TypeVar("T")
+
+# A variable that the model writes is both an input and an output, under a name that begins so.
+STATE = "layercheck_state/"
 
 _Names = tuple[dict[str, str], dict[str, str], dict[str, str]]
 
@@ -88,6 +93,10 @@ class Flat:
         graph = tf.compat.v1.GraphDef.FromString((folder / "graph.pb").read_bytes())
         names = msgspec.json.decode((folder / "names.json").read_bytes(), type=_Names)
         return cls(graph, load_arrays(folder / "weights.npz"), *names)
+
+
+def state_in(named: Mapping[str, T]) -> dict[str, T]:
+    return {name: value for name, value in named.items() if name.startswith(STATE)}
 
 
 def fetch(session: Any, tensors: Mapping[str, str], feeds: Arrays) -> Arrays:

@@ -11,7 +11,7 @@ import tensorflow as tf
 from common.core.port import Port
 from common.core.tensors import Arrays, as_tensor
 from common.graph import tf_nodes
-from common.graph.tf_flat import Flat, fetch
+from common.graph.tf_flat import STATE, Flat, fetch
 from common.graph.tf_inline import Inliner
 from common.graph.tf_nodes import make
 
@@ -37,7 +37,10 @@ def readers(graph: Any) -> list[Any]:
     return added
 
 
-def freeze(graph: Any, session: Any, inputs: Sequence[Port], outputs: Sequence[Port]) -> Flat:
+def freeze(
+    graph: Any, session: Any, inputs: Sequence[Port], outputs: Sequence[Port]
+) -> tuple[Flat, Arrays]:
+    """The flat graph, and the first values of the variables that it writes."""
     by_name = {node.name: node for node in graph.node}
     shapes = {tf_nodes.owner(port.tensor): port for port in inputs}
     for name, port in shapes.items():  # a signature may feed the middle of a graph
@@ -54,11 +57,17 @@ def freeze(graph: Any, session: Any, inputs: Sequence[Port], outputs: Sequence[P
         else:
             inliner.extend([node], renamed)
     dtypes = {t: by_name[tf_nodes.owner(t)].attr["dtype"].type for t in variables}
-    frozen = _without_variables(list(inliner.nodes.values()), dtypes, inliner.functions, False)
+    frozen, written = _without_variables(
+        list(inliner.nodes.values()), dtypes, inliner.functions, False
+    )
     inliner.nodes = {node.name: _as_weight(node, weights) for node in frozen}
     fed = {port.name: port.tensor for port in inputs}
     fetched = {port.name: renamed[port.tensor] for port in outputs}
-    return inliner.finish(weights, fed, fetched, graph.versions)
+    state = {}
+    for variable in sorted(written.keys() & variables.keys()):
+        name = STATE + tf_nodes.owner(variable)
+        fed[name], fetched[name], state[name] = variable, written[variable], weights.pop(variable)
+    return inliner.finish(weights, fed, fetched, graph.versions), state
 
 
 def _filled_table(inliner: Inliner, table: Any, session: Any) -> str:
@@ -87,10 +96,13 @@ def _as_weight(node: Any, weights: Arrays) -> Any:
 
 def _without_variables(
     nodes: Sequence[Any], dtypes: dict[str, int], functions: tf_nodes.Functions, nested: bool
-) -> list[Any]:
-    """`dtypes` has the tensors that held a variable's handle and now hold its value, and grows."""
+) -> tuple[list[Any], dict[str, str]]:
+    """The new nodes, and for each variable that they write, the tensor with its last value.
+
+    `dtypes` has the tensors that held a variable's handle and now hold its value, and grows.
+    """
     frozen = []
-    written: dict[str, str] = {}  # a variable's value after its last assignment
+    written: dict[str, str] = {}
     values: dict[str, str] = {}  # what each read gives, so that its users can go round it
     renamed: dict[str, str] = {}  # in a function, a tensor's name depends on its op
     for node in nodes:
@@ -116,7 +128,7 @@ def _without_variables(
             written[handle] = new[0]
         elif op in ("Identity", "Enter", "Switch") and 0 in held:
             dtypes |= dict.fromkeys(new, held[0])
-    return frozen
+    return frozen, written
 
 
 def _on_value(node: Any, dtype: int, nested: bool) -> list[Any]:
@@ -176,7 +188,7 @@ def _on_values(original: Any, arguments: dict[int, int], functions: tf_nodes.Fun
     for node in body:
         node.attr.pop("_output_shapes", None)
         node.attr.pop("_class", None)
-    body = _without_variables(body, dtypes, functions, True)
+    body, _ = _without_variables(body, dtypes, functions, True)
     after = {node.name: list(tf_nodes.results(node, functions, True)) for node in body}
     renamed = {t: u for name in before for t, u in zip(before[name], after[name], strict=False)}
     for result in function.signature.output_arg:

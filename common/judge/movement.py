@@ -34,6 +34,7 @@ class Judgement:
     flipped: int  # elements that differ at a near-tie
     near_ties: int  # elements that rounding may flip, whether or not it did
     error: float  # the largest difference, near-ties aside
+    steady_error: float  # the same, only where no disturbed run jumps; infinite for a new NaN
     largest: float
     share: float  # the worst error, as a share of its bound
     accepts_zeros: bool
@@ -56,20 +57,26 @@ def judge(
     if given and is_float(expected):
         with np.errstate(all="ignore"):
             bound = np.nan_to_num(given.atol + given.rtol * np.abs(_wide(expected)), posinf=0)
-    settled, flipped, near_ties = _without_flips(expected, actual, runs, measured, bound)
+    settled, flipped, jumps = _without_flips(expected, actual, runs, measured, bound)
     rule = Stated(used.narrowest) if is_float(expected) else Exact()
     expectation = Expectation(name.removesuffix(":0"), expected, rule, bound)
     found = compare({name: expectation}, {name: settled}, used)
     comparable = is_float(expected) and is_float(settled) and settled.shape == expected.shape
-    with np.errstate(all="ignore"):
-        error = largest(_wide(settled) - _wide(expected)) if comparable else 0.0
+    error = steady_error = 0.0
+    if comparable:
+        with np.errstate(all="ignore"):
+            errors = np.asarray(_wide(settled) - _wide(expected))
+        error, steady_error = largest(errors), largest(errors[~jumps])
+        if np.any((np.isfinite(settled) != np.isfinite(expected)) & ~jumps):
+            steady_error = np.inf
     return Judgement(
         findings=found.findings,
         bound=bound,
         measured=measured,
         flipped=flipped,
-        near_ties=0 if is_float(expected) else near_ties,
+        near_ties=0 if is_float(expected) else int(np.count_nonzero(jumps)),
         error=error,
+        steady_error=steady_error,
         largest=largest(expected),
         share=found.tolerance_used or 0.0,
         accepts_zeros=is_float(expected) and bool(np.all(_finite(_wide(expected)) <= bound)),
@@ -97,6 +104,11 @@ def moved(expected: Array, other: Array, bound: Array) -> bool:
         )
 
 
+def differs(first: Array, other: Array, bound: Array) -> bool:
+    """Where two calls' outputs overlap, since a longer input alone makes a longer output."""
+    return first.ndim != other.ndim or moved(first, _fitted(other, first), bound)
+
+
 def measure(expected: Array, runs: Sequence[Array]) -> Array:
     """The bound of each element."""
     if not is_float(expected):
@@ -121,24 +133,24 @@ def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
 
 def _without_flips(
     expected: Array, actual: Array, runs: Sequence[Array], measured: Array, bound: Array
-) -> tuple[Array, int, int]:
+) -> tuple[Array, int, Array]:
     """OpenVINO's output with TensorFlow's value wherever a near-tie flipped, as it did in a run.
 
-    Then how many elements flipped, and how many might have.
+    Then how many elements flipped, and which might have.
     """
     shapes = np.array([x.shape for x in (expected, *runs) if x.ndim == expected.ndim])
     plausible = actual.ndim == expected.ndim and bool(
         np.all((shapes.min(0) <= actual.shape) & (actual.shape <= shapes.max(0)))
     )
     if not plausible or dtype_name(actual) != dtype_name(expected):
-        return actual, 0, 0
+        return actual, 0, np.zeros(expected.shape, bool)
     fitted = _fitted(actual, expected)
     with np.errstate(all="ignore"):
         got, want = _wide(fitted), _wide(expected)
         jumps, explained = _jumps(got, want, _like(expected, runs), measured)
         flipped = ~_close(got, want, bound) & jumps & explained
     count = int(np.count_nonzero(flipped)) + abs(actual.size - expected.size)
-    return np.where(flipped, expected, fitted), count, int(np.count_nonzero(jumps))
+    return np.where(flipped, expected, fitted), count, jumps
 
 
 def _like(expected: Array, runs: Sequence[Array]) -> list[Array]:

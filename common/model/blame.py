@@ -3,66 +3,127 @@
 import re
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
-from common.core.tensors import dtype_name, load_arrays, save_arrays
+from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.engines.worker import StageFailedError
-from common.model import causes, whole
-from common.model.culprits import CulpritSearch, telling
-from common.model.engines import Engines
+from common.model import causes, pieces, whole
+from common.model.checking import Checking
+from common.model.culprits import CulpritSearch, computing
 from common.model.pieces import FailingPiece
-from common.model.protocol import EXPECTED, Spread
+from common.model.protocol import Spread, Subject
 from common.model.result import CULPRITS, Culprit
 from common.reports import failure_folder, saved_folders
 
 MAX_FOLDERS = 3  # for one op; more nodes of it are only named
 MAX_SAMPLES = 3  # failing ones to search, since they tend to share their culprits
+LOST_STATE = (
+    "OpenVINO's model does not hold what is written to these variables from one call to the next. "
+    "Handed TensorFlow's state, the same graph gives other outputs."
+)
 
 
 @dataclass
 class Blame:
-    culprits: list[Culprit] = field(default_factory=list)
+    checking: Checking
+    answer: whole.Answer
+    culprits: list[Culprit]  # grows as they are found
     harmless: list[Culprit] = field(default_factory=list)  # wrong, but the outputs do not show it
-    complete: bool = True
+    complete: bool = True  # no limit cut the search short
 
+    def search(self, advance: Callable[[str], None]) -> None:
+        checking, answer, model = self.checking, self.answer, self.checking.model
+        assert model.outline is not None
+        counts, mattering = Counter[tuple[str, ...]](), set[tuple[str, ...]]()
+        if lost := self._lost_state():
+            self.culprits.append(lost)
+            mattering.add(tuple(lost.ops))
+        search = CulpritSearch(checking.engines, answer.form.cell, "", model.strings, advance)
+        for call in self._calls_to_search():
+            search.sample = model.samples[call]
+            for failure in search.failures(model.outline, model.outline.nodes):
+                nodes = computing(failure.contents.nodes)
+                ops = tuple(dict.fromkeys(node.op for node in nodes))
+                counts[ops] += 1
+                if counts[ops] > MAX_FOLDERS:
+                    last = next(c for c in reversed(self.culprits) if tuple(c.ops) == ops)
+                    last.also += [node.label for node in nodes[-1:]]
+                else:
+                    self.culprits.append(_save(checking, failure, len(self.culprits) + 1))
+                if ops not in mattering and self._reaches_outputs(failure, call):
+                    mattering.add(ops)
+        if mattering:
+            self.harmless = [c for c in self.culprits if tuple(c.ops) not in mattering]
+            self.culprits[:] = [c for c in self.culprits if tuple(c.ops) in mattering]
+        self.complete = search.complete
 
-def find(
-    engines: Engines,
-    answer: whole.Answer,
-    out: Path,
-    own_data: bool,
-    advance: Callable[[str], None],
-) -> Blame:
-    model, cell = answer.question.model, answer.question.cell
-    assert model.outline is not None
-    blame, counts, mattering = Blame(), Counter[tuple[str, ...]](), set[tuple[str, ...]]()
-    search = CulpritSearch(engines, cell, "", model.strings, advance)
-    for number in answer.failing[:MAX_SAMPLES]:
-        search.sample = model.samples[number]
-        for failure in search.failures(model.outline, model.outline.nodes):
-            nodes = telling(failure.contents.nodes)
-            ops = tuple(dict.fromkeys(node.op for node in nodes))
-            counts[ops] += 1
-            if counts[ops] > MAX_FOLDERS:
-                last = next(c for c in reversed(blame.culprits) if tuple(c.ops) == ops)
-                last.also += [node.label for node in nodes[-1:]]
-            else:
-                blame.culprits.append(
-                    _save(engines, failure, len(blame.culprits) + 1, answer, out, own_data)
-                )
-            if ops not in mattering and _reaches_outputs(engines, answer, failure):
-                mattering.add(ops)
-    if mattering:
-        blame.harmless = [c for c in blame.culprits if tuple(c.ops) not in mattering]
-        blame.culprits = [c for c in blame.culprits if tuple(c.ops) in mattering]
-        for culprit in blame.harmless:
-            shutil.rmtree(culprit.folder)
-    blame.complete = search.complete
-    return blame
+    def _calls_to_search(self) -> Iterator[int]:
+        """Generated calls tend to share their culprits, so one that has any is enough."""
+        calls = self.checking.model.calls
+        for place, call in enumerate(self.answer.failing[:MAX_SAMPLES]):
+            if not (place and self.culprits and calls[call].sample is None):
+                yield call
+
+    def _lost_state(self) -> Culprit | None:
+        """The frozen graph is handed TensorFlow's state. If it then gives other outputs than the
+        untouched model did, the fault lies in the state, whatever else is wrong with both."""
+        checking, answer, model = self.checking, self.answer, self.checking.model
+        if not (model.writes and model.outline) or answer.execution.failure:
+            return None
+        call, nodes = answer.failing[-1], tuple(node.name for node in model.outline.nodes)
+        subject = Subject(model.outline.folder, model.samples[call], nodes)
+        frozen = pieces.attempt(checking.engines, subject, answer.form.cell, model.strings)
+        outputs = self._spread(frozen) if frozen else checking.expected(call)
+        if outputs is None:
+            return None
+        expected, actual = checking.expected(call), answer.execution.outputs(call)
+        judged = whole.weigh(checking, call, expected, actual, answer.used, outputs).values()
+        if not (findings := [found for judgement in judged for found in judgement.findings]):
+            return None
+        labels = [node.label for node in model.writes]
+        return Culprit(
+            ops=["AssignVariableOp"],
+            nodes=labels,
+            layers=_layers(labels, model.layers),
+            stage="compare",
+            operands=[],
+            results=[],
+            findings=findings,
+            cause=LOST_STATE,
+            workaround="Make the state an input and an output of the model, and pass it along.",
+            folder=None,
+            holds_weights=False,
+            holds_data=False,
+        )
+
+    def _reaches_outputs(self, failure: FailingPiece, call: int) -> bool:
+        """Whether TensorFlow, given OpenVINO's values for this piece alone, ends up wrong."""
+        checking, outline = self.checking, self.checking.model.outline
+        unrolled = outline and failure.subject.graph != outline.folder  # one round says too little
+        outputs = None if unrolled or checking.model.stateful else self._spread(failure)
+        if outputs is None:
+            return True
+        judgements = whole.weigh(checking, call, checking.expected(call), outputs, self.answer.used)
+        return any(judgement.wrong for judgement in judgements.values())
+
+    def _spread(self, failure: FailingPiece) -> Arrays | None:
+        """The model's outputs on TensorFlow, with OpenVINO's values for this piece."""
+        if any(found.check != "values" for found in failure.outcome.verdict.findings):
+            return None
+        folder = self.checking.engines.folder()
+        save_arrays(folder / "answers.npz", failure.outcome.actual)
+        job = Spread(failure.subject, str(folder / "answers.npz"), str(folder / "outputs.npz"))
+        try:
+            self.checking.engines.ask(job)
+            return load_arrays(Path(job.outputs))
+        except StageFailedError:
+            return None
+        finally:
+            shutil.rmtree(folder)
 
 
 def untranslated(messages: Sequence[str]) -> list[str]:
@@ -70,30 +131,9 @@ def untranslated(messages: Sequence[str]) -> list[str]:
     return sorted({op.split()[0] for found in lists for text in found for op in text.split(",")})
 
 
-def _reaches_outputs(engines: Engines, answer: whole.Answer, failure: FailingPiece) -> bool:
-    """Whether TensorFlow, given OpenVINO's values for this piece alone, ends up wrong."""
-    outline = answer.question.model.outline
-    unrolled = outline and failure.subject.graph != outline.folder  # one round says too little
-    if unrolled or any(found.check != "values" for found in failure.outcome.verdict.findings):
-        return True
-    folder, sample = engines.folder(), failure.subject.sample
-    save_arrays(folder / "answers.npz", failure.outcome.actual)
-    request = Spread(failure.subject, str(folder / "answers.npz"), str(folder / "outputs.npz"))
-    try:
-        engines.ask(request)
-        expected, outputs = load_arrays(Path(sample, EXPECTED)), load_arrays(Path(request.outputs))
-    except StageFailedError:
-        return True
-    finally:
-        shutil.rmtree(folder)
-    judgements = whole.weigh(engines, answer, sample, expected, outputs)
-    return any(judgement.wrong for judgement in judgements.values())
-
-
-def _save(
-    engines: Engines, failure: FailingPiece, number: int, answer: whole.Answer, out: Path, own: bool
-) -> Culprit:
-    nodes, outcome = telling(failure.contents.nodes), failure.outcome
+def _save(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
+    nodes, outcome, out = computing(failure.contents.nodes), failure.outcome, checking.order.out
+    own = bool(checking.order.data)
     ops = list(dict.fromkeys(node.op for node in nodes))
     name = "-".join([str(number), *ops[-3:]])
     manifest = msgspec.structs.replace(outcome.reference.manifest, id=name)
@@ -102,12 +142,11 @@ def _save(
     weights, data = failure.contents.weights, own and bool(outcome.reference.inputs)
     files = failure_folder.pack(outcome, verdict)
     files["report.md"] += f"\n### Before you share it\n\n{contents(weights, data)}\n".encode()
-    entry = next(causes.fitting(engines, failure), None)
-    layers = (_layer(node.label, answer.question.model.layers) for node in nodes)
+    entry = next(causes.fitting(checking.engines, failure), None)
     return Culprit(
         ops=ops,
         nodes=[node.label for node in nodes],
-        layers=list(dict.fromkeys(filter(None, layers))),
+        layers=_layers([node.label for node in nodes], checking.model.layers),
         stage=failure.finding.stage,
         operands=failure.contents.operands,
         results=[f"{dtype_name(x)}{list(x.shape)}" for x in outcome.reference.expected.values()],
@@ -128,6 +167,10 @@ def contents(weights: bool, data: bool) -> str:
         return "The folder holds none of your model's weights, and none of your data."
     other = "" if weights and data else f", and none of your {'data' if weights else 'weights'}"
     return f"The folder holds {' and '.join(held)}{other}."
+
+
+def _layers(labels: Sequence[str], layers: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (_layer(label, layers) for label in labels))))
 
 
 def _layer(label: str, layers: Sequence[str]) -> str | None:

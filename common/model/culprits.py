@@ -23,7 +23,7 @@ _HAS_BODIES = re.compile(r"(Stateless)?(While|If|Case)|Merge|Exit")
 _PLUMBING = ("Const", "Placeholder", "Identity", "IdentityN")
 
 
-def telling(nodes: Sequence[Node]) -> list[Node]:
+def computing(nodes: Sequence[Node]) -> list[Node]:
     """Those that compute something, once for each of the user's names."""
     return list({node.label: node for node in nodes if node.op not in _PLUMBING}.values())
 
@@ -117,7 +117,7 @@ class CulpritSearch:
             return
         self._blamed.update(node.label for node in members)
         yield failure
-        ops = tuple(node.op for node in telling(members))
+        ops = tuple(node.op for node in computing(members))
         self._repeats[ops] += 1
         alike = [node for node in nodes if node.op in ops[-1:]]
         if len(members) == 1:  # far quicker than searching for each

@@ -1,7 +1,9 @@
-"""The workers of one check, and how an answer of OpenVINO's is weighed with TensorFlow's help."""
+"""The workers of one check, and the disturbed runs that TensorFlow's has made."""
 
+import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,18 +12,13 @@ from common.core.tensors import Arrays, load_arrays
 from common.engines.pipeline import Pipeline
 from common.engines.protocol import Job
 from common.engines.worker import tensorflow_worker
-from common.judge import movement
 from common.model.protocol import Shake, Subject, variant
 
 T = TypeVar("T")
 
 TENSORFLOW_SECONDS = 1800
-ALL_RUNS = 16  # each flips a near-tie about every other time
-SUSPICIOUS = {"f32": 1e-4, "f16": 5e-2, "bf16": 1e-1}  # an error, as a share of the largest value
 
 _IMPORTS = ["common.model.tf_model", "common.model.tf_pieces"]
-
-Judgements = dict[str, movement.Judgement]
 
 
 class Engines:
@@ -31,13 +28,17 @@ class Engines:
         self._tensorflow = tensorflow_worker(pipeline.scratch / "model-tensorflow.log", _IMPORTS)
         self._tensorflow.start()
         self._runs: dict[tuple[Subject, Arithmetic], tuple[Path, int]] = {}
+        self._meanwhile: Future[None] | None = None
 
     def close(self) -> None:
+        """Each worker starts again when it is next asked."""
+        self._meanwhile = None
         self._tensorflow.close()
+        self.pipeline.openvino.close()
 
     def allow_onednn(self) -> None:
         """TensorFlow's own CPU kernels refuse channels-first data."""
-        self.close()
+        self._tensorflow.close()
         log, self.onednn = self.pipeline.scratch / "model-onednn.log", True
         self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=True)
 
@@ -46,53 +47,49 @@ class Engines:
 
     def ask(self, job: Job[T]) -> T:
         """Of TensorFlow."""
+        self._catch_up()
         return self._tensorflow.do(job, "reference", TENSORFLOW_SECONDS)
 
-    def weigh(
-        self,
-        subject: Subject,
-        answers: tuple[Arrays, Arrays],
-        used: Arithmetic,
-        runs: tuple[int, int],
-        given: movement.Given | None = None,
-    ) -> Judgements:
-        """Takes the first number of disturbed runs, and the second if they leave any doubt."""
-        expected, actual = answers
-        for count in runs:
-            others = self._disturbed(subject, used, count)
-            judgements = {
-                name: movement.judge(
-                    name, value, actual[name], [run[name] for run in others], used, given
-                )
-                for name, value in expected.items()
-                if name in actual
-            }
-            if not _doubtful(judgements, SUSPICIOUS[used.narrowest]):
-                break
-        return judgements
+    def disturb_meanwhile(self, subject: Subject, count: int) -> None:
+        """Begins the first runs in float32, and returns at once."""
+        self._catch_up()
+        self._runs[subject, Arithmetic()] = (folder := self.folder()), count
+        job = Shake(subject, Arithmetic(), list(range(count)), str(folder))
+        thread = ThreadPoolExecutor(1)
+        self._meanwhile = thread.submit(self._tensorflow.do, job, "reference", TENSORFLOW_SECONDS)
+        thread.shutdown(wait=False)
 
-    def _disturbed(self, subject: Subject, used: Arithmetic, count: int) -> list[Arrays]:
+    def disturbed(
+        self, subject: Subject, used: Arithmetic, earlier: Sequence[str] = ()
+    ) -> Callable[[int], list[Arrays]]:
+        """A function from a number to that many runs. State comes from the `earlier` samples'."""
+        used = Arithmetic(computed=used.computed, compressed=min(used.compressed, 1))
+
+        def runs(count: int) -> list[Arrays]:
+            self._catch_up()
+            before = None
+            for sample in earlier:
+                before = self._make(Subject(subject.graph, sample), used, count, before)
+            folder = self._make(subject, used, count, before)
+            files = (variant(folder, "run", number) for number in range(count))
+            return [load_arrays(file) for file in files if file.exists()]
+
+        return runs
+
+    def forget(self, subject: Subject) -> None:
+        """Frees the disk that a piece's disturbed runs take."""
+        for key in [key for key in self._runs if key[0] == subject]:
+            shutil.rmtree(self._runs.pop(key)[0])
+
+    def _make(self, subject: Subject, used: Arithmetic, count: int, before: Path | None) -> Path:
         folder, done = self._runs.get((subject, used)) or (self.folder(), 0)
         if done < count:
-            self.ask(Shake(subject, used, list(range(done, count)), str(folder)))
-            self._runs[subject, used] = folder, count
-        files = (variant(folder, "run", number) for number in range(count))
-        return [load_arrays(file) for file in files if file.exists()]
+            numbers = list(range(done, count))
+            self.ask(Shake(subject, used, numbers, str(folder), str(before) if before else None))
+        self._runs[subject, used] = folder, max(done, count)
+        return folder
 
-    def forget(self, subject: Subject, used: Arithmetic) -> None:
-        """Frees the disk that a piece's disturbed runs take."""
-        if known := self._runs.pop((subject, used), None):
-            for file in known[0].iterdir():
-                file.unlink()
-
-
-def first_runs(nodes: int) -> int:
-    """Two runs settle a right model. A small one can afford more, which show its near-ties."""
-    return 2 if nodes > 200 else 8
-
-
-def _doubtful(judgements: Mapping[str, movement.Judgement], suspicious: float) -> bool:
-    return any(
-        j.wrong or j.flipped or j.error > suspicious * j.largest or (j.accepts_zeros and j.largest)
-        for j in judgements.values()
-    )
+    def _catch_up(self) -> None:
+        pending, self._meanwhile = self._meanwhile, None
+        if pending:
+            pending.result()

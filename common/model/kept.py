@@ -34,17 +34,19 @@ def store(folder: Path, found: Result) -> None:
         if last and last not in earlier_checks.values():  # it is about to be overwritten
             earlier_checks[_write(folder, last)] = last
         for culprit in found.culprits:
+            if culprit.folder is None:
+                continue
             made = Path(culprit.folder)
             files = saved_folders.read(made)
             saved = saved_folders.write(folder, f"{name}-{made.name}", files, CULPRITS)
             culprit.folder = str(folder / saved)
         own = _write(folder, found)
         write_json(own_files.place_for(folder / FILE_NAME), found)
-        wanted = {Path(culprit.folder).name for culprit in found.culprits}
+        wanted = _folder_names(found)
         for path, earlier in earlier_checks.items():
             if not _replaces(found, earlier, folder):
                 continue
-            for old in {Path(culprit.folder).name for culprit in earlier.culprits} - wanted:
+            for old in _folder_names(earlier) - wanted:
                 saved_folders.remove(folder / CULPRITS / old)
             if path != own:
                 path.unlink(missing_ok=True)
@@ -72,6 +74,10 @@ def find(places: Iterable[Path]) -> list[tuple[Path, Result]]:
     return found
 
 
+def _folder_names(checked: Result) -> set[str]:
+    return {Path(culprit.folder).name for culprit in checked.culprits if culprit.folder}
+
+
 def _write(folder: Path, checked: Result) -> Path:
     path = folder / CULPRITS / f"{_name(checked)}.json"
     own_files.require_free(path)
@@ -85,7 +91,7 @@ def _read(folder: Path) -> dict[Path, Result]:
 
 
 def _replaces(new: Result, old: Result, folder: Path) -> bool:
-    """A check on other data does not show that a failure is gone, while nothing has changed."""
+    """Other data, or fewer forms, do not show that a failure is gone while nothing has changed."""
     if _subject(new) != _subject(old) or not new.environment.matches(old.environment):
         return False
     current = not origins.Present().changes(old.origin, folder)
@@ -101,8 +107,9 @@ def _name(checked: Result) -> str:
 
 def _subject(checked: Result) -> object:
     ir = checked.ir and os.path.realpath(checked.ir)
-    return os.path.realpath(checked.model), checked.signature, ir
+    return os.path.realpath(checked.model), checked.signature, ir, checked.part
 
 
 def _data(checked: Result) -> object:
-    return [*map(os.path.realpath, checked.samples)], checked.inputs, checked.seed
+    forms = [form.name for form in checked.forms]
+    return [*map(os.path.realpath, checked.samples)], checked.inputs, checked.seed, forms

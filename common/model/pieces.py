@@ -13,8 +13,9 @@ from common.core.tolerance import Stated
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
-from common.model.engines import ALL_RUNS, Engines, Judgements, first_runs
+from common.model.engines import Engines
 from common.model.protocol import Contents, Cut, Subject
+from common.model.weighing import Judgements, run_counts, weigh
 
 LARGE = 50  # nodes. While searching, a larger piece is judged on a few disturbed runs.
 
@@ -49,9 +50,10 @@ def attempt(
     outcome = engines.pipeline.run(reference, cell, engines.timeout)
     if outcome.verdict.findings and outcome.arithmetic:
         size, used = len(contents.nodes), outcome.arithmetic
-        runs = first_runs(size), ALL_RUNS if thorough or size <= LARGE else 4
-        judgements = engines.weigh(subject, (reference.expected, outcome.actual), used, runs)
-        engines.forget(subject, used)
+        counts = run_counts(size) if thorough or size <= LARGE else (0, 2, 4)
+        runs = engines.disturbed(subject, used)
+        judgements = weigh(reference.expected, outcome.actual, runs, counts, used)
+        engines.forget(subject)
         outcome = judged(outcome, judgements, used)
     return FailingPiece(subject, contents, outcome) if outcome.verdict.findings else None
 

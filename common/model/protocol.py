@@ -9,12 +9,14 @@ from common.core.facts import Facts
 from common.core.port import Port
 from common.core.program import Program
 from common.graph.outline import Node, Outline
+from common.model.result import CallMade, TextCut
 from common.model.source import ModelFile
 
 # In a sample's folder, by the names that the user knows.
 INPUTS = "inputs.npz"
 EXPECTED = "expected.npz"
-PROBES = "probe-*.npz"  # the first sample's: the outputs for other inputs of its shapes
+
+FEWEST_VALUES = 30  # of an output that is not a float; fewer could agree by chance
 
 
 def variant(folder: Path, kind: str, number: int) -> Path:
@@ -28,11 +30,16 @@ class Model(msgspec.Struct, frozen=True):
     other_signatures: list[str]
     inputs: list[Port]
     outputs: list[Port]
-    samples: list[str]  # folders
+    samples: list[str]  # a folder for each call
+    calls: list[CallMade]
     fed: list[Port]  # the inputs, with the first sample's shapes
     outline: Outline | None  # None when no flat graph gives the model's own outputs
     strings: bool
     random: list[str]  # the outputs that depend on random numbers
+    constant: list[str]  # those that no input's values reach
+    stateful: bool  # a call may depend on the calls before it
+    writes: list[Node]  # of the outline, those that leave a variable's value for the next call
+    notes: list[str]  # on how the data was made
     layers: list[str]
     tensorflow: str
 
@@ -60,6 +67,9 @@ class Load(msgspec.Struct, frozen=True):
     seed: int
     trust: bool
     whole_object: bool  # the converter will load more of a SavedModel than its signature
+    inputs: tuple[str, ...] = ()  # with `outputs`, the ends of the part to check
+    outputs: tuple[str, ...] = ()
+    more_calls: bool = True  # add some like the user's, where those leave the evidence thin
 
     def run(self) -> Model:
         from common.model import tf_model
@@ -83,6 +93,7 @@ class Shake(msgspec.Struct, frozen=True):
     used: Arithmetic
     numbers: list[int]
     folder: str
+    before: str | None = None  # the folder of the previous call's runs, whose state they take
 
     def run(self) -> None:
         from common.model import tf_pieces
@@ -133,6 +144,17 @@ class Spread(msgspec.Struct, frozen=True):
         from common.model import tf_pieces
 
         tf_pieces.spread(self)
+
+
+class FindCut(msgspec.Struct, frozen=True):
+    """Say where the graph's numbers can be cut from its text, if anywhere."""
+
+    graph: str
+
+    def run(self) -> TextCut | None:
+        from common.model import tf_pieces
+
+        return tf_pieces.find_cut(self.graph)
 
 
 class Unroll(msgspec.Struct, frozen=True):

@@ -30,6 +30,48 @@ class Output(msgspec.Struct, frozen=True):
     flipped: int  # elements that differ at a near-tie
     near_ties: int  # elements that rounding may flip
     fp32_relative_error: float | None = None  # at FP16 or BF16, what is left in f32
+    values: int = 0  # how many were compared
+    # By the name of each form. An error is over the largest value, or else the share that differs.
+    errors: dict[str, float] = {}
+    agreement: dict[str, float] = {}  # the share of rows with TensorFlow's top class
+
+
+class CallMade(msgspec.Struct, frozen=True):
+    sample: str | None  # the name of the user's; None for generated inputs
+    shapes: str
+
+
+class FormVerdict(msgspec.Struct, frozen=True):
+    """On one of the forms in which the model is shipped."""
+
+    name: str
+    title: str
+    status: Status | Literal["skipped"]  # skipped when the form that it is made from is wrong
+    computed: str | None = None
+    too_coarse: str | None = None  # why it fails, if the precision is to blame and no op
+
+
+class Harm(msgspec.Struct, frozen=True):
+    """What holding one constant in f16 does."""
+
+    constant: str
+    layer: str
+    size: int
+    change: str  # of the value that loses most
+    error: float  # that it alone causes, as in Output.errors
+
+
+class TextCut(msgspec.Struct, frozen=True):
+    """The part of a model that works on numbers alone."""
+
+    inputs: list[str]
+    outputs: list[str]  # none if it has them all
+    outside: list[str]  # the nodes that it leaves out
+
+
+class Step(msgspec.Struct, frozen=True):
+    action: str
+    culprits: list[int]  # those that it deals with, counted from 1
 
 
 class Culprit(msgspec.Struct, kw_only=True):
@@ -44,7 +86,7 @@ class Culprit(msgspec.Struct, kw_only=True):
     cause: str | None = None
     fixed_in: str | None = None
     workaround: str | None = None
-    folder: str
+    folder: str | None  # none for lost state, which no frozen graph shows
     holds_weights: bool
     holds_data: bool
     also: list[str] = []  # more nodes of the same op that go wrong, which have no folder
@@ -73,12 +115,19 @@ class Result(msgspec.Struct, kw_only=True):
     inputs: list[str]
     samples: list[str]  # the user's files; none when the inputs were generated
     seed: int
+    part: list[str] = []  # what --inputs and --outputs named, with "->" between them
+    calls: list[CallMade] = []
+    forms: list[FormVerdict] = []
     outputs: list[Output] = []
     findings: list[Finding] = []
     reasons: list[str] = []  # why the check is inconclusive
     untranslated: list[str] = []
     culprits: list[Culprit] = []
     hazards: list[Hazard] = []
+    harms: list[Harm] = []
+    cut: TextCut | None = None
+    plan: list[Step] = []
+    search: Literal["skipped", "stopped", "complete"] = "complete"
     notes: list[str] = []
     seconds: float = 0.0
     origin: Origin = released.OUTDATED

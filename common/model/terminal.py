@@ -3,12 +3,12 @@
 import os
 import shlex
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from common.core.text import one_line
 from common.core.verdict import Finding
 from common.model import blame
-from common.model.result import Culprit, Hazard, Output, Result
+from common.model.result import Culprit, Harm, Hazard, Output, Result
 from common.reports.terminal import WIDTH, wrap
 
 MAX_NAMES = 6
@@ -17,10 +17,22 @@ MAX_HAZARDS = 5
 _FAILS_TO = {"convert": "convert", "compile": "compile", "infer": "run"}
 
 
-def describe(result: Result) -> str:
-    parts = [_heading(result), _outputs(result)]
+def verdict(result: Result) -> str:
+    """All that is known before the search."""
+    parts = [_heading(result), _forms(result), _outputs(result), _notes(result.notes)]
+    return _joined([*parts, _verdict(result)])
+
+
+def search(result: Result, notes_said: int = 0) -> str:
+    """What the search added. If it is much, the verdict is said again at its end."""
+    parts: list[Iterable[str]] = [_untranslated(result)]
     parts += [_culprit(n, culprit) for n, culprit in enumerate(result.culprits, 1)]
-    parts += [_hazards(result.hazards), _notes(result), _verdict(result)]
+    parts += [_harms(result.harms), _hazards(result.hazards), _notes(result.notes[notes_said:])]
+    text = _joined([*parts, _plan(result)])
+    return text and f"{text}\n\n{_joined([_verdict(result)])}"
+
+
+def _joined(parts: Iterable[Iterable[str]]) -> str:
     return "\n\n".join(filter(None, ("\n".join(map(one_line, part)) for part in parts)))
 
 
@@ -29,6 +41,8 @@ def _heading(result: Result) -> Iterator[str]:
     release = result.environment.openvino.partition("-")[0]
     cell = result.cell + " (emulated)" * result.environment.emulated
     yield f"{shortest(result.model)}: {', '.join(what)}, on OpenVINO {release} in {cell}"
+    if result.part:
+        yield from _wrapped(f"Part: {' '.join(result.part)}")
     if result.ir:
         yield f"IR: {shortest(result.ir)}"
     origin = f"generated from seed {result.seed}; --input takes real data"
@@ -36,19 +50,32 @@ def _heading(result: Result) -> Iterator[str]:
         origin = shortest(result.samples[0])
         origin += f" and {len(result.samples) - 1} more" * (len(result.samples) > 1)
     yield from _wrapped(f"Inputs ({origin}): {'; '.join(result.inputs) or 'none'}")
+    shapes = list(dict.fromkeys(call.shapes for call in result.calls))
+    alike = sum(call.sample is None for call in result.calls) if result.samples else 0
+    calls = f"{_count(len(result.calls), 'call')} on one request"
+    calls += f", {alike} of them on generated data like yours" * bool(alike)
+    yield from _wrapped(calls + f", of sizes {_some(shapes, 4, '; ')}" * (len(shapes) > 1))
+
+
+def _forms(result: Result) -> Iterator[str]:
+    words = {"passed": "right", "failed": "WRONG", "inconclusive": "unsure", "skipped": "not run"}
+    for form in result.forms if len(result.forms) > 1 else ():
+        why = f": {form.too_coarse}" if form.too_coarse else ""
+        yield f"  {form.name:8} {words[form.status]:8} {form.title}{why}"
 
 
 def _outputs(result: Result) -> Iterator[str]:
     for output in result.outputs:
         own = [found for found in result.findings if found.output == output.name.removesuffix(":0")]
-        yield f"  {output.name} {output.type}: {_error(output, bool(own))}"
+        yield f"  {output.name} {output.type}: {_error(output)}"
         yield from (f"    {found.message}" for found in own)
-        if output.fp32_relative_error is not None and output.right and not own:
-            cost, rest = output.relative_error, output.fp32_relative_error
-            if result.environment.precision_used == "bf16":
-                yield f"    BF16 costs {cost:.1e} of that value; f32 leaves {rest:.1e}"
+        if len(output.errors) > 1 and any(output.errors.values()):
+            if output.error is None:
+                yield f"    share that differs: {_by_form(output.errors, '.1%')}"
             else:
-                yield f"    FP16 costs {cost:.1e} of that value; f32 weights leave {rest:.1e}"
+                yield f"    error, of its largest value: {_by_form(output.errors, '.1e')}"
+        if output.agreement and output.error is not None:
+            yield f"    same top class: {_by_form(output.agreement, '.1%')}"
         if output.flipped:
             yield f"    {_count(output.flipped, 'value')} flipped at a near-tie, as rounding may"
         elif output.near_ties:
@@ -56,26 +83,59 @@ def _outputs(result: Result) -> Iterator[str]:
     named = {output.name.removesuffix(":0") for output in result.outputs}
     for found in (found for found in result.findings if found.output not in named):
         yield from _finding(found, "  ")
-    if result.untranslated:
-        yield from _wrapped(f"No translator for: {', '.join(result.untranslated)}", "  ")
 
 
-def _error(output: Output, differs: bool) -> str:
-    if output.error is None or not output.error:
-        return "differs" if differs or not output.right else "agrees" if output.flipped else "equal"
-    sizes = f"error {output.error:.1e}, {output.relative_error:.1e} of its largest value"
+def _by_form(figures: Mapping[str, float], style: str) -> str:
+    return ", ".join(f"{figure:{style}} at {form}" for form, figure in figures.items())
+
+
+def _error(output: Output) -> str:
+    if output.error is None:
+        return f"{'agrees' if output.right else 'differs'} on {_count(output.values, 'value')}"
     if not output.right:
-        return f"differs, {sizes}"
-    return f"agrees, {sizes}, {output.bound_used:.0%} of the bound" if not differs else sizes
+        several = len(output.errors) > 1 or not output.error
+        return "differs" if several else f"differs, {_sizes(output)}"
+    if not output.error:
+        return "agrees" if output.flipped or any(output.errors.values()) else "equal"
+    return f"agrees, {_sizes(output)}, {output.bound_used:.0%} of the bound"
+
+
+def _sizes(output: Output) -> str:
+    return f"error {output.error:.1e}, {output.relative_error:.1e} of its largest value"
+
+
+def _untranslated(result: Result) -> Iterator[str]:
+    if result.untranslated:
+        yield from _wrapped(f"No translator for: {', '.join(result.untranslated)}")
+
+
+def _harms(harms: Sequence[Harm]) -> Iterator[str]:
+    if harms:
+        yield "The constants that f16 hurts most, each with the error that it causes alone:"
+    for harm in harms:
+        which = f"{harm.constant}, {_count(harm.size, 'value')}, read by {harm.layer}"
+        yield from _wrapped(f"{harm.error:.1e}  {which}: {harm.change}", "  ")
+    if harms:
+        yield "  ovc --compress_to_fp16=False keeps every constant in float32."
+
+
+def _plan(result: Result) -> Iterator[str]:
+    if len(result.culprits) > 1 or any("--inputs" in step.action for step in result.plan):
+        yield "What to do:"
+        for number, step in enumerate(result.plan, 1):
+            which = f"culprit{'s' * (len(step.culprits) > 1)} {', '.join(map(str, step.culprits))}"
+            action, _, flags = step.action.partition(" --")
+            yield from _wrapped(f"{number}. For {which}: {action}", "  ")
+            yield from [f"    --{flags}"] * bool(flags)  # unbroken, so that it can be copied
 
 
 def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
     layers = f", in layer {_some(culprit.layers)}" if culprit.layers else ""
     ops = " + ".join(culprit.ops) or "Identity"
     yield from _wrapped(f"Culprit {number}: {ops} at {_some(culprit.nodes) or 'an input'}{layers}")
-    yield from _wrapped(
-        f"{_some(culprit.operands) or 'constants'} -> {_some(culprit.results)}", "  "
-    )
+    if culprit.results:
+        ends = f"{_some(culprit.operands) or 'constants'} -> {_some(culprit.results)}"
+        yield from _wrapped(ends, "  ")
     for found in culprit.findings[:MAX_NAMES]:
         yield from _finding(found, "  ")
         yield from (f"    {_short(line)}" for line in found.detail.split("\n")[:3] if line)
@@ -86,8 +146,12 @@ def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
         yield from _wrapped(
             f"Fits the known failure {culprit.known}: {culprit.cause} {fixed}", "  "
         )
+    elif culprit.cause:
+        yield from _wrapped(culprit.cause, "  ")
     if culprit.workaround:
         yield from _wrapped(f"Way round: {culprit.workaround}", "  ")
+    if culprit.folder is None:
+        return
     yield f"  layercheck replay {shlex.quote(_as_argument(culprit.folder))}"
     yield f"  {blame.contents(culprit.holds_weights, culprit.holds_data)}"
 
@@ -109,8 +173,8 @@ def _hazards(hazards: Sequence[Hazard]) -> Iterator[str]:
         yield f"  and {len(hazards) - MAX_HAZARDS} more, in model.json"
 
 
-def _notes(result: Result) -> Iterator[str]:
-    for text in result.notes:
+def _notes(notes: Sequence[str]) -> Iterator[str]:
+    for text in notes:
         yield from _wrapped(text)
 
 
@@ -122,6 +186,8 @@ def _verdict(result: Result) -> Iterator[str]:
     failed = (
         f"fails to {_FAILS_TO[stage]} the model" if stage in _FAILS_TO else "gives other outputs"
     )
+    wrong = next((form for form in result.forms[1:] if form.status == "failed"), None)
+    failed += f" for {wrong.title}" if wrong else ""
     yield from _wrapped(
         {
             "passed": f"PASSED: OpenVINO agrees with TensorFlow{', but for near-ties' * ties}.",
@@ -144,8 +210,8 @@ def _short(line: str) -> str:
     return line if len(line) <= WIDTH + 16 else line.partition("; ")[0][: WIDTH + 16]
 
 
-def _some(names: Sequence[str], limit: int = MAX_NAMES) -> str:
-    shown = one_line(", ".join(names[:limit]))
+def _some(names: Sequence[str], limit: int = MAX_NAMES, between: str = ", ") -> str:
+    shown = one_line(between.join(names[:limit]))
     return shown + f" and {len(names) - limit} more" * (len(names) > limit)
 
 

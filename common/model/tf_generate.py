@@ -5,8 +5,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import tensorflow as tf
@@ -15,12 +15,18 @@ from common.core.errors import UsageError
 from common.core.port import Port
 from common.core.tensors import MAX_ARRAY_BYTES, Array, Arrays, Shape, as_tensor, is_float
 from common.graph.tf_flat import Flat
+from common.model.tf_ranges import Range, ranges_of
 
 _KEEPS_VALUES = re.compile(
     r"Identity|Cast|Reshape|Squeeze|ExpandDims|Transpose|.*Slice|Select(V2)?|ConcatV2|Pack|Unpack"
     r"|Split.*|Tile|Pad.*|Reverse(V2)?|EnsureShape|StopGradient|BroadcastTo|Unique.*|Abs|Maximum"
 )
 _WORDS = ("the", "Quick", "brown fox", "été", "a", "Hello, world", "42", "jumps over")
+
+MANY_ROWS = 256
+
+Scale = Literal["expected", "pixels", "unit", "large", "small"]
+OTHER_SCALES: tuple[Scale, ...] = ("pixels", "unit", "large", "small")
 
 
 @dataclass(frozen=True)
@@ -29,16 +35,25 @@ class Attempt:
     length: int  # of any other unknown dimension
     whole: range  # the integers to draw from
     positive: bool  # floats lie between 0.1 and 1, and text is a number
+    uneven: bool = False  # each further unknown dimension is longer, so that no image is square
+    scale: Scale = "expected"  # of floats: as the model's first ops show it, or a guess
+    stretch: float = 1.0
 
 
 @dataclass(frozen=True)
 class Uses:
     limits: Mapping[str, int]  # for each input that serves as an index
     words: Sequence[bytes]  # some that the model's vocabularies know
+    ranges: Mapping[str, Range]  # for each input that the model begins by scaling
 
 
-def recipes(ports: Sequence[Port]) -> Iterator[Attempt]:
-    """From the one that checks most to the one that most models accept."""
+def are_small(ports: Sequence[Port]) -> bool:
+    images = any(len(port.shape or ()) == 4 and -1 in (port.shape or ())[1:] for port in ports)
+    return not images and sum(abs(math.prod(port.shape or ())) for port in ports) < 50_000
+
+
+def attempts(ports: Sequence[Port]) -> Iterator[Attempt]:
+    """For a first call, from the one that checks most to the one that most models accept."""
     for port in ports:
         if port.shape is None:
             raise UsageError(
@@ -46,10 +61,8 @@ def recipes(ports: Sequence[Port]) -> Iterator[Attempt]:
                 f"--shape {port.name}=1x224x224x3."
             )
     shapes = [port.shape or () for port in ports]
-    small = sum(abs(math.prod(shape)) for shape in shapes) < 50_000
-    images = any(len(shape) == 4 for shape in shapes)
-    batches = [2, 1] if small and any(shape[:1] == (-1,) for shape in shapes) else [1]
-    lengths = [64, 224] if images else [8, 2, 1024]
+    batches = [2, 1] if are_small(ports) and _has_open_batch(ports) else [1]
+    lengths = [64, 224] if any(len(shape) == 4 for shape in shapes) else [8, 2, 1024]
     free = any(-1 in shape[1:] for shape in shapes)
     wholes = [range(100), range(1, 5), range(2), range(1, 2), range(1)]
     counts = any(port.dtype.startswith(("int", "uint")) for port in ports)
@@ -59,41 +72,86 @@ def recipes(ports: Sequence[Port]) -> Iterator[Attempt]:
         yield Attempt(batch, length, whole, positive)
 
 
-def generate(ports: Sequence[Port], recipe: Attempt, uses: Uses, rng: Any) -> Arrays:
-    shapes = {
-        port.name: tuple(
-            size if size >= 0 else recipe.length if axis else recipe.batch
-            for axis, size in enumerate(port.shape or ())
-        )
-        for port in ports
-    }
+def other_sizes(first: Attempt, ports: Sequence[Port]) -> Iterator[list[Attempt]]:
+    """For each further call, the sizes to try until TensorFlow takes one: the least, then more."""
+    yield [
+        replace(first, batch=1, length=length) for length in (1, first.length // 2, first.length)
+    ]
+    longer = first.length + first.length // 2 + 1
+    lengths = [(longer, True), (longer, False), (2 * first.length, False), (first.length, False)]
+    yield [
+        replace(first, batch=batch, length=length, uneven=uneven)
+        for batch in ([first.batch + 1, first.batch] if _has_open_batch(ports) else [1])
+        for length, uneven in lengths
+    ]
+
+
+def with_many_rows(usual: Attempt, ports: Sequence[Port]) -> Attempt:
+    row = sum(math.prod(_shape(port, replace(usual, batch=1))) for port in ports)
+    rows = min(MANY_ROWS, 500_000 // (row or 1))
+    return replace(usual, batch=max(rows, usual.batch)) if _has_open_batch(ports) else usual
+
+
+def generate(ports: Sequence[Port], attempt: Attempt, uses: Uses, rng: Any) -> Arrays:
+    shapes = {port.name: _shape(port, attempt) for port in ports}
     if sum(map(math.prod, shapes.values())) * 8 > MAX_ARRAY_BYTES:
         raise UsageError("The inputs would be over the limit of 2 GiB. Give a smaller --shape.")
-    return {port.name: _draw(port, shapes[port.name], recipe, uses, rng) for port in ports}
+    return {port.name: _draw(port, shapes[port.name], attempt, uses, rng) for port in ports}
 
 
 def another(sample: Arrays, ports: Sequence[Port], uses: Uses, rng: Any) -> Arrays:
-    """Other data of the same shapes, and on the same scale."""
+    """Other data of the same shapes, and within the same range."""
     drawn = {}
     for port in ports:
-        old, recipe = sample[port.name], Attempt(1, 1, range(100), False)
+        old, attempt = sample[port.name], Attempt(1, 1, range(100), False)
         numbers = old[np.isfinite(old)].astype(float) if old.dtype.kind in "iuf" else np.zeros(0)
         if port.name in uses.limits or not numbers.size:
-            drawn[port.name] = _draw(port, old.shape, recipe, uses, rng)
+            drawn[port.name] = _draw(port, old.shape, attempt, uses, rng)
             continue
         low, high = numbers.min(), numbers.max()
-        if is_float(old):
-            spread = numbers.std() or abs(low) or 1
-            new = rng.normal(numbers.mean(), spread, old.shape)
-        else:
-            new = np.round(rng.uniform(min(low, 0), max(high, 1), old.shape))
-        drawn[port.name] = np.asarray(new).astype(old.dtype)
+        if low == high:
+            low, high = min(low, 0), max(high, 1 if high >= 0 else 0)
+        new = low + (high - low) * _between_0_and_1(old.shape, rng)
+        drawn[port.name] = np.asarray(new if is_float(old) else np.round(new)).astype(old.dtype)
     return drawn
+
+
+def _has_open_batch(ports: Sequence[Port]) -> bool:
+    return any((port.shape or ())[:1] == (-1,) for port in ports)
+
+
+def _shape(port: Port, attempt: Attempt) -> Shape:
+    lengths = itertools.count(attempt.length, 3 * attempt.uneven)
+    return tuple(
+        size if size >= 0 else next(lengths) if axis else attempt.batch
+        for axis, size in enumerate(port.shape or ())
+    )
+
+
+def _between_0_and_1(shape: Shape, rng: Any) -> Array:
+    """Each image has colours of its own, or pooling would make all images alike."""
+    values = rng.random(shape)
+    if len(shape) < 4:
+        return np.asarray(values)
+    return np.asarray((values + rng.random((shape[0], *[1] * (len(shape) - 2), shape[-1]))) / 2)
+
+
+def _floats(shape: Shape, expected: Range | None, attempt: Attempt, rng: Any) -> Array:
+    if attempt.positive:
+        return np.asarray(rng.uniform(0.1, 1, shape))
+    as_shown = attempt.scale == "expected" and expected
+    if attempt.scale == "pixels" or (as_shown and as_shown.is_of_pixels(shape)):
+        return 255 * _between_0_and_1(shape, rng)
+    if attempt.scale == "unit":
+        return _between_0_and_1(shape, rng)
+    size = {"large": 100, "small": 0.01}.get(attempt.scale, 1) * attempt.stretch
+    centre, spread = expected.spread_over(shape) if expected else (0, 1)
+    return np.asarray(centre + spread * size * rng.standard_normal(shape))
 
 
 def uses_of(flat: Flat | None) -> Uses:
     if flat is None:
-        return Uses({}, [])
+        return Uses({}, [], {})
     consumers = defaultdict(list)
     for operation in flat.session.graph.get_operations():
         for index, tensor in enumerate(operation.inputs):
@@ -112,7 +170,9 @@ def uses_of(flat: Flat | None) -> Uses:
             limits[name] = min(found)
     fillers = (node for node in flat.graph.node if node.op == "LookupTableImportV2")
     keys = (flat.nodes[node.input[1].partition(":")[0]].attr["value"].tensor for node in fillers)
-    return Uses(limits, [word for tensor in keys for word in tensor.string_val[:50]])
+    return Uses(
+        limits, [word for tensor in keys for word in tensor.string_val[:50]], ranges_of(flat)
+    )
 
 
 def _limit(operation: Any, index: int) -> int | None:
@@ -139,24 +199,24 @@ def _limit(operation: Any, index: int) -> int | None:
     return None
 
 
-def _draw(port: Port, shape: Shape, recipe: Attempt, uses: Uses, rng: Any) -> Array:
+def _draw(port: Port, shape: Shape, attempt: Attempt, uses: Uses, rng: Any) -> Array:
     if port.dtype == "string":
-        words = [b"1", b"23"] if recipe.positive else [*uses.words, *map(str.encode, _WORDS)]
+        words = [b"1", b"23"] if attempt.positive else [*uses.words, *map(str.encode, _WORDS)]
         return as_tensor(np.asarray(rng.choice(words, shape)))
     dtype, limit = tf.as_dtype(port.dtype), uses.limits.get(port.name)
-    padded = len(shape) == 2 and shape[1] >= 4 and recipe.whole == range(100)
+    padded = len(shape) == 2 and shape[1] >= 4 and attempt.whole == range(100)
     if "mask" in port.name.lower() and padded:
         values = np.ones(shape)
     elif limit:
-        wide = recipe.whole == range(100)
-        values = rng.integers(0, limit if wide else min(limit, recipe.whole.stop), shape)
+        wide = attempt.whole == range(100)
+        values = rng.integers(0, limit if wide else min(limit, attempt.whole.stop), shape)
     elif dtype.is_bool:
         values, padded = rng.random(shape) < 0.7, False
     elif dtype.is_integer or dtype.is_quantized:
-        whole = range(256) if dtype == tf.uint8 and recipe.whole == range(100) else recipe.whole
+        whole = range(256) if dtype == tf.uint8 and attempt.whole == range(100) else attempt.whole
         values, padded = rng.integers(whole.start, whole.stop, shape), False
     else:
-        values = rng.uniform(0.1, 1, shape) if recipe.positive else rng.standard_normal(shape)
+        values = _floats(shape, uses.ranges.get(port.name), attempt, rng)
         padded = False
     if padded:  # as sequences of tokens are, so that a mask has something to hide
         values[0, -shape[1] // 4 :] = 0

@@ -13,7 +13,8 @@ from tensorflow.python.saved_model.loader_impl import get_asset_tensors
 
 from common.core.errors import UsageError, suggest
 from common.core.port import Port
-from common.graph import tf_nodes, tf_regions
+from common.graph import tf_cut, tf_nodes, tf_regions
+from common.graph.tf_flat import Flat
 from common.model import tf_safety
 from common.model.source import ACCEPTED, SAVED_MODEL
 
@@ -23,7 +24,7 @@ _OLD_INITS = ("saved_model_main_op", "legacy_init_op")
 
 
 @dataclass(frozen=True)
-class Program:
+class Loaded:
     graph: Any  # a GraphDef of what the outputs and the setup need
     inputs: list[Port]
     outputs: list[Port]
@@ -33,7 +34,7 @@ class Program:
     others: list[str] = field(default_factory=list)
 
 
-def frozen_graph(path: Path, trust: bool) -> Program:
+def frozen_graph(path: Path, trust: bool) -> Loaded:
     graph = _parse(path, tf.compat.v1.GraphDef)
     if not graph.node or not all(node.op and node.name for node in graph.node):
         raise UsageError(f"{path} is damaged, or is not a TensorFlow graph. {ACCEPTED}")
@@ -58,10 +59,26 @@ def frozen_graph(path: Path, trust: bool) -> Program:
         for node in graph.node
         if node.op == "Placeholder" and not node.name.startswith("unused_control_flow_input")
     ]
-    return Program(pruned, inputs, outputs, path, [(name, {}) for name in setup])
+    return Loaded(pruned, inputs, outputs, path, [(name, {}) for name in setup])
 
 
-def saved_model(folder: Path, wanted: str | None, trust: bool, legacy: bool, copy: Path) -> Program:
+def frozen_part(flat: Flat, path: Path) -> Loaded:
+    """Saves a part of a model as a frozen graph."""
+    graph = tf_cut.standalone(flat)
+    path.write_bytes(graph.SerializeToString())
+    inputs = [
+        _port(
+            name, tensor, flat.dtypes[tensor], _declared_shape(flat.nodes[tf_nodes.owner(tensor)])
+        )
+        for name, tensor in flat.inputs.items()
+    ]
+    outputs = [
+        _port(name, tensor, flat.dtypes[tensor], None) for name, tensor in flat.outputs.items()
+    ]
+    return Loaded(graph, inputs, outputs, path)
+
+
+def saved_model(folder: Path, wanted: str | None, trust: bool, legacy: bool, copy: Path) -> Loaded:
     """`copy` takes the model when OpenVINO must be shown another signature than its default."""
     saved = _parse(folder / SAVED_MODEL, SavedModel)
     serving = [meta for meta in saved.meta_graphs if "serve" in meta.meta_info_def.tags]
@@ -89,7 +106,7 @@ def saved_model(folder: Path, wanted: str | None, trust: bool, legacy: bool, cop
         tf_safety.confine(graph, _own_files(folder, setup))
     if name != DEFAULT and others:
         folder = _with_one_signature(folder, saved, meta, name, copy)
-    return Program(graph, inputs, outputs, folder, setup, name, others)
+    return Loaded(graph, inputs, outputs, folder, setup, name, others)
 
 
 def _check_whole_object(folder: Path, meta: Any, trust: bool) -> None:
@@ -196,3 +213,10 @@ def _port(name: str, tensor: str, dtype: int, shape: Any) -> Port:
         )
     sizes = None if shape is None or shape.unknown_rank else tuple(d.size for d in shape.dim)
     return Port(name, tf_nodes.with_port(tensor), tf.as_dtype(dtype).name, sizes)
+
+
+def gist(error: Exception) -> str:
+    """The first form of TensorFlow's error has no Python stack in its text."""
+    while isinstance(error.__context__, tf.errors.OpError):
+        error = error.__context__
+    return " ".join(getattr(error, "message", str(error)).split())[:400].rstrip(".") + "."

@@ -15,11 +15,12 @@ from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_
 from common.core.tolerance import Exact
 from common.engines.references.tf_facts import graph_facts
 from common.engines.references.tf_source import source_of
-from common.graph import tf_cut, tf_jitter, tf_nodes, tf_unroll, tf_unswitch
+from common.graph import tf_cut, tf_jitter, tf_nodes, tf_part, tf_unroll, tf_unswitch
 from common.graph.outline import Outline
-from common.graph.tf_flat import Flat, fetch, keep, kept
+from common.graph.tf_flat import Flat, fetch, keep, kept, state_in
 from common.model import stress
 from common.model.protocol import INPUTS, Contents, Cut, Shake, Spread, Subject, Unroll, variant
+from common.model.result import TextCut
 
 
 def shake(request: Shake) -> None:
@@ -28,8 +29,11 @@ def shake(request: Shake) -> None:
     whole = subject.nodes is None  # its shaker serves every sample
     run = _shaker(Subject(subject.graph, "") if whole else subject, request.used)
     for number in request.numbers:
+        state = {}
+        if request.before and (before := variant(Path(request.before), "run", number)).exists():
+            state = state_in(load_arrays(before))
         with contextlib.suppress(tf.errors.OpError):  # a flip can take an index out of range
-            save_arrays(variant(Path(request.folder), "run", number), run(inputs, number))
+            save_arrays(variant(Path(request.folder), "run", number), run(inputs | state, number))
 
 
 def cut(request: Cut) -> Contents | None:
@@ -81,6 +85,16 @@ def unroll(request: Unroll) -> Outline | None:
     else:
         opened = tf_unroll.unroll(whole, request.node, inputs, request.branch)
     return keep(opened, Path(request.folder)) if opened else None
+
+
+def find_cut(graph: str) -> TextCut | None:
+    flat = kept(graph)
+    tensors, outputs, outside = tf_part.without_text(flat)
+    if not outputs or not flat.uncuttable.isdisjoint(tensors) or state_in(flat.outputs):
+        return None
+    labels = sorted({flat.labels.get(name, name) for name in outside})
+    named = [tf_part.name_of(tensor) for tensor in tensors]
+    return TextCut(named, outputs if len(outputs) < len(flat.outputs) else [], labels)
 
 
 def _sample(folder: str) -> Arrays:

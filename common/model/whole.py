@@ -1,141 +1,133 @@
-"""The verdict on the untouched model, over all its samples."""
+"""Judges every call of one run of the untouched model."""
 
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from common.core.arithmetic import Arithmetic
-from common.core.cell import Cell
-from common.core.errors import MachineError
-from common.core.tensors import Arrays, dtype_name, is_float, load_arrays
+from common.core.tensors import Array, Arrays, is_float
 from common.core.verdict import Finding
-from common.engines.runner import NO_TOKENIZERS
+from common.engines.execution import Execution
 from common.judge import movement
 from common.judge.compare import compare
 from common.judge.elements import Expectation
-from common.model.engines import ALL_RUNS, SUSPICIOUS, Engines, Judgements, first_runs
-from common.model.ir import is_quantised
-from common.model.protocol import EXPECTED, INPUTS, PROBES, Model, Subject
-from common.model.result import Output
+from common.judge.movement import Given, Judgement
+from common.model import weighing
+from common.model.checking import Checking
+from common.model.forms import Form
+from common.model.protocol import Subject
+from common.model.weighing import SUSPICIOUS, Judgements
 
 
-@dataclass(frozen=True)
-class Question:
-    model: Model
-    cell: Cell
-    ir: Path | None
-    shapes: bool  # tell the converter the inputs' shapes
-    given: movement.Given | None
+@dataclass
+class Tally:
+    """One output, at its worst over the calls."""
+
+    right: bool = True
+    error: float = 0.0  # near-ties aside
+    steady_error: float = 0.0  # only where no disturbed run jumps
+    share: float = 0.0  # of the bound
+    flipped: int = 0
+    near_ties: int = 0
+    refuses_zeros: bool = False  # in some call its bound does
+    responds: bool = False  # it differs between two calls by more than its bound
+
+    def add(self, found: Judgement, expected: Array) -> None:
+        self.right &= not found.wrong
+        self.error = max(self.error, found.error)
+        self.steady_error = max(self.steady_error, found.steady_error)
+        self.share = max(self.share, found.share)
+        self.flipped += found.flipped
+        self.near_ties += found.near_ties
+        self.refuses_zeros |= bool(expected.size) and not found.accepts_zeros
 
 
 @dataclass
 class Answer:
-    question: Question
-    used: Arithmetic = field(default_factory=Arithmetic)
-    quantised: bool = False
-    findings: list[Finding] = field(default_factory=list)  # of the first sample that has any
-    failing: list[int] = field(default_factory=list)  # the samples, by number
-    outputs: dict[str, Output] = field(default_factory=dict)
-    checked: set[str] = field(default_factory=set)  # outputs where a bound refuses zeros
-    zero: set[str] = field(default_factory=set)  # outputs that never held another finite number
+    form: Form
+    execution: Execution
+    findings: list[Finding] = field(default_factory=list)  # of the first call that has any
+    failing: list[int] = field(default_factory=list)  # the calls, by number
+    tallies: dict[str, Tally] = field(default_factory=dict)
     drawn: set[str] = field(default_factory=set)  # random outputs that differ
-    responds: bool = True  # to its inputs
+    too_coarse: str | None = None  # why it fails, if the precision is to blame and no op
+
+    @property
+    def used(self) -> Arithmetic:
+        return self.execution.arithmetic or Arithmetic()
 
 
-def ask(engines: Engines, question: Question) -> Answer:
-    model, cell, openvino = question.model, question.cell, engines.pipeline.openvino
-    if openvino.lacks_tokenizers(model.strings, cell):
-        raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
-    calls = [Path(sample, INPUTS) for sample in model.samples]
-    program = model.program(question.ir, question.shapes)
-    execution = openvino.execute(program, calls, cell, engines.folder(), engines.timeout)
-    openvino.replace_workers(cell)
+def judge(
+    checking: Checking,
+    form: Form,
+    execution: Execution,
+    used: Arithmetic | None = None,
+    centre: Execution | None = None,
+) -> Answer:
+    """`used` is what the bound allows for, if not all that the run used.
+
+    With `centre`, the outputs are held to that run's, within the bound that TensorFlow's have.
+    """
+    model, answer = checking.model, Answer(form, execution)
     if execution.failure:
-        stopped_at = min(execution.calls_answered, len(calls) - 1)
-        return Answer(question, findings=[execution.failure], failing=[stopped_at])
-    assert execution.arithmetic is not None
-    answer = Answer(question, execution.arithmetic, bool(question.ir and is_quantised(question.ir)))
-    answer.zero = {port.name for port in model.outputs}
-    for number, sample in enumerate(model.samples):
-        expected = load_arrays(Path(sample, EXPECTED))
-        actual = execution.outputs(number)
+        stopped_at = min(execution.calls_answered, len(model.samples) - 1)
+        return replace(answer, findings=[execution.failure], failing=[stopped_at])
+    first: dict[str, tuple[Array, Array]] = {}  # each output's first values, and their bound
+    for call in range(len(model.samples)):
+        expected, actual = checking.expected(call), execution.outputs(call)
         for name in model.random:
             if name in actual and not movement.within(
                 actual[name], expected[name], SUSPICIOUS["f32"]
             ):
                 answer.drawn.add(name)
                 del expected[name]
-        judgements = weigh(engines, answer, sample, expected, actual)
-        if found := findings(expected, judgements):
+        around = centre.outputs(call) if centre else {}
+        judgements = weigh(checking, call, expected, actual, used or answer.used, around)
+        if found := _findings(expected, judgements):
             answer.findings = answer.findings or found
-            answer.failing.append(number)
-        _tally(answer, expected, judgements)
-        if number == 0:
-            answer.responds = _responds(model, expected, judgements)
+            answer.failing.append(call)
+        for name, judgement in judgements.items():
+            tally = answer.tallies.setdefault(name, Tally())
+            tally.add(judgement, expected[name])
+            if not tally.responds and expected[name].size:
+                values, bound = first.setdefault(name, (expected[name], judgement.measured))
+                tally.responds = movement.differs(values, expected[name], bound)
     return answer
 
 
 def weigh(
-    engines: Engines, answer: Answer, sample: str, expected: Arrays, actual: Arrays
+    checking: Checking,
+    call: int,
+    expected: Arrays,
+    actual: Arrays,
+    used: Arithmetic,
+    centre: Arrays | None = None,
 ) -> Judgements:
-    model, given = answer.question.model, answer.question.given
+    model, given = checking.model, checking.given
+    centre = {
+        name: values
+        for name, values in (centre or {}).items()
+        if not (name in given and is_float(values))  # the user's tolerance is from TensorFlow's
+    }
     judgements = {}
     if outline := model.outline:
         # Each disturbed run would draw new random numbers.
         steady = {name: value for name, value in expected.items() if name not in model.random}
-        subject, runs = Subject(outline.folder, sample), (first_runs(len(outline.nodes)), ALL_RUNS)
-        judgements = engines.weigh(subject, (steady, actual), answer.used, runs, given)
-    share = SUSPICIOUS[answer.used.narrowest]
-    return {
-        name: judgements.get(name)
-        or movement.judge(
-            name,
-            x,
-            actual[name],
-            [],
-            answer.used,
-            given or movement.Given(0, share * movement.largest(x)),
+        earlier = model.samples[:call] if model.writes else []
+        runs = checking.engines.disturbed(
+            Subject(outline.folder, model.samples[call]), used, earlier
         )
-        for name, x in expected.items()
-        if name in actual
-    }
+        counts = weighing.run_counts(len(outline.nodes), call)
+        judgements = weighing.weigh(steady, actual, runs, counts, used, given, centre)
+    for name, values in expected.items():
+        if name in actual and name not in judgements:
+            wanted = centre.get(name, values)
+            share = Given(0, SUSPICIOUS[used.narrowest] * movement.largest(wanted))
+            judgements[name] = movement.judge(
+                name, wanted, actual[name], [], used, given.get(name, share)
+            )
+    return judgements
 
 
-def findings(expected: Arrays, judgements: Judgements) -> list[Finding]:
+def _findings(expected: Arrays, judgements: Judgements) -> list[Finding]:
     lost = {name: Expectation(name, x) for name, x in expected.items() if name not in judgements}
     missing = compare(lost, {}, Arithmetic()).findings if lost else []
     return [found for judgement in judgements.values() for found in judgement.findings] + missing
-
-
-def _tally(answer: Answer, expected: Arrays, judgements: Judgements) -> None:
-    for name, found in judgements.items():
-        value, old = expected[name], answer.outputs.get(name)
-        if not found.accepts_zeros and value.size:
-            answer.checked.add(name)
-        if found.largest or (value.size and not is_float(value)):
-            answer.zero.discard(name)
-        errors = [found.error, found.error / (found.largest or 1), found.share]
-        if old:
-            earlier = [old.error, old.relative_error, old.bound_used]
-            errors = [max(new, before or 0) for new, before in zip(errors, earlier, strict=True)]
-        error, relative, share = errors if is_float(value) else (None, None, None)
-        answer.outputs[name] = Output(
-            name,
-            f"{dtype_name(value)}{list(value.shape)}",
-            not found.wrong and (old is None or old.right),
-            error,
-            relative,
-            share,
-            found.flipped + (old.flipped if old else 0),
-            found.near_ties + (old.near_ties if old else 0),
-        )
-
-
-def _responds(model: Model, expected: Arrays, judgements: Judgements) -> bool:
-    """Yes too when TensorFlow accepts no other input to try."""
-    first, *rest = map(Path, model.samples)
-    files = [*first.glob(PROBES), *(sample / EXPECTED for sample in rest)]
-    return not files or any(
-        movement.moved(expected[name], other[name], found.measured)
-        for other in map(load_arrays, files)
-        for name, found in judgements.items()
-    )

@@ -111,7 +111,9 @@ def _save(keras_model: Any, given: dict[str, Any], folder: Path) -> Load:
     save_arrays(folder / INPUTS, inputs)
     source, data = ModelFile("SavedModel", str(folder / "saved")), [str(folder / INPUTS)]
     shapes = {name: value.shape for name, value in inputs.items()}
-    return Load(source, str(folder), None, data, shapes, 0, trust=True, whole_object=False)
+    return Load(
+        source, str(folder), None, data, shapes, 0, trust=True, whole_object=False, more_calls=False
+    )
 
 
 def _load(config: pytest.Config, job: Load) -> tuple[Model, bool]:

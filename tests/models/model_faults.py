@@ -1,6 +1,8 @@
 """Faults to plant in real OpenVINO: most replace its translator for one TensorFlow op."""
 
 import ctypes
+import time
+from pathlib import Path
 
 import numpy as np
 import openvino as ov
@@ -37,9 +39,12 @@ def fuse_wrongly(model):
 
 def plant(faults):
     convert = ov.convert_model
-    rules = [ConversionExtension(op, TRANSLATORS[op]) for op in faults if op != "fusion"]
+    rules = [ConversionExtension(op, TRANSLATORS[op]) for op in faults if op in TRANSLATORS]
 
     def spoiled(path, **options):
+        if "pieces-hang" in faults and path.endswith("graph.pb"):
+            Path("hanging").touch()
+            time.sleep(3600)
         model = convert(path, **{**options, "extension": rules or None})
         if "fusion" in faults:
             fuse_wrongly(model)

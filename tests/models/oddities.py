@@ -59,9 +59,6 @@ column = rng.standard_normal((64, 1), "float32")
 twins = np.hstack([column, column * (1 + 2.0**-23 * rng.integers(-1, 2, (64, 1)))])
 save("tie", lambda x: tf.argmax(x @ twins.astype("float32"), 1), (64, 64))
 
-total = tf.Variable(rng.standard_normal((4, 4), "float32"))
-save("state", lambda x: tf.tanh(total.assign_add(x) * x), total=total)
-
 words = tf.lookup.KeyValueTensorInitializer(["cat", "dog"], tf.constant([1, 2], tf.int64))
 table = tf.lookup.StaticHashTable(words, 0)
 rows = rng.standard_normal((3, 4), "float32")

@@ -9,12 +9,18 @@ import tensorflow as tf
 from keras import layers
 
 
-def calibrated(model, rng, scale=1.0):
+def calibrated(model, rng, pixels=False):
     """With random weights a deep net gives a constant, until its batch norms have seen data."""
     for layer in model.layers:
         if isinstance(layer, layers.BatchNormalization):
             layer.momentum = 0.0
-    model(scale * rng.standard_normal((8, *model.input_shape[1:]), "float32"), training=True)
+    shape = (8, *model.input_shape[1:])
+    data = (
+        rng.uniform(0, 128, shape) + rng.uniform(0, 128, (8, 1, 1, 3))
+        if pixels
+        else rng.standard_normal(shape)
+    )
+    model(data.astype("float32"), training=True)
     return model
 
 
@@ -32,7 +38,7 @@ def mobilenet(folder, rng):
 
 
 def efficientnet(folder, rng):
-    calibrated(keras.applications.EfficientNetB0(weights=None), rng).export(
+    calibrated(keras.applications.EfficientNetB0(weights=None), rng, pixels=True).export(
         str(folder), verbose=False
     )
 

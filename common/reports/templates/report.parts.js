@@ -249,7 +249,8 @@ function culpritCard(culprit, replay) {
     culprit.also.length > 0 && h("p", `The same op is also wrong at ${culprit.also.join(", ")}.`),
     culprit.known && h("p", "Fits the known failure ", defect ? defectLink(defect) : culprit.known, `: ${culprit.cause} ${fix}`),
     culprit.workaround && h("p", h("strong", "To avoid it: "), culprit.workaround),
-    command(replay));
+    !culprit.known && culprit.cause && h("p", culprit.cause),
+    replay && command(replay));
 }
 
 function modelCard(model) {

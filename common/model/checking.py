@@ -1,0 +1,63 @@
+"""A model that is being checked, and the ways to run it on OpenVINO."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.core.cell import Cell
+from common.core.errors import UsageError
+from common.core.program import Program
+from common.core.tensors import Arrays, load_arrays
+from common.core.verdict import Finding
+from common.engines.execution import Execution
+from common.engines.worker import StageFailedError
+from common.judge.movement import Given
+from common.model.conversion import Conversion
+from common.model.engines import Engines
+from common.model.ir import Ir
+from common.model.order import Order
+from common.model.protocol import EXPECTED, INPUTS, Model
+
+
+@dataclass
+class Checking:
+    engines: Engines
+    order: Order
+    model: Model
+
+    @functools.cached_property
+    def given(self) -> dict[str, Given]:
+        """The user's tolerances, by output."""
+        return self.order.tolerances.by_output([port.name for port in self.model.outputs])
+
+    @functools.cached_property
+    def program(self) -> Program:
+        return self.model.program(with_shapes=bool(self.order.shapes))
+
+    @functools.cached_property
+    def fresh(self) -> Conversion | Finding:
+        """The untouched model as OpenVINO converts it, or why it does not."""
+        engines = self.engines
+        try:
+            plain, compressed = engines.pipeline.openvino.convert(
+                self.program, self.order.cell, engines.folder(), engines.timeout
+            )
+        except StageFailedError as failure:
+            return failure.finding
+        return Conversion(Ir(plain), Ir(compressed))
+
+    def expected(self, call: int) -> Arrays:
+        return load_arrays(Path(self.model.samples[call], EXPECTED))
+
+    def execute(self, ir: Ir, cell: Cell, calls: range | None = None) -> Execution:
+        """Makes the calls one after another on one request, so that state carries over."""
+        engines, samples = self.engines, self.model.samples
+        files = [Path(samples[call], INPUTS) for call in calls or range(len(samples))]
+        own = ir.xml == self.order.ir
+        program = self.model.program(ir.xml) if own else self.program
+        execution = engines.pipeline.openvino.execute(
+            program, files, cell, engines.folder(), engines.timeout, ir=ir.xml
+        )
+        if execution.failure and execution.failure.stage == "build":
+            raise UsageError(execution.failure.message)
+        return execution

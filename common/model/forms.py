@@ -1,0 +1,42 @@
+"""The forms in which a model is shipped: what its IR holds, and what the device computes in."""
+
+from dataclasses import dataclass, replace
+
+from common.core.cell import Cell
+from common.core.environment import Environment
+from common.core.precision import FP16, FP32, PRECISIONS
+from common.model.order import Order
+
+
+@dataclass(frozen=True)
+class Form:
+    name: str
+    title: str
+    cell: Cell
+
+
+def float32(cell: Cell) -> Form:
+    return Form(FP32.name, "the float32 conversion", replace(cell, precision=FP32))
+
+
+def to_check(order: Order, environment: Environment) -> list[Form]:
+    """The float32 conversion comes first, since it tells a fault from the cost of a precision."""
+    cell = order.cell
+    if order.narrowed:
+        asked = Form(
+            cell.precision.name, f"{'your IR' if order.ir else 'the IR'} at {cell.precision}", cell
+        )
+        if order.ir:
+            return [asked]
+        return [float32(cell)] if cell.precision == FP32 else [float32(cell), asked]
+    if order.ir:
+        forms = [replace(float32(cell), title="your IR, computed in f32")]
+    else:
+        weights = replace(cell, precision=replace(FP16, hint="f32"))
+        forms = [float32(cell), Form(FP16.name, "ovc's default IR, with f16 weights", weights)]
+    for precision in PRECISIONS.values():
+        if precision.hint == environment.default_precision != "f32":
+            unhinted = replace(cell, precision=replace(precision, compressed=True))
+            title = f"that IR in {precision.hint}, this device's default"
+            forms.append(Form("default", title, unhinted))
+    return forms

@@ -1,0 +1,178 @@
+"""In a worker: a model in a session of TensorFlow's, and the calls that it has answered."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import tensorflow as tf
+
+from common.core.errors import LayercheckError, UsageError
+from common.core.port import Port
+from common.core.tensors import Array, Arrays, load_arrays, save_arrays
+from common.engines.references.tf_graph import needs_tokenizers
+from common.graph import tf_freeze, tf_nodes, tf_regions
+from common.graph.outline import Outline
+from common.graph.tf_flat import Flat, fetch, keep, state_in
+from common.graph.tf_regions import draws_random_numbers
+from common.judge import movement
+from common.model import samples, tf_generate, tf_load, tf_safety, tf_series
+from common.model.protocol import EXPECTED, INPUTS, Load, Model
+
+_WRITES = re.compile(
+    r"Assign.*|(Resource)?Scatter(?!Nd$).*|LookupTable(Insert|Remove).*|.*CountUpTo"
+)
+
+
+class Running:
+    def __init__(self, program: tf_load.Loaded, request: Load) -> None:
+        self._program, self._request = program, request
+        self.ports = samples.with_shapes(program.inputs, request.shapes)
+        functions = tf_nodes.functions_of(program.graph)
+        self._nodes = {node.name: node for node in program.graph.node}
+        reached = {
+            port.name: tf_nodes.with_bodies(tf_nodes.needed(self._nodes, [port.tensor]), functions)
+            for port in program.outputs
+        }
+        self.stateful = any(_WRITES.fullmatch(n.op) for body in reached.values() for n in body)
+        self._session = _start(program, request.source.path)
+        self.flat, self._state = _flatten(program, self._session, self.ports)
+        self._uses = tf_generate.uses_of(self.flat)
+        self._random = [n for n, body in reached.items() if any(map(draws_random_numbers, body))]
+        self._constant: list[str] = []
+        if flat := self.flat:
+            self._random = _random_outputs(flat) if self._random else []
+            self._constant = [n for n, t in flat.outputs.items() if tf_nodes.owner(t) in flat.fixed]
+        restart = self._restart if self.stateful else None
+        exempt = [*self._random, *self._constant]
+        self.series = tf_series.Series(Path(request.scratch), self._run, restart, exempt)
+
+    def __enter__(self) -> "Running":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._session.close()
+
+    def add_calls(self, files: Sequence[str]) -> None:
+        rng = np.random.default_rng(self._request.seed)
+        if files:
+            tf_series.add_given(self.series, files, self.ports)
+            if self._request.more_calls:
+                tf_series.add_like_given(self.series, self.ports, self._uses, rng)
+        else:
+            tf_series.add_generated(self.series, self.ports, self._uses, rng)
+
+    def model(self, layers: list[str]) -> Model:
+        program, flat, folders = self._program, self.flat, self.series.folders
+        first = load_arrays(folders[0] / INPUTS)
+        outline, writes = None, []
+        if flat and self._flat_gives_the_same(flat):
+            outline = _outline(flat, self._uses, Path(self._request.scratch, "flat"))
+            writers = {tf_nodes.owner(tensor) for tensor in state_in(flat.outputs).values()}
+            writes = [node for node in outline.nodes if node.name in writers]
+        scaled = [] if self._request.data else list(self._uses.ranges)
+        return Model(
+            convertible=str(program.convertible),
+            signature=program.signature,
+            other_signatures=program.others,
+            inputs=self.ports,
+            outputs=program.outputs,
+            samples=list(map(str, folders)),
+            calls=self.series.calls,
+            fed=[
+                msgspec.structs.replace(port, shape=first[port.name].shape) for port in self.ports
+            ],
+            outline=outline,
+            strings=_uses_strings(flat, self.ports + program.outputs),
+            random=self._random,
+            constant=self._constant,
+            stateful=self.stateful,
+            writes=writes,
+            notes=[_about_range(name, first[name]) for name in scaled if name in first],
+            layers=layers,
+            tensorflow=tf.__version__,
+        )
+
+    def _run(self, inputs: Arrays) -> Arrays:
+        known = (port for port in self.ports if tf_nodes.owner(port.tensor) in self._nodes)
+        outputs = {port.name: port.tensor for port in self._program.outputs}
+        return fetch(self._session, outputs, {port.tensor: inputs[port.name] for port in known})
+
+    def _restart(self) -> None:
+        for operation, feeds in self._program.setup:
+            self._session.run(operation, feeds)
+
+    def _flat_gives_the_same(self, flat: Flat) -> bool:
+        """On the way, each call's inputs gain the state that it begins with."""
+        state = self._state
+        for folder in self.series.folders[: None if self.stateful else 1]:
+            inputs = load_arrays(folder / INPUTS) | state
+            try:
+                outputs = flat.run(inputs)
+            except tf.errors.OpError:
+                return False
+            # The same kernels run, so only a sum that threads share out may differ.
+            for name, value in load_arrays(folder / EXPECTED).items():
+                if name not in self._random and not movement.within(outputs[name], value, 1e-5):
+                    return False
+            if state:
+                save_arrays(folder / INPUTS, inputs)
+                state = state_in(outputs)
+        return True
+
+
+def _about_range(name: str, values: Array) -> str:
+    low, high = (float(x) for x in (values.min(initial=np.inf), values.max(initial=-np.inf)))
+    return f"{name} was generated from {low:.3g} to {high:.3g}, going by how the model scales it."
+
+
+def _start(program: tf_load.Loaded, path: str) -> Any:
+    graph = tf_nodes.copy(program.graph)
+    graph.node.extend(tf_freeze.readers(graph))
+    try:
+        session = tf_nodes.start(graph)
+        for operation, feeds in program.setup:
+            session.run(operation, feeds)
+    except (tf.errors.OpError, ValueError) as error:
+        tf_safety.explain_refusal(tf_load.gist(error))
+        raise UsageError(
+            f"TensorFlow cannot load {path}: {tf_load.gist(error)} "
+            "It may be damaged or incomplete. Save or fetch it again."
+        ) from None
+    return session
+
+
+def _flatten(
+    program: tf_load.Loaded, session: Any, ports: Sequence[Port]
+) -> tuple[Flat | None, Arrays]:
+    try:
+        flat, state = tf_freeze.freeze(program.graph, session, ports, program.outputs)
+        flat.session  # noqa: B018 (importing it is what checks it)
+    except LayercheckError:
+        raise
+    except Exception:  # the model can still be judged, though not measured or cut
+        return None, {}
+    return flat, state
+
+
+def _outline(flat: Flat, uses: tf_generate.Uses, folder: Path) -> Outline:
+    free = [t for name, t in flat.inputs.items() if name not in uses.limits and "mask" not in name]
+    taking = tf_regions.taking_integers(flat.graph.node, flat.dtypes, free)
+    nodes = [msgspec.structs.replace(n, ids=n.name in taking) for n in keep(flat, folder).nodes]
+    return Outline(str(folder), nodes)
+
+
+def _random_outputs(flat: Flat) -> list[str]:
+    return [
+        name
+        for name, tensor in flat.outputs.items()
+        for body in [tf_nodes.with_bodies(tf_nodes.needed(flat.nodes, [tensor]), flat.functions)]
+        if any(map(draws_random_numbers, body))
+    ]
+
+
+def _uses_strings(flat: Flat | None, ports: Sequence[Port]) -> bool:
+    inner = flat is not None and needs_tokenizers(flat.session.graph)
+    return inner or any(port.dtype == "string" for port in ports)
