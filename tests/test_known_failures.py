@@ -10,6 +10,7 @@ from common.core.errors import BuildError
 from common.core.facts import Facts
 from common.core.frontend import LEGACY
 from common.core.precision import FP16
+from common.core.reference import Manifest
 from common.core.verdict import Finding, Verdict
 from common.known import entries
 from common.known.matcher import Matcher, judge
@@ -52,6 +53,22 @@ def test_the_matcher_gives_each_entrys_nodes_once_and_in_order():
     matcher = Matcher([entry(name=name, when=when) for name, when in whens.items()])
     found = [(m.entry.name, [node.name for node in m.nodes]) for m in matcher.covering(graph)]
     assert found == [("after", ["c"]), ("either", ["a", "b", "c"])]
+
+
+@pytest.mark.parametrize(
+    ("when", "ops", "predicted", "is_named"),
+    [
+        ({"op": "Neg", "graph": {"runs": 1}}, "Neg Identity", [], True),
+        ({"op": "Neg", "graph": {"runs": 1}}, "Neg Identity", ["guess"], False),
+        ({"op": "Neg", "graph": {"runs": 1}}, "Neg Sin", [], False),
+        ({"op": "Neg"}, "Neg Identity", [], False),
+    ],
+)
+def test_without_its_prediction_only_a_narrow_entry_is_named(when, ops, predicted, is_named):
+    facts = [Facts(op, op, graph={"runs": ["1"]}, links={"x.from": []}) for op in ops.split()]
+    about = Manifest(id="", op="", tensorflow="", tolerances={}, facts=facts, predicted=predicted)
+    matcher = Matcher([entry(when=when, predicts="guess", outputs=["other"])])
+    assert bool(matcher.explaining(about, [SHAPE])) == is_named
 
 
 def test_a_predicate_is_asked_of_each_node_and_must_exist(tmp_path):

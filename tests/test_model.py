@@ -105,6 +105,17 @@ def test_a_float_culprit_replays_only_while_the_fault_stands(run, odd, space):
     assert space.run("replay", culprit.folder, env={"OV_MODEL_FAULTS": ""}).code == 0
 
 
+def test_a_cause_whose_witness_fails_to_compile_is_named_at_inference(run, odd):
+    (culprit,) = run(odd / "row_flags").culprits
+    assert (culprit.stage, culprit.known) == ("infer", "row-flags-stay-bool")
+
+
+@pytest.mark.parametrize(("faults", "is_known"), [("", True), ("Log1p", False)])
+def test_a_cause_is_named_only_for_the_answer_that_it_predicts(run, odd, faults, is_known):
+    causes = {each.ops[0]: each.known for each in run(odd / "small_and_large", faults).culprits}
+    assert (causes["MatMul"], bool(causes["Log1p"])) == ("integers-as-float32", is_known)
+
+
 def test_a_passing_model_is_warned_of_large_ids(run, zoo):
     text = described(run(zoo / "recommender"))
     assert "FloorMod at user/mod is wrong for ids above 2^24" in text

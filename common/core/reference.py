@@ -53,6 +53,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     input_shapes: list[list[int]] | None = None
     attrs: dict[str, Any] = {}  # what the builder was given beside the operands
     facts: list[Facts] = []
+    predicted: list[str] = []  # for a graph of no package, the predictions that could be had
     source: Source | None = None
     checksums: dict[str, str] = {}
 

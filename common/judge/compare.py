@@ -18,7 +18,7 @@ from common.judge.elements import Expectation
 from common.judge.sketch import sketch_of
 
 SHOWN = 4  # differing elements for each output
-NEARLY = 100  # times its bound, for the prediction "nearly-right"
+NEARLY_RIGHT, NEARLY = "nearly-right", 100  # a prediction, and how many times its bound it allows
 
 # Given an output's name and an index into it, the input data behind that element, by label.
 Explain = Callable[[str, Shape], Arrays]
@@ -137,7 +137,7 @@ class _Output:
                 "\n".join(self._line(place, flat, expected, expectation) for place in places),
                 _digest(flat[wrong], rounded=not isinstance(expectation.rule, Exact)),
                 self._predicted(actual, wrong if actual.size == wrong.size else None)
-                + (("nearly-right",) if _nearly_right(flat, expectation, share) else ()),
+                + ((NEARLY_RIGHT,) if _nearly_right(flat, expectation, share) else ()),
                 sketch_of(flat, expectation.values, wrong, self.used),
             )
         elif expectation.accepts_zeros(self.used):

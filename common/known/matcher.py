@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from common.core.facts import Facts
+from common.core.reference import Manifest
 from common.core.terms import holds
 from common.core.verdict import Cause, Finding, Verdict
+from common.judge.compare import NEARLY_RIGHT
 from common.known.conditions import When
 from common.known.entries import FILE_NAME, KnownFailure
 
@@ -36,6 +38,16 @@ class Matcher:
             for number in met:
                 found.setdefault(number, []).append(node)
         return [Match(self._entries[number], found[number]) for number in sorted(found)]
+
+    def explaining(self, about: Manifest, findings: Sequence[Finding]) -> list[Match]:
+        """For a graph that is no package's case. Those with the best evidence come first."""
+        confirmed = {name for found in findings for name in found.predicted_by}
+        fitting = (
+            match
+            for match in self.covering(about.facts)
+            if any(_explains(match, found, about) for found in findings)
+        )
+        return sorted(fitting, key=lambda m: (m.entry.predicts not in confirmed, not _by_values(m)))
 
     def _conditions_on(self, op: str) -> list[tuple[int, When]]:
         """Those that a node of this op could meet, each with the number of its entry."""
@@ -83,6 +95,41 @@ def judge(
         )
         return replace(verdict, status="fixed", message=message, causes=_causes(stale))
     return replace(verdict, status="known") if findings else verdict
+
+
+def _explains(match: Match, found: Finding, about: Manifest) -> bool:
+    """Looser than `excuses`: outputs have other names, and open sizes put off making a kernel."""
+    entry = match.entry
+    is_deferred = found.stage == "infer" and "compile" in entry.stages
+    if not ((found.stage in entry.stages or is_deferred) and _has_symptom(entry, found)):
+        return False
+    if found.stage != "compare" or entry.predicts in (None, *found.predicted_by):
+        return True
+    is_refuted = entry.predicts in (*about.predicted, NEARLY_RIGHT)
+    return not is_refuted and _fits_without_prediction(match, about.facts)
+
+
+def _fits_without_prediction(match: Match, facts: Sequence[Facts]) -> bool:
+    """Its `when` must then say more than the op and type, and no other op may be to blame."""
+    conditions = match.entry.conditions
+    if any(when.neighbours for when in conditions):
+        return True
+    others = (node for node in facts if node not in match.nodes and node.op != "Identity")
+    is_wide = all(when.asks_only("op", "dtype") for when in conditions)
+    return not is_wide and all(map(_cannot_be_cut_off, others))
+
+
+def _cannot_be_cut_off(node: Facts) -> bool:
+    """It lies inside a function, or has a tensor that can be no input or output of a model."""
+    dtypes = (
+        dtype for name in (*node.inputs, *node.outputs) for dtype in node.trait(name, "dtype")
+    )
+    return not node.links or holds("complex*|resource|variant", dtypes)
+
+
+def _by_values(match: Match) -> bool:
+    whens = (each for when in match.entry.conditions for each in when.with_neighbours())
+    return any(key.endswith(("values", "min", "max")) for when in whens for key in when.facts)
 
 
 def _has_symptom(entry: KnownFailure, found: Finding) -> bool:

@@ -142,7 +142,7 @@ def _save(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
     weights, data = failure.contents.weights, own and bool(outcome.reference.inputs)
     files = failure_folder.pack(outcome, verdict)
     files["report.md"] += f"\n### Before you share it\n\n{contents(weights, data)}\n".encode()
-    entry = next(causes.fitting(checking.engines, failure), None)
+    entry = match.entry if (match := causes.best_match(checking.engines, failure)) else None
     return Culprit(
         ops=ops,
         nodes=[node.label for node in nodes],

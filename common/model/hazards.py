@@ -32,8 +32,8 @@ def find(engines: Engines, model: Model, cell: Cell) -> list[Hazard]:
             continue
         subject = Subject(model.outline.folder, model.samples[0], (nodes[0].name,), word)
         failure = pieces.attempt(engines, subject, cell, model.strings)
-        if failure and (entry := next(causes.fitting(engines, failure), None)):
-            labels, when = [node.label for node in nodes], STRESSES[word].phrase
+        if failure and (match := causes.best_match(engines, failure)):
+            entry, labels, when = match.entry, [node.label for node in nodes], STRESSES[word].phrase
             found[op] = Hazard(entry.name, op, labels, when, entry.cause, entry.workaround)
     return list(found.values())
 

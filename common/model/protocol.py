@@ -5,7 +5,6 @@ from pathlib import Path
 import msgspec
 
 from common.core.arithmetic import Arithmetic
-from common.core.facts import Facts
 from common.core.port import Port
 from common.core.program import Program
 from common.graph.outline import Node, Outline
@@ -122,15 +121,16 @@ class Cut(msgspec.Struct, frozen=True):
         return tf_pieces.cut(self)
 
 
-class ReadFacts(msgspec.Struct, frozen=True):
-    """Give what known failures are matched against."""
+class ExplainPiece(msgspec.Struct, frozen=True):
+    """Add facts and predictions to the subject's reference, which is in the folder."""
 
     subject: Subject
+    folder: str
 
-    def run(self) -> list[Facts]:
+    def run(self) -> None:
         from common.model import tf_pieces
 
-        return tf_pieces.facts(self.subject)
+        tf_pieces.explain(self.subject, Path(self.folder))
 
 
 class Spread(msgspec.Struct, frozen=True):

@@ -9,11 +9,10 @@ from pathlib import Path
 import tensorflow as tf
 
 from common.core.arithmetic import Arithmetic
-from common.core.facts import Facts
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_arrays
 from common.core.tolerance import Exact
-from common.engines.references.tf_facts import graph_facts
+from common.engines.references.tf_explain import explained
 from common.engines.references.tf_source import source_of
 from common.graph import tf_cut, tf_jitter, tf_nodes, tf_part, tf_unroll, tf_unswitch
 from common.graph.outline import Outline
@@ -61,13 +60,13 @@ def cut(request: Cut) -> Contents | None:
     )
 
 
-def facts(subject: Subject) -> list[Facts]:
-    """What known failures are matched against."""
+def explain(subject: Subject, folder: Path) -> None:
     piece = _piece(subject)
     flat, fed = piece.flat, piece.flat.feeds(piece.inputs)
     inner = flat.dtypes.keys() - flat.uncuttable - fed.keys()
     with tf_nodes.start(tf_cut.standalone(flat)) as session:
-        return graph_facts(session.graph, fed | flat.values(inner, piece.inputs))
+        values = fed | flat.values(inner, piece.inputs)
+        explained(Reference.load(folder), session.graph, values).save(folder)
 
 
 def spread(request: Spread) -> None:

@@ -8,7 +8,8 @@ _HELD_AS = {"float64": "float32", "bool": "uint8"}
 _HELD_AS |= dict.fromkeys(["int64", "uint32", "uint64"], "int32")
 
 
-def predictions(x: Array, to: str, **_: object) -> dict[str, Arrays]:
+def predictions(x: Array, **attrs: str) -> dict[str, Arrays]:
+    to = attrs.get("to") or attrs["DstT"]  # the latter for a node of another graph
     if x.dtype.kind == "c":
         return {}
     with np.errstate(all="ignore"):

@@ -5,8 +5,9 @@ from common.core.tensors import Array
 
 
 def predictions(
-    x: Array, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5
-) -> dict[str, Prediction]:
+    x: Array, depth_radius: int = 5, bias: float = 1, alpha: float = 1, beta: float = 0.5,
+    **_: object,
+) -> dict[str, Prediction]:  # fmt: skip
     """The radius is rounded down to an even one, and the bias to a whole number."""
     channels = np.arange(x.shape[-1])
     near = np.abs(channels[:, None] - channels) <= depth_radius // 2 * 2

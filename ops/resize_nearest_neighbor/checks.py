@@ -4,8 +4,9 @@ from common.core.tensors import Array, Arrays
 
 
 def predictions(
-    images: Array, size: Array, align_corners: bool = False, half_pixel_centers: bool = False
-) -> dict[str, Arrays]:
+    images: Array, size: Array, align_corners: bool = False, half_pixel_centers: bool = False,
+    **_: object,
+) -> dict[str, Arrays]:  # fmt: skip
     """TensorFlow multiplies by old size / new size, where OpenVINO divides by the inverse."""
     if align_corners:
         return {}

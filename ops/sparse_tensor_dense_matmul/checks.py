@@ -4,7 +4,7 @@ from common.core.tensors import Array, Arrays
 
 
 def predictions(
-    dense: Array, entries: Array, indices: Array, sizes: Array, adjoint_a: bool = False,
+    indices: Array, entries: Array, sizes: Array, dense: Array, adjoint_a: bool = False,
     adjoint_b: bool = False, **_: object,
 ) -> dict[str, Arrays]:  # fmt: skip
     sparse = np.zeros(sizes, dense.dtype)

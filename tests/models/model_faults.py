@@ -25,6 +25,7 @@ TRANSLATORS = {
     "Sigmoid": scaled(o.sigmoid, 1.01),
     "Relu": lambda node: o.prelu(node.get_input(0), np.float32([0.01])).outputs(),
     "Round": lambda node: o.round(node.get_input(0), "half_away_from_zero").outputs(),
+    "Log1p": scaled(o.relu, 2),
     "Cos": crash,
 }
 

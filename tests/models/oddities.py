@@ -44,6 +44,22 @@ def nested(x):
     return tf.cond(tf.reduce_sum(x) < 1e9, inner, lambda: x)
 
 
+def row_flags(x):
+    """As an embedding of sparse ids reads them."""
+    places, shape = tf.where(x > 0), tf.shape(x, tf.int64)
+    flags = tf.raw_ops.SparseFillEmptyRows(
+        indices=places, values=tf.gather_nd(x, places), dense_shape=shape, default_value=0.0
+    ).empty_row_indicator
+    return tf.where(tf.tile(tf.reshape(flags, [-1, 1]), [1, 4]), 0.0, x)
+
+
+def small_and_large(x):
+    whole = tf.cast(x * 5000, tf.int32)
+    return tf.math.log1p(x * 1e-9) * 1e9 + tf.cast(whole @ whole % 16, tf.float32)
+
+
+save("row_flags", row_flags, [None, 4])
+save("small_and_large", small_and_large)
 save("untranslated", untranslated)
 save("fusion", lambda x: tf.tanh(tf.abs(tf.sin(x + 1))) + x)
 save("crash", lambda x: tf.tanh(tf.cos(tf.sin(x))) + x)

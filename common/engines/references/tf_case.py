@@ -9,7 +9,7 @@ from common.core.case import Case
 from common.core.errors import BuildError
 from common.core.loading import blaming, load_name
 from common.core.tensors import Array, Arrays
-from common.engines.references.tf_graph import build_graph, run_graph
+from common.engines.references.tf_graph import Builder, build_graph, run_graph
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,10 @@ class DrawnCase:
     folder: Path
     case: Case
     runs: list[Arrays]  # its operands, drawn
+    builder: Builder | None = None  # in place of the folder's
 
     def build(self) -> tuple[Any, Arrays, list[str]]:
-        builder, case = load_name(self.folder, "builder", "build"), self.case
+        builder, case = self.builder or load_name(self.folder, "builder", "build"), self.case
         first, *later = self.runs
         with blaming(self.folder / "builder.py"):
             return build_graph(

@@ -56,8 +56,8 @@ class _Reader:
 
     def facts(self, op: Any) -> Facts:
         definition = op.op_def
-        taken = dict(_by_argument(op, definition.input_arg, op.inputs))
-        made = dict(_by_argument(op, definition.output_arg, op.outputs))
+        taken = {a.name: own for a, own in by_argument(op, definition.input_arg, op.inputs)}
+        made = {a.name: own for a, own in by_argument(op, definition.output_arg, op.outputs)}
         inputs = {name: self._of_all(tensors) for name, tensors in taken.items()}
         outputs = {name: self._of_all(tensors) for name, tensors in made.items()}
         links = {f"{name}.from": list(map(_source, own)) for name, own in taken.items()}
@@ -95,12 +95,12 @@ class _Reader:
             yield self._read[id(array)]
 
 
-def _by_argument(op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[str, list[Any]]]:
+def by_argument(op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[Any, list[Any]]]:
     left = list(tensors)
     for argument in arguments:
         count = op.get_attr(argument.number_attr) if argument.number_attr else 1
         count = len(op.get_attr(argument.type_list_attr)) if argument.type_list_attr else count
-        yield argument.name, left[:count]
+        yield argument, left[:count]
         left = left[count:]
 
 

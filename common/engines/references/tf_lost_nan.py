@@ -1,11 +1,12 @@
-"""What a pattern gives when its ops lose a NaN, as their own packages predict of each alone."""
+"""What a graph gives when its ops lose a NaN, as their own packages predict of each alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
+from common.core.facts import Facts
 from common.core.tensors import Arrays
 from common.engines.references.tf_case import DrawnCase
 from common.engines.references.tf_graph import run_graph
@@ -18,6 +19,11 @@ LOSES_NAN = {
     "Maximum": ("nan-dropped", None),
     "Minimum": ("nan-dropped", None),
 }
+
+
+def could_lose_one(facts: Sequence[Facts]) -> bool:
+    losers = (node for node in facts if node.op in LOSES_NAN)
+    return any("nan" in node.trait(name, "values") for node in losers for name in node.data)
 
 
 def without_nan(drawn: DrawnCase) -> Iterator[tuple[str, Arrays]]:

@@ -14,12 +14,13 @@ import numpy as np
 from common.core import layout
 from common.core.errors import BuildError
 from common.core.facts import Facts
+from common.core.prediction import Prediction
 from common.core.reference import SLACK
 from common.core.tensors import Array, Arrays, is_float
+from common.core.terms import holds
 from common.engines.references import tf_bound, tf_lost_nan
 from common.engines.references.tf_case import DrawnCase
 from common.judge import checks
-from common.known.conditions import When
 
 LARGEST = 1 << 20  # elements; a larger case gets no prediction, and so no excuse
 LARGEST_FLOAT64 = 1 << 24  # but for float64-as-float32, whose forms are few
@@ -29,40 +30,51 @@ Convert = Callable[[Array, np.dtype[np.generic]], Array]
 
 
 def predict(drawn: DrawnCase, expected: Arrays, facts: Sequence[Facts]) -> Arrays:
-    """Keyed as Reference.predictions is. A form that gives the right answer is left out."""
-    size = sum(array.size for array in expected.values())
-
-    def some(**conditions: dict[str, str] | str) -> bool:
-        when = When.parse(conditions, drawn.folder)
-        return any(when.is_met_by(node, {}) for node in facts)
-
-    small = size <= LARGEST
+    """For a package's case."""
+    small = sum(array.size for array in expected.values()) <= LARGEST
     own = checks.predictions(drawn.folder, drawn.runs, drawn.case.attrs) if small else {}
-    forms = [(name, form) for name, prediction in own.items() for form in prediction.forms]
-    integers = small and (
-        some(any={"values": "beyond_2p24"}) or some(any={"dtype": "int8|int16|uint*"})
+    return keyed([*own.items(), *shared(drawn, expected, facts)], expected)
+
+
+def shared(
+    drawn: DrawnCase, expected: Arrays, facts: Sequence[Facts]
+) -> Iterator[tuple[str, Prediction]]:
+    """Those that need no package's checks.py. A name may come more than once."""
+    size = sum(array.size for array in expected.values())
+    tensors = [
+        traits for node in facts for traits in (*node.inputs.values(), *node.outputs.values())
+    ]
+
+    def some(trait: str, condition: str) -> bool:
+        return holds(condition, {value for traits in tensors for value in traits.get(trait, ())})
+
+    forms: list[tuple[str, Arrays]] = []
+    integers = size <= LARGEST and (
+        some("values", "beyond_2p24") or some("dtype", "int8|int16|uint*")
     )
-    doubles = some(any={"dtype": "float64|complex128"}) and some(
-        any={"values": "inexact_in_f32|inf"}
-    )
+    doubles = some("dtype", "float64|complex128") and some("values", "inexact_in_f32|inf")
     with np.errstate(all="ignore"):
         if integers:
             forms += _as_32_bits(drawn, expected)
         if doubles and size <= LARGEST_FLOAT64:
             forms += _as_float32(drawn)
-    if layout.is_pattern(drawn.folder) and some(op="|".join(tf_lost_nan.LOSES_NAN), values="nan"):
+    if (drawn.builder or layout.is_pattern(drawn.folder)) and tf_lost_nan.could_lose_one(facts):
         forms += tf_lost_nan.without_nan(drawn)
+    yield from ((name, Prediction([form])) for name, form in forms if form)
+    if drawn.case.rounding and integers and (slack := _slack(drawn, expected)):
+        yield "integers-as-float32", Prediction([], slack)
+
+
+def keyed(predictions: Sequence[tuple[str, Prediction]], expected: Arrays) -> Arrays:
+    """As Reference.predictions has them. A form that gives the right answer is left out."""
+    forms = [(name, form) for name, prediction in predictions for form in prediction.forms]
     distinct = {(n, o, x.shape, x.tobytes()): x for n, outs in forms for o, x in outs.items()}
     found = {
         f"{name} {number} {output}": array
         for number, ((name, output, *_), array) in enumerate(distinct.items())
         if output in expected and array.tobytes() != expected[output].tobytes()
     }
-    for name, prediction in own.items():
-        found |= {f"{name} {SLACK} {output}": x for output, x in prediction.slack.items()}
-    if drawn.case.rounding and integers:
-        found |= _slack(drawn, expected)
-    return found
+    return found | {f"{n} {SLACK} {o}": x for n, each in predictions for o, x in each.slack.items()}
 
 
 def _slack(drawn: DrawnCase, expected: Arrays) -> Arrays:
@@ -79,7 +91,7 @@ def _slack(drawn: DrawnCase, expected: Arrays) -> Arrays:
             slack = np.where(size > 2**24, size * 2.0**-21, 0)
             # What overflows whichever way it rounds has one answer. Its slack could span int32.
             overflows = np.abs(answer[name].astype(np.float64)).reshape(slack.shape) - slack > 2**31
-            found[f"integers-as-float32 {SLACK} {name}"] = np.where(overflows, 0, slack)
+            found[name] = np.where(overflows, 0, slack)
     return found
 
 

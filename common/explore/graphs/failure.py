@@ -1,8 +1,8 @@
-"""A graph that went wrong: what explains it, and which simpler ones to try."""
+"""A graph that went wrong, and which simpler ones to try."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product, takewhile
 
@@ -12,7 +12,6 @@ from common.core.verdict import Finding
 from common.engines.outcome import Outcome
 from common.explore.graphs.protocol import KIN, READERS, SOURCES, Makeup, Part
 from common.known.entries import KnownFailure
-from common.known.matcher import Matcher, excuses
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,7 @@ class FailingGraph:
     piece: Part
     outline: Makeup
     outcome: Outcome
+    causes: Sequence[KnownFailure] = ()  # those that explain it, the likeliest first
 
     @property
     def finding(self) -> Finding:
@@ -41,16 +41,6 @@ class FailingGraph:
             return in_company or _gist(self.finding) == _gist(later.finding)
         same_ops = self.ops <= later.ops if self.ops.total() > 1 else self.ops == later.ops
         return same_ops and (later.speaks_for_itself or self.finding.stage == later.finding.stage)
-
-    def fits(self, entry: KnownFailure) -> bool:
-        """An entry's outputs and predictions are written for its own package's cases.
-
-        Without its prediction, an entry for one op would take any fault near that op.
-        """
-        specific = self.ops.total() == 1 or any(when.neighbours for when in entry.conditions)
-        general = replace(entry, outputs=(), predicts=None if specific else entry.predicts)
-        findings, facts = self.outcome.verdict.findings, self.outcome.reference.manifest.facts
-        return any(excuses(general, f) for f in findings) and bool(Matcher([entry]).covering(facts))
 
     def simplifications(self) -> Iterator[Part]:
         """Those that the reducer, which only leaves steps out, cannot make."""

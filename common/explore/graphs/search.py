@@ -33,6 +33,7 @@ from common.explore.graphs.protocol import (
 from common.graph import reducer
 from common.judge import checks
 from common.known.entries import KnownFailure
+from common.known.matcher import Matcher
 
 T = TypeVar("T")
 Attempt = Callable[[Part], FailingGraph | None]
@@ -116,13 +117,13 @@ class GraphSearch:
         if whole is None:
             return "cleared"
         awaited = [entry for entry in self.aside if entry not in self.rediscovered]
-        if not any(map(whole.fits, awaited)):
+        if not any(entry in whole.causes for entry in awaited):
             if fate := self._explained(whole):
                 return fate
             if self._holds_earlier_find(whole, attempt):
                 return "repeated"
         own, failure = _shrunk(whole, attempt)
-        recorded = [entry for entry in awaited if own.fits(entry) or failure.fits(entry)]
+        recorded = [entry for entry in awaited if entry in (*own.causes, *failure.causes)]
         if not recorded:
             if fate := self._explained(failure):
                 return fate
@@ -139,12 +140,12 @@ class GraphSearch:
 
     def _explained(self, failure: FailingGraph) -> str | None:
         """A known refusal is avoided only once it has shown, as this build may not have it."""
-        if entry := next(filter(failure.fits, self.known), None):
+        if entry := next((entry for entry in failure.causes if entry in self.known), None):
             if failure.finding.stage != "compare" and entry not in self._avoid:
                 self._avoid.append(entry)
             self.met[entry.name] += 1
             return "known"
-        return "repeated" if any(map(failure.fits, self.rediscovered)) else None
+        return "repeated" if any(e in self.rediscovered for e in failure.causes) else None
 
     def _holds_earlier_find(self, whole: FailingGraph, attempt: Attempt) -> bool:
         """Trying just the ops of that find is much cheaper than shrinking."""
@@ -177,7 +178,14 @@ class GraphSearch:
         if outline is None:
             return None
         outcome = self._run(Reference.load(folder))
-        return FailingGraph(piece, outline, outcome) if outcome.verdict.findings else None
+        if not outcome.verdict.findings:
+            return None
+        matches = self._matcher.explaining(outcome.reference.manifest, outcome.verdict.findings)
+        return FailingGraph(piece, outline, outcome, [match.entry for match in matches])
+
+    @functools.cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher([*self.known, *self.aside])
 
     def _run(self, reference: Reference) -> Outcome:
         outcome = self.pipeline.run(reference, self.setting.cell, self.timeout)

@@ -17,6 +17,7 @@ from common.core.tensors import Arrays, is_float
 from common.core.tolerance import Close, Exact, Stated, Tolerance
 from common.describe.fields import InvalidChoicesError
 from common.engines.references import tf_graph
+from common.engines.references.tf_explain import explained
 from common.engines.references.tf_facts import graph_facts, readable_tensors
 from common.engines.references.tf_layout import for_cpu_kernels
 from common.explore import snippet
@@ -122,16 +123,16 @@ def _save_alone(request: Alone) -> Makeup:
         op=NAME,
         tensorflow=tf.__version__,
         tolerances={name: rule if name in bounds else Exact() for name in built.outputs},
-        facts=graph_facts(built.graph, values, stripped=False, extension=False),
     )
-    Reference(
+    reference = Reference(
         manifest,
         tf_graph.serialise(built.graph),
         built.inputs,
         {name: values[name] for name in built.outputs},
         bounds,
         constants={f"{n}:0": x for n, x in graph.operands.items() if n in graph.const},
-    ).save(Path(request.folder))
+    )
+    explained(reference, built.graph, values).save(Path(request.folder))
     return graph.outline()
 
 
