@@ -26,7 +26,8 @@ from common.engines.references.tf_graph import run_graph
 from common.judge import checks
 from common.targets.workspace import covered_ops, find_ops_folder
 
-_ONLY_PASS_ON = ("Const", "Placeholder", "Identity", "Complex", "Real", "Imag")
+# These leave the values and their order as they are.
+_ONLY_PASS_ON = ("Const", "Placeholder", "Identity", "Complex", "Real", "Imag", "ExpandDims")
 
 
 def explained(reference: Reference, graph: Any, values: Arrays) -> Reference:
