@@ -14,6 +14,8 @@ from common.core.reference import Manifest
 from common.core.verdict import Finding, Verdict
 from common.known import entries
 from common.known.matcher import Matcher, judge
+from common.targets.inputs import others_failures
+from common.targets.workspace import load_targets
 
 ENTRY = """
 [[failure]]
@@ -69,6 +71,11 @@ def test_without_its_prediction_only_a_narrow_entry_is_named(when, ops, predicte
     about = Manifest(id="", op="", tensorflow="", tolerances={}, facts=facts, predicted=predicted)
     matcher = Matcher([entry(when=when, predicts="guess", outputs=["other"])])
     assert bool(matcher.explaining(about, [SHAPE])) == is_named
+
+
+def test_a_patterns_verdicts_depend_on_other_packages_predicates():
+    files = others_failures(load_targets(ROOT / "patterns/pad_conv")["test"])
+    assert ROOT / "ops/conv2d/checks.py" in files
 
 
 def test_a_predicate_is_asked_of_each_node_and_must_exist(tmp_path):
