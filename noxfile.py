@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import nox
-import nox._options
 
 sys.path.insert(0, str(Path(__file__).parent))
 
@@ -20,7 +19,7 @@ from common.sessions import bisect as bisecting
 from common.sessions import environments, launch, together
 from common.sessions import gpu as gpus
 from common.sessions.builds import Build
-from common.sessions.request import Request
+from common.sessions.request import NoxFlags, Request
 
 nox.needs_version = ">=2026.10.20"
 nox.options.default_venv_backend = "none"  # common/sessions/environments.py makes them
@@ -38,12 +37,11 @@ CPU_CELLS, GPU_CELLS = (
     for device in ("CPU", "GPU")
 )
 
-_nox = nox._options.options.parse_args(sys.argv[1:_split])  # a noxfile is not told these
-_named = set(_nox.sessions or ([] if _nox.keywords or _nox.tags else ["precommit"]))
-_usable_gpu = "gpu" in _named and (TYPED.emulate or not gpus.why_absent())
-if len(CPU_CELLS) > 1 and (_named & {"precommit", "nightly"} or _usable_gpu):
+NOX_FLAGS = NoxFlags.parse(sys.argv[1:_split], default_session="precommit")
+_usable_gpu = "gpu" in NOX_FLAGS.sessions and (TYPED.emulate or not gpus.why_absent())
+if len(CPU_CELLS) > 1 and (NOX_FLAGS.sessions & {"precommit", "nightly"} or _usable_gpu):
     nox.options.parallel = min(len(CPU_CELLS), os.cpu_count() or 1)
-if not _nox.parallel_worker and (nox.options.parallel or _nox.parallel):
+if nox.options.parallel or NOX_FLAGS.parallel:
     together.gather()
 
 
@@ -70,8 +68,8 @@ def gpu(session: nox.Session, cell: str) -> None:
     with launch.requested(session) as request:
         request.cell("GPU")  # a flag that no GPU takes is an error, and not a skip
         if not request.emulate and (absence := gpus.why_absent()):
-            first = session.parallel or cell == TYPED.cells("GPU")[0].name or "gpu" not in _named
-            reason = f"{absence} {gpus.DRIVER_HELP}" if first else "No GPU."
+            told_already = "gpu" in NOX_FLAGS.sessions and cell != TYPED.cells("GPU")[0].name
+            reason = "No GPU." if told_already else f"{absence} {gpus.DRIVER_HELP}"
             if request.require_gpu:
                 raise MachineError(reason)
             session.skip(reason.removesuffix("."))

@@ -1,5 +1,7 @@
 """Comparing two runs, and the reports. Most of these tests write results of their own."""
 
+import os
+import pty
 import re
 from xml.etree import ElementTree
 
@@ -145,6 +147,19 @@ def test_the_summary_has_one_row_for_a_cause_that_ops_share():
     cases = [known, known, replace(known, op="add")]
     summary = markdown.summary([Results(cell="cpu-fp32-new", environment=CPU, cases=cases)])
     assert "| add, op | defect | It rounds. | 3 |" in summary
+
+
+def test_on_a_terminal_progress_is_drawn_as_text_and_then_erased(monkeypatch):
+    screen, line = pty.openpty()
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(os, "dup", lambda _: line)
+    with terminal.Progress("[red]cell") as progress:
+        progress.total = 2
+        progress.advance("passed")
+    drawn = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    assert re.search(r"\[red\]cell \[\d+ s\] 1/2: 1 passed", drawn), drawn
+    assert drawn.endswith("\x1b[2K")
 
 
 def test_progress_tells_the_time_left():

@@ -13,7 +13,7 @@ from common.core.errors import MachineError, UsageError
 from common.core.frontend import LEGACY
 from common.sessions import environments, gpu
 from common.sessions.builds import Build
-from common.sessions.request import Request
+from common.sessions.request import NoxFlags, Request
 
 # A fault for each op that is larger than the f16 bound, and a case that shows it.
 GPU_FAULTS = {
@@ -50,6 +50,23 @@ def emulator():
 )
 def test_flags_choose_the_cells(typed, cells):
     assert [cell.name[4:] for cell in Request.parse(typed.split()).cells("CPU")] == cells.split()
+
+
+@pytest.mark.parametrize(
+    ("typed", "variable", "sessions", "parallel"),
+    [
+        ("-f noxfile.py -v", "", "precommit", False),
+        ("--sessions lint nightly --no-color", "gpu", "lint nightly", False),
+        ("-Rs gpu", "", "gpu", False),
+        ("--session=gpu -j2", "", "gpu", True),
+        ("", "lint,tests", "lint tests", False),
+        ("-k legacy --parallel auto", "", "", True),
+    ],
+)
+def test_noxs_own_flags_are_read_as_it_reads_them(monkeypatch, typed, variable, sessions, parallel):
+    monkeypatch.setenv("NOXSESSION", variable)
+    monkeypatch.delenv("NOX_PARALLEL", raising=False)
+    assert NoxFlags.parse(typed.split(), "precommit") == NoxFlags(set(sessions.split()), parallel)
 
 
 def test_a_build_is_a_release_a_wheel_or_a_folder(tmp_path):

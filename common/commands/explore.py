@@ -82,11 +82,9 @@ def _explore(
         with drawing.guarded_cases(package, timeout) as cases:
             for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1
-                progress.clear()
-                _report(find, cell, args)
-                if args.ignore_known and (causes := find.recorded):
-                    say(f"  recorded as: {', '.join(cause.name for cause in causes)}")
-                    rediscovered |= {cause.name for cause in causes}
+                rediscovered |= {cause.name for cause in find.recorded}
+                with progress.paused():
+                    _report(find, cell, args)
     seconds = time.monotonic() - started
     say(
         f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
@@ -119,3 +117,5 @@ def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     say(f"  saved: {saved}", f"  for the cases.py of {find.case.op}:")
     shown = code.splitlines() if len(code) < 2000 else [f"see {saved}/case.txt"]
     say(*(f"    {line}" for line in shown))
+    if args.ignore_known and find.recorded:
+        say(f"  recorded as: {', '.join(cause.name for cause in find.recorded)}")

@@ -62,15 +62,15 @@ def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Nam
         )
         try:
             for find in search.finds(seed, args.minutes * 60, args.cases and math.ceil(args.cases)):
-                progress.clear()
-                _report(find, cell, args)
+                with progress.paused():
+                    _report(find, cell, args)
         except StageFailedError as failure:
             raise BuildError(f"An op's package failed while a graph was grown: {failure}") from None
         finally:  # a long run that is cut short still has its figures
-            progress.clear()
-            _summarise(search, time.monotonic() - started, _cpu_seconds() - cpu_before)
-            if args.ignore_known:
-                _say_rediscovered(aside, search.rediscovered)
+            with progress.paused():
+                _summarise(search, time.monotonic() - started, _cpu_seconds() - cpu_before)
+                if args.ignore_known:
+                    _say_rediscovered(aside, search.rediscovered)
     return Exit.BUILD if broken else Exit.FAILED if search.counts["found"] else Exit.PASSED
 
 

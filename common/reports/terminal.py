@@ -1,5 +1,6 @@
 """What a run prints: progress, failures, and the op × cell table."""
 
+import contextlib
 import os
 import re
 import sys
@@ -7,14 +8,18 @@ import textwrap
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
 
 from common.core.handover import RUN_FOLDER
 from common.core.results import Results
 from common.core.text import one_line
 from common.core.verdict import STATUSES, Verdict
 from common.reports.model_check import ModelCheck
+
+if TYPE_CHECKING:  # rich is slow to import, and a log needs none of it
+    from rich.live import Live
 
 WIDTH = 100
 FEW_OPS = 20  # a table of more lists only those that need a look
@@ -232,52 +237,77 @@ def time_left(done: int, total: int, seconds: float) -> str:
 
 
 class Progress:
-    """One line that is redrawn on a terminal, and repeated now and then in a log."""
+    """A bar that rich draws on a terminal, or a line that is repeated now and then in a log."""
 
     def __init__(self, title: str, waiting: str = "collecting, and building references") -> None:
         self.total = 0
-        self._first = 0.0  # when the first case ended; the start-up before it is not repeated
         self._title, self._waiting = title, waiting
         self._counts: Counter[str] = Counter()
-        self._stop = threading.Event()
+        self._first = 0.0  # when the first case ended; the start-up before it is not repeated
+        self._live: Live | None = None
 
     def __enter__(self) -> "Progress":
+        self._started, self._closing = time.monotonic(), contextlib.ExitStack()
         # A descriptor of its own, since pytest redirects the standard ones while a test runs.
-        self._stream = os.fdopen(os.dup(2), "w")
-        self._started = time.monotonic()
-        self._stop.clear()
-        self._thread = threading.Thread(target=self._draw, daemon=True)
-        self._thread.start()
+        stream = self._closing.enter_context(os.fdopen(os.dup(2), "w"))
+        if stream.isatty():
+            self._live = self._closing.enter_context(self._bar(stream))
+        else:
+            stop = threading.Event()
+            thread = threading.Thread(target=self._log, args=[stream, stop], daemon=True)
+            thread.start()
+            self._closing.callback(thread.join)
+            self._closing.callback(stop.set)
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop.set()
-        self._thread.join()
-        self.clear()
-        self._stream.close()
+        self._closing.close()
 
     def advance(self, status: str) -> None:
         self._first = self._first or time.monotonic()
         self._counts[status] += 1
 
-    def clear(self) -> None:
-        if self._stream.isatty():
-            print("\r\x1b[K", end="", file=self._stream, flush=True)
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Takes the bar away while something else is printed."""
+        if self._live:
+            self._live.stop()
+        yield
+        if self._live:
+            self._live.start()
 
-    def _draw(self) -> None:
-        live, shared = self._stream.isatty(), os.environ.get(RUN_FOLDER)
-        while not self._stop.wait(0.2 if live else 5):
-            counts = self._counts.copy()
-            state = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
-            done = f"{counts.total()}{f'/{self.total}' if self.total else ''}: {state}"
-            seconds = time.monotonic() - self._started
-            left = time_left(counts.total(), self.total, time.monotonic() - self._first)
-            line = f"{self._title} [{seconds:.0f} s] {done + left if counts else self._waiting}"
-            if live or not shared:
-                self.clear()
-                print(line, end="" if live else "\n", file=self._stream, flush=True)
+    def _line(self) -> str:
+        counts, now = self._counts.copy(), time.monotonic()
+        state = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+        done = f"{counts.total()}{f'/{self.total}' if self.total else ''}: {state}"
+        done += time_left(counts.total(), self.total, now - self._first)
+        return f"{self._title} [{now - self._started:.0f} s] {done if counts else self._waiting}"
+
+    def _bar(self, stream: TextIO) -> "Live":
+        from rich.console import Console
+        from rich.live import Live
+        from rich.progress_bar import ProgressBar
+        from rich.table import Table
+        from rich.text import Text
+
+        def drawn() -> Table:
+            row = Table.grid(padding=(0, 1))
+            bar = ProgressBar(self.total or None, self._counts.copy().total(), width=12)
+            row.add_row(bar, Text(self._line(), no_wrap=True, overflow="ellipsis"))
+            return row
+
+        return Live(
+            console=Console(file=stream), get_renderable=drawn, transient=True,
+            redirect_stdout=False, redirect_stderr=False,
+        )  # fmt: skip
+
+    def _log(self, stream: TextIO, stop: threading.Event) -> None:
+        shared = os.environ.get(RUN_FOLDER)
+        while not stop.wait(5):
+            if not shared:
+                print(self._line(), file=stream, flush=True)
             elif Path(shared, "progress").exists():  # Nox holds a session's output back
                 with Path(shared, "progress").open("a") as file:
-                    print(line, file=file)
+                    print(self._line(), file=file)
             else:  # Nox previews the line on its terminal; when it prints it later, it is erased
-                print(line, end="\n\x1b[A\x1b[K", file=self._stream, flush=True)
+                print(self._line(), end="\n\x1b[A\x1b[K", file=stream, flush=True)

@@ -14,7 +14,7 @@ from common.core.errors import Exit, InternalError, MachineError, UsageError
 from common.core.text import one_line
 from common.sessions import halving, launch, releases
 from common.sessions.releases import Release
-from common.sessions.request import Request
+from common.sessions.request import Request, parse_known
 
 USAGE = (
     "Name a failure's folder or a case, and then two releases or a folder of wheels: "
@@ -66,14 +66,7 @@ def run(request: Request) -> None:
 
 
 def _parse(typed: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-    parser.add_argument("--every", action="store_true")
-    parser.add_argument("--seed")
-    parser.add_argument("--timeout")
-    try:
-        args, words = parser.parse_known_args(typed)
-    except argparse.ArgumentError as error:
-        raise UsageError(f"{error}.") from None
+    args, words = parse_known(typed, ["--seed", "--timeout"], ["--every"])
     for flag in (word for word in words if word.startswith("-")):
         raise UsageError(
             f"bisect has no {flag}. It takes a cell's flags, --every, --seed and --timeout."

@@ -1,6 +1,7 @@
-"""The arguments after `--` that choose an environment. The rest go to the command line."""
+"""What was typed: Nox's own flags, and those after `--` that choose an environment."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,42 @@ from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.frontend import FRONTENDS
 from common.core.precision import PRECISIONS
+
+
+@dataclass(frozen=True)
+class NoxFlags:
+    """Nox does not tell a noxfile these, so they are read again, as its manual spells them."""
+
+    sessions: set[str]  # those that are named, and not those that -k or -t finds
+    parallel: bool  # whether a number of jobs is given
+
+    @classmethod
+    def parse(cls, typed: Sequence[str], default_session: str) -> "NoxFlags":
+        parser = argparse.ArgumentParser(add_help=False)
+        parser.add_argument("-s", "-e", "--sessions", "--session", nargs="*")
+        parser.add_argument("-k", "--keywords", "-t", "--tags", nargs="*")
+        parser.add_argument("-j", "--parallel", default=os.environ.get("NOX_PARALLEL"))
+        parser.add_argument("-r", "-R", "-v", "-x", action="store_true")  # as in `-vs lint`
+        flags, _ = parser.parse_known_args(typed)
+        named = flags.sessions or list(filter(None, os.environ.get("NOXSESSION", "").split(",")))
+        return cls(
+            set(named or ([] if flags.keywords else [default_session])), bool(flags.parallel)
+        )
+
+
+def parse_known(
+    typed: Sequence[str], options: Sequence[str], switches: Sequence[str]
+) -> tuple[argparse.Namespace, list[str]]:
+    """These flags, of which an option takes a value, and the words that are left."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    for option in options:
+        parser.add_argument(option)
+    for switch in switches:
+        parser.add_argument(switch, action="store_true")
+    try:
+        return parser.parse_known_args(typed)
+    except argparse.ArgumentError as error:
+        raise UsageError(f"{error}.") from None
 
 
 @dataclass(frozen=True)
@@ -19,19 +56,12 @@ class Request:
     openvino: str | None
     emulate: bool
     require_gpu: bool
-    rest: list[str]
+    rest: list[str]  # for the command line
 
     @classmethod
     def parse(cls, typed: Sequence[str]) -> "Request":
-        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-        for option in ("--device", "--precision", "--frontend", "--isa", "--openvino"):
-            parser.add_argument(option)
-        for option in ("--emulate", "--require-gpu"):
-            parser.add_argument(option, action="store_true")
-        try:
-            ours, rest = parser.parse_known_args(typed)
-        except argparse.ArgumentError as error:
-            raise UsageError(f"{error}.") from None
+        options = ["--device", "--precision", "--frontend", "--isa", "--openvino"]
+        ours, rest = parse_known(typed, options, ["--emulate", "--require-gpu"])
         request = cls(**vars(ours), rest=rest)
         frontend = request.cell().frontend
         if frontend.last_release and request.openvino is not None:

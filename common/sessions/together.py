@@ -9,25 +9,30 @@ import tempfile
 import threading
 import time
 from pathlib import Path
+from typing import BinaryIO
 
 from common.core.handover import RUN_FOLDER
 from common.core.text import one_line
 
 
 def gather() -> None:
-    """Call in the Nox process that the user started, before any cell runs."""
+    """Call before any cell runs. The Nox processes of the cells inherit the first one's folder."""
+    if RUN_FOLDER in os.environ:
+        return
     folder = Path(tempfile.mkdtemp(prefix="layercheck-run-"))
     os.environ[RUN_FOLDER] = str(folder)
     atexit.register(_finish, folder)
     if not sys.stdout.isatty():  # on a terminal, Nox shows each session's last line itself
         (folder / "progress").touch()
-        threading.Thread(target=_relay, args=[folder / "progress"], daemon=True).start()
+        progress = (folder / "progress").open("rb", buffering=0)
+        threading.Thread(target=_relay, args=[progress], daemon=True).start()
+        atexit.register(lambda: os.write(2, progress.read()))  # what came after its last look
 
 
 def announce(text: str) -> None:
     """Says something that should be seen before the session ends."""
     progress = Path(os.environ.get(RUN_FOLDER, os.devnull), "progress")
-    if progress.exists() and "--parallel-worker" in sys.argv:
+    if progress.exists():
         with progress.open("a") as file:
             print(one_line(text), file=file)
     else:
@@ -47,12 +52,10 @@ def expect(cell_name: str) -> None:
         Path(folder, cell_name, "results.json").touch()
 
 
-def _relay(progress: Path) -> None:
-    with progress.open() as file:
-        while True:
-            if text := file.read():
-                os.write(2, text.encode())
-            time.sleep(0.2)
+def _relay(progress: BinaryIO) -> None:
+    while True:
+        os.write(2, progress.read())
+        time.sleep(0.2)
 
 
 def _finish(folder: Path) -> None:

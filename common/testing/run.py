@@ -44,8 +44,8 @@ class _Watcher:
         text = str(warning_message.message)
         if issubclass(warning_message.category, LayerTestWarning) and text not in self._warned:
             self._warned.add(text)
-            self.progress.clear()
-            note(f"warning: {text}")
+            with self.progress.paused():
+                note(f"warning: {text}")
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         if excinfo.type is KeyboardInterrupt:  # pytest stops itself with subclasses of it
