@@ -64,9 +64,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         entries = [entry(number) for number in range(ENTRIES)]
         runs = [run(cell.name, VERDICTS // args.cells, entries) for cell in ALL_CELLS[: args.cells]]
-        sources, page = html.Sources(runs, entries, timed(Path(scratch))), Path(scratch, "r.html")
+        timings_found, page = timed(Path(scratch)), Path(scratch, "r.html")
         started = time.monotonic()
-        page.write_text(html.render(sources), encoding="utf-8")
+        page.write_text(html.render(runs, entries, timings_found), encoding="utf-8")
         print(f"write: {time.monotonic() - started:.1f} s, {page.stat().st_size / 1e6:.0f} MB")
         browser = playwright.chromium.launch(executable_path=program)
         times = measure(browser, page, args.rounds)

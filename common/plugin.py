@@ -109,7 +109,8 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     if config.getoption(OPTION):
         settings = Settings.of(config)
         items[:] = selection.choose(items, settings)
-        # Side by side, the two precisions then meet in the middle, and each finds the other's work.
+        # FP32 starts at the front of the list and FP16 at the back. Run side by side, each then
+        # finds the conversions that the other has already cached for its second half.
         if settings.build_key and settings.cells[0].precision.compressed:
             items.reverse()
 

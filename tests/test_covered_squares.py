@@ -27,7 +27,7 @@ def passing(release="2026.4.1", cell="cpu-fp32-new"):
 @pytest.fixture(scope="module")
 def covered():
     runs = [passing(), passing("2026.5.1"), passing(cell="cpu-fp32-legacy")]
-    page = html.render(html.Sources(runs, recorded.load(ROOT / "ops", pytest.fail)))
+    page = html.render(runs, recorded.load(ROOT / "ops", pytest.fail))
     data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page, re.DOTALL)[1])
     return [{op: dict(rows[0]["covered"]) for op, rows, _ in c["support"]} for c in data["cells"]]
 

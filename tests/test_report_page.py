@@ -183,7 +183,7 @@ def test_the_extension_is_called_needed_only_where_it_helps():
 def test_a_fixed_case_is_reported_after_its_entry_has_been_removed():
     fixed = case("a", "b", fault="rounds", status="fixed", findings=())
     run = Results(cell=NEW, environment=CPU, cases=[fixed])
-    assert "The cause of rounds." in html.render(html.Sources([run]))
+    assert "The cause of rounds." in html.render([run])
 
 
 def test_it_opens_with_what_is_red_and_then_tells_five_outcomes_apart(page, visit):

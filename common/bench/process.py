@@ -18,14 +18,14 @@ from common.testing.settings import Settings
 
 
 @dataclass
-class Timed:
+class BenchLog:
     by_id: dict[str, Measurement] = field(default_factory=dict)
     tests: dict[str, str] = field(default_factory=dict)  # id → the test that times OpenVINO
     trouble: str = ""  # what pytest said of an error that no measurement accounts for
 
 
-def run(root: Path, arguments: list[str], settings: Settings, title: str) -> Timed:
-    measured = Timed()
+def run(root: Path, arguments: list[str], settings: Settings, title: str) -> BenchLog:
+    measured = BenchLog()
     with tempfile.TemporaryDirectory(prefix="layercheck-") as scratch:
         log, output = Path(scratch, "measurements"), Path(scratch, "output")
         log.touch()
@@ -62,7 +62,7 @@ def run(root: Path, arguments: list[str], settings: Settings, title: str) -> Tim
     return measured
 
 
-def _add(measured: Timed, line: bytes, progress: Progress) -> None:
+def _add(measured: BenchLog, line: bytes, progress: Progress) -> None:
     test, found = msgspec.json.decode(line, type=tuple[str, Measurement])
     if earlier := measured.by_id.get(found.id):
         found = msgspec.structs.replace(found, timings=earlier.timings | found.timings)

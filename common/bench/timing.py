@@ -2,6 +2,7 @@
 
 import itertools
 import time
+import timeit
 from collections.abc import Callable
 from typing import Any
 
@@ -26,7 +27,7 @@ def time_blocks(
         nonlocal call
         if benchmark.enabled and next(rounds) % calls == 0:
             if control:
-                controls.append(_fastest(control, _warm_up(control)))
+                controls.append(min(timeit.repeat(control, number=1, repeat=_warm_up(control))))
             call = new_call()
             _warm_up(call)
 
@@ -61,12 +62,3 @@ def _wait_for_quiet() -> None:
         time.sleep(0.01)
         if time.process_time() - used < 0.002:
             return
-
-
-def _fastest(call: Call, calls: int) -> float:
-    times = []
-    for _ in range(calls):
-        started = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - started)
-    return min(times)

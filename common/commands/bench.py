@@ -100,7 +100,7 @@ def _arguments(targets: list[Target], args: argparse.Namespace, folder: Path) ->
 
 
 def _changes(
-    before: BenchResults, measured: process.Timed, root: Path, settings: Settings
+    before: BenchResults, measured: process.BenchLog, root: Path, settings: Settings
 ) -> dict[str, baseline.Change | None]:
     """A workload that seems to have moved is measured again, and judged on all its runs."""
     old = {found.id: found for found in before.measurements}

@@ -75,7 +75,8 @@ def _other_answer(before: Verdict, after: Verdict) -> Finding | None:
 def _same_answer(old: Finding, new: Finding) -> bool:
     if old.answer and new.answer:
         return old.answer == new.answer
-    # A wrong shape or type has no digest, and nor have older results. Their words differ from ours.
+    # A wrong shape or type has no digest, so its words are compared. If only one side has a
+    # digest, the other is from a release that worded it differently, and nothing can be told.
     return bool(old.answer or new.answer) or (old.message, old.detail) == (new.message, new.detail)
 
 

@@ -2,7 +2,6 @@
 
 import importlib.metadata
 import tempfile
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,25 +16,25 @@ from common.engines.pipeline import Pipeline
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
 from common.known.entries import KnownFailure, load_under
-from common.reports.terminal import say
+from common.reports.terminal import say, wrap
 from common.targets.workspace import covered_ops
 
 NOT_COVERED = "not_covered.toml"
 
 
-class _Gap(msgspec.Struct, forbid_unknown_fields=True):
+class _Reason(msgspec.Struct, forbid_unknown_fields=True):
     ops: list[str]
     reason: str
 
 
-class _Gaps(msgspec.Struct, forbid_unknown_fields=True):
+class _NotCoveredFile(msgspec.Struct, forbid_unknown_fields=True):
     schema: int = SCHEMA
-    gap: list[_Gap] = []
+    gap: list[_Reason] = []
 
 
 def show(ops_folder: Path) -> None:
     path = ops_folder / NOT_COVERED
-    gaps = read_toml(path, _Gaps).gap if path.exists() else []
+    gaps = read_toml(path, _NotCoveredFile).gap if path.exists() else []
     with Pipeline() as pipeline:
         pipeline.machine(Cell())  # refuses an OpenVINO that is missing or too old
     try:
@@ -63,8 +62,7 @@ def show(ops_folder: Path) -> None:
 
 def _list(ops: Iterable[str], remark: str) -> None:
     if names := " ".join(sorted(ops)):
-        for text, indent in ((names, "  "), (remark, "    ")):
-            say(*textwrap.wrap(text, 100, initial_indent=indent, subsequent_indent=indent))
+        say(*wrap(names, "  ", "  "), *wrap(remark, "    ", "    "))
 
 
 def _holds_here(entry: KnownFailure) -> bool:

@@ -1,7 +1,6 @@
 """`layercheck explore`: search each op for disagreements, and save the smallest of each kind."""
 
 import argparse
-import os
 import random
 import time
 import traceback
@@ -19,7 +18,7 @@ from common.explore import drawing, snippet
 from common.explore.search import CaseSearch, Find
 from common.known import entries
 from common.reports import failure_folder, saved_folders
-from common.reports.terminal import Progress, failure_lines, note, say
+from common.reports.terminal import Progress, failure_lines, note, rediscovery, say
 from common.targets import retired, undeclared
 from common.targets.package import Package
 from common.targets.workspace import Target
@@ -93,11 +92,7 @@ def _explore(
     if args.ignore_known:
         live = (entry for entry in own if entry.holds_in(cell, environment))
         wrong = {e.name for e in live if "compare" in e.stages or "crash" in e.checks}
-        missed = (
-            f" Missed: {', '.join(sorted(wrong - rediscovered))}." if wrong - rediscovered else ""
-        )
-        count = f"{len(wrong & rediscovered)} of {len(wrong)}"
-        say(f"Rediscovered {count} recorded wrong answers and crashes.{missed}")
+        say(rediscovery(len(wrong), wrong - rediscovered, "wrong answers and crashes"))
     if search.invalid:
         raise BuildError(
             f"{target.folder / 'cases.py'} drew {len(search.invalid)} cases that TensorFlow did "
@@ -109,8 +104,7 @@ def _explore(
 def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
     code = snippet.source(find.case)
     files = {**failure_folder.pack(find.outcome, find.verdict), "case.txt": code.encode()}
-    folder = args.out / cell.name
-    saved = os.path.relpath(folder / saved_folders.write(folder, find.case.id, files, "explore"))
+    saved = saved_folders.write_find(args.out / cell.name, find.case.id, files)
     say("", *failure_lines(find.verdict, cell.name))
     if find.intermittent:
         say("  INTERMITTENT: it did not fail when run again")

@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import math
-import os
 import textwrap
 import time
 from collections import defaultdict
@@ -19,9 +18,9 @@ from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import FindObstacle, Member, Setting
 from common.explore.graphs.search import CALLS, GraphFind, GraphSearch
-from common.known.entries import KnownFailure, load_under
+from common.known.entries import load_under
 from common.reports import failure_folder, saved_folders
-from common.reports.terminal import Progress, failure_lines, note, say
+from common.reports.terminal import Progress, failure_lines, note, rediscovery, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
 from common.testing.settings import Settings
 
@@ -70,7 +69,9 @@ def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Nam
             with progress.paused():
                 _summarise(search, time.monotonic() - started, _cpu_seconds() - cpu_before)
                 if args.ignore_known:
-                    _say_rediscovered(aside, search.rediscovered)
+                    wrong = [entry for entry in aside if "compare" in entry.stages]
+                    missed = [entry.name for entry in wrong if entry not in search.rediscovered]
+                    say(rediscovery(len(wrong), missed, "wrong answers of ops in company"))
     return Exit.BUILD if broken else Exit.FAILED if search.counts["found"] else Exit.PASSED
 
 
@@ -100,11 +101,10 @@ def _members(
 
 
 def _report(find: GraphFind, cell: Cell, args: argparse.Namespace) -> None:
-    outcome, folder = find.failure.outcome, args.out / cell.name
+    outcome = find.failure.outcome
     files = failure_folder.pack(outcome, outcome.verdict)
     files |= {name: text.encode() for name, text in find.files.items()}
-    place = saved_folders.write(folder, outcome.verdict.id, files, "explore")
-    saved = os.path.relpath(folder / place)
+    saved = saved_folders.write_find(args.out / cell.name, outcome.verdict.id, files)
     say("", *failure_lines(outcome.verdict, cell.name))
     if find.recorded:
         say(f"  recorded as: {', '.join(entry.name for entry in find.recorded)}")
@@ -132,14 +132,6 @@ def _summarise(search: GraphSearch, seconds: float, cpu_seconds: float) -> None:
     unused = sorted(ops - search.used)
     listed = f" Not drawn: {', '.join(unused)}." if 0 < len(unused) <= MOST_LISTED else ""
     say(f"They held {len(ops) - len(unused)} of the {len(ops)} ops.{listed}")
-
-
-def _say_rediscovered(aside: Sequence[KnownFailure], found: Sequence[KnownFailure]) -> None:
-    wrong = [entry for entry in aside if "compare" in entry.stages]
-    missed = sorted(entry.name for entry in wrong if entry not in found)
-    count = f"{len(wrong) - len(missed)} of {len(wrong)}"
-    listed = f" Missed: {', '.join(missed)}." if missed else ""
-    say(f"Rediscovered {count} recorded wrong answers of ops in company.{listed}")
 
 
 def _cpu_seconds() -> float:

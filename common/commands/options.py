@@ -74,9 +74,13 @@ def add_result_folders(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", nargs="*", type=path, metavar="DIR", help="default: out")
 
 
+def if_present(folder: Path) -> list[Path]:
+    return [folder] if folder.exists() else []
+
+
 def result_files(folders: Sequence[Path]) -> list[Path]:
-    places = folders or [folder for folder in [path("out")] if folder.exists()]
-    if found := results.find(places):
+    """Raises if there are none."""
+    if found := results.find(folders):
         return found
     raise NothingSelectedError(
         f"There are no results in {', '.join(map(str, folders)) or 'out/'}. "

@@ -29,8 +29,8 @@ def for_targets(targets: list[Target], args: argparse.Namespace, cell: Cell) -> 
     workers = 2 if long_run and light and usable_cores() > 1 else 0
     root = targets[0].folder.parents[1]
     folders = [str(target.folder) for target in targets]
-    shipped = _needed_far_away(targets, root) if args.tx else []
-    arguments = [*folders, "--noconftest", *_common(args, workers, shipped)]
+    shipped = _folders_to_ship(targets, root) if args.tx else []
+    arguments = [*folders, "--noconftest", *_shared_arguments(args, workers, shipped)]
     return Plan(root, arguments, args.tier or "precommit")
 
 
@@ -48,7 +48,11 @@ def for_paths(paths: list[str], args: argparse.Namespace) -> Plan:
     shipped = sorted({file.relative_to(root).parts[0] for file in files}) if args.tx else []
     # These tests run TensorFlow themselves. In a worker, a crash there costs one test.
     neighbours = shlex.join(sorted({str(folder) for folder in folders}))  # which the files import
-    arguments = [*named, f"--override-ini=pythonpath={neighbours}", *_common(args, 1, shipped)]
+    arguments = [
+        *named,
+        f"--override-ini=pythonpath={neighbours}",
+        *_shared_arguments(args, 1, shipped),
+    ]
     return Plan(root, arguments, args.tier)
 
 
@@ -56,17 +60,18 @@ def file_of(path: str) -> Path:
     return Path(os.path.expanduser(path.partition("::")[0])).resolve()
 
 
-def command(cell: Cell) -> list[str]:
+def rerun_command(cell: Cell) -> list[str]:
     given = os.environ.get(handover.COMMAND)
     return list(json.loads(given)) if given else ["layercheck", "test", *cell.flags]
 
 
-def _needed_far_away(targets: list[Target], root: Path) -> list[str]:
+def _folders_to_ship(targets: list[Target], root: Path) -> list[str]:
+    """The top-level folders that hold these targets' files, for a remote worker."""
     files = {file for target in targets for file in inputs.of(target).files}
     return sorted({file.relative_to(root).parts[0] for file in files if file.is_relative_to(root)})
 
 
-def _common(args: argparse.Namespace, workers: int, shipped: list[str]) -> list[str]:
+def _shared_arguments(args: argparse.Namespace, workers: int, shipped: list[str]) -> list[str]:
     arguments = [f"-k={args.keyword}"] if args.keyword else []
     arguments.append("--max-worker-restart=1000")
     if not args.tx:

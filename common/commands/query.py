@@ -66,7 +66,7 @@ def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
 
 
 def _answer(targets: list[Target], entries: list[recorded.Recorded], out: Path) -> None:
-    places = [out] if out.exists() else []
+    places = options.if_present(out)
     try:
         runs = results.read(results.find(places))
         timed = {target.op: timings.find(places, target.op) for target in targets}

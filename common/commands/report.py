@@ -18,13 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    folders = args.folders or [folder for folder in [args.out] if folder.exists()]
+    folders = args.folders or options.if_present(args.out)
     timed, models = timings.find(folders), model_checks.find(folders)
     files = results.find(folders) if timed or models else options.result_files(folders)
     runs = results.read(files)
     entries = recorded.load(find_ops_folder(), lambda error: note(f"warning: {error}"))
     pages = {
-        "report.html": html.render(html.Sources(runs, entries, timed, models)).encode(),
+        "report.html": html.render(runs, entries, timed, models).encode(),
         "summary.md": markdown.summary(runs, models).encode(),
         results.JUNIT: junit(runs, models, all_shards=True),
     }
@@ -34,9 +34,7 @@ def run(args: argparse.Namespace) -> Exit:
     for path, page in placed.items():
         write_atomically(path, page)
         say(f"Wrote {os.path.relpath(path)}")
-    for line in model_lines(models):
-        say(line)
-    say(f"layercheck: {state(runs, models)}")
+    say(*model_lines(models), f"layercheck: {state(runs, models)}")
     lacking = [run for run in runs if run.lacks_shards]
     for run in lacking:
         note(

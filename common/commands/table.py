@@ -12,14 +12,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    places = args.folders or [folder for folder in [options.path("out")] if folder.exists()]
-    models = model_checks.find(places)
-    runs = results.read(results.find(places) if models else options.result_files(args.folders))
+    folders = args.folders or options.if_present(options.path("out"))
+    models = model_checks.find(folders)
+    runs = results.read(results.find(folders) if models else options.result_files(folders))
     if runs:
         terminal.show_table(terminal.matrix(runs))
-    for line in terminal.model_lines(models):
-        terminal.say(line)
     made = sorted(date for run in runs for date in terminal.dates(run))
     oldest = f" The oldest run was made {made[0]}." if made else ""
-    terminal.say(f"\nlayercheck: {terminal.state(runs, models)}.{oldest}")
+    terminal.say(
+        *terminal.model_lines(models), f"\nlayercheck: {terminal.state(runs, models)}.{oldest}"
+    )
     return Exit.PASSED

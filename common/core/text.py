@@ -1,4 +1,4 @@
-"""Other people's text, made safe to show."""
+"""Text for people: other people's made safe to show, and counts."""
 
 import re
 
@@ -11,3 +11,7 @@ def one_line(text: str) -> str:
     if text.isprintable():  # nearly always, and ten times as quick
         return text
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

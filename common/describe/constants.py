@@ -4,6 +4,7 @@ import numpy as np
 
 from common.core.tensors import Array, Shape
 from common.describe.fields import require
+from common.describe.shapes import broadcast
 
 
 def spread(x: Shape, way: str) -> Shape:
@@ -32,6 +33,5 @@ def on_grid(x: Array, parts: int) -> Array:
 
 def require_reduced_fits(x: Array, axis: Array, keepdims: bool) -> None:
     """A reduction of `x` must broadcast against it. Without keepdims, that takes equal sizes."""
-    left = np.delete(x.shape, axis).tolist()
-    pairs = zip(left[::-1], x.shape[::-1], strict=False)
-    require(keepdims or all(a == b or 1 in (a, b) for a, b in pairs))
+    if not keepdims:
+        broadcast(x.shape, tuple(np.delete(x.shape, axis).tolist()))

@@ -44,15 +44,16 @@ class Gaps:
             for option in options:
                 having = (choices for choices in self.covered if choices[name] == option)
                 if not any(matters(self.recipe, choices, name) for choices in having):
-                    yield from self._first(self._near({name: option}), telling=name)
+                    yield from self._first(self._near({name: option}), must_matter=name)
         shapes = [choices["shape"] for choices in self.covered if 0 not in choices["shape"]]
         if not any(size >= WIDE for shape in shapes for size in shape):
             yield from self._first(self._widened())
 
-    def _first(self, candidates: Iterable[Choices], telling: str | None = None) -> list[Case]:
+    def _first(self, candidates: Iterable[Choices], must_matter: str = "") -> list[Case]:
+        """The first valid one, if any. `must_matter` names a choice that has to do something."""
         for choices in candidates:
             with contextlib.suppress(InvalidChoicesError):
-                if not telling or matters(self.recipe, choices, telling):
+                if not must_matter or matters(self.recipe, choices, must_matter):
                     case = self.make(choices)
                     self.covered.append(choices)
                     return [case]

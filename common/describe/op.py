@@ -29,7 +29,7 @@ GPU_CASES = 2  # the usual case, and one with other options
 
 @dataclass(frozen=True)
 class _Operands:
-    """Draws those of one set of choices."""
+    """Draws the operands that one set of choices stands for."""
 
     recipe: Recipe
     choices: Choices
@@ -43,7 +43,7 @@ class _Operands:
 
 
 def choices_of(case: Case) -> Choices:
-    """Those that it was derived from. A case that is written out has none."""
+    """The choices that a case was derived from. One that is written out has none."""
     return case.operands.choices if isinstance(case.operands, _Operands) else {}
 
 
@@ -77,7 +77,7 @@ class Op:
 
     @functools.cached_property
     def own_options(self) -> dict[str, Sequence[Any]]:
-        """Of the choices that are special to this op."""
+        """The options of each choice that this op's fields define."""
         options = {}
         for name, field in self.recipe.fields.items():
             if not isinstance(field, Tensor):
@@ -88,15 +88,15 @@ class Op:
 
     @functools.cached_property
     def options(self) -> dict[str, Sequence[Any]]:
-        """Of the choices that may stray from the usual, to make a case valid."""
+        """The options of each choice that a sweep may change, to make a case valid."""
         tensor = self.recipe.tensor
         return {"dtype": tensor.dtypes[:1], "shape": tensor.all_shapes(), **self.own_options}
 
     @property
     def everyday_values(self) -> list[str]:
         """The kinds of data that no type's edge is near."""
-        moved = not self.rounding and self.recipe.tensor.dtypes[0] in FLOATS
-        return ["ordinary", "ties", "fractions"] if moved else ["ordinary", "ties"]
+        exact_floats = not self.rounding and self.recipe.tensor.dtypes[0] in FLOATS
+        return ["ordinary", "ties", "fractions"] if exact_floats else ["ordinary", "ties"]
 
     def cases(self) -> list[Case]:
         options = self.options | {name: [usual] for name, usual in USUAL.items()}
@@ -112,7 +112,7 @@ class Op:
         )
 
     def _completed(self, quick: list[Case], usual: Case) -> list[Case]:
-        """With what these leave untested, such as an option that does nothing in any of them."""
+        """These cases, and more for what they leave untested, such as an option that is idle."""
         # One that tests another type or an edge may fail for that, and so covers nothing.
         plain = [
             choices

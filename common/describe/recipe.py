@@ -71,25 +71,18 @@ class Recipe:
                 given[name] = _axes(field, name, choices)
             else:
                 given[name] = field.value(choices[name])
-        unseen = {
+        for_derive_only = {
             n for n, f in self.fields.items() if isinstance(f, Choice) and type(f) is not OneOf
         }
         derived = self._derive(given, choices, rng_for("derive")) if self.derive else {}
         idle = derived.pop(IDLE, ())
-        everything = {name: x for name, x in given.items() if name not in unseen} | derived
-        return Drawn(
-            {
-                n: np.asarray(x)
-                for n, x in everything.items()
-                if isinstance(x, np.ndarray | np.generic)
-            },
-            {
-                n: x
-                for n, x in everything.items()
-                if not isinstance(x, np.ndarray | np.generic | None)
-            },
-            idle,
-        )
+        operands, attrs = {}, {}
+        for name, x in ({n: given[n] for n in given if n not in for_derive_only} | derived).items():
+            if isinstance(x, np.ndarray | np.generic):
+                operands[name] = np.asarray(x)
+            elif x is not None:
+                attrs[name] = x
+        return Drawn(operands, attrs, idle)
 
     def later_runs(self, choices: Choices, seed: int, const: Collection[str]) -> list[Arrays]:
         """Operands for two more runs of the first one's graph: a larger, and then another shape."""

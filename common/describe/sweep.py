@@ -33,12 +33,13 @@ class Sweep:
         vary = vary or {}
         for attempt in range(TRIES):
             choices = dict(fixed)
-            for name in sorted((n for n in self.options if n not in fixed), key=self._shuffled):
+            left = [name for name in self.options if name not in fixed]
+            for name in sorted(left, key=lambda _: self._random.random()):
                 options = vary.get(name, self.options[name])
                 if self._random.random() < attempt / 8:
                     choices[name] = options[int(self._random.random() * len(options))]
                 elif name in vary:
-                    choices[name] = max(options, key=lambda o: self._news(name, o, choices))
+                    choices[name] = max(options, key=lambda o: self._novelty(name, o, choices))
                 else:
                     choices[name] = options[0]
             try:
@@ -65,10 +66,8 @@ class Sweep:
                     impossible.append(goal)
         return impossible
 
-    def _news(self, name: str, option: Any, chosen: Choices) -> tuple[bool, int]:
+    def _novelty(self, name: str, option: Any, chosen: Choices) -> tuple[bool, int]:
+        """Whether no case has this option yet, and how many new pairs it would make."""
         mark = (name, repr(option))
         pairs = (frozenset([mark, (other, repr(value))]) for other, value in chosen.items())
         return frozenset([mark]) not in self._seen, sum(pair not in self._seen for pair in pairs)
-
-    def _shuffled(self, name: str) -> float:
-        return self._random.random()

@@ -12,7 +12,7 @@ from common.describe.sweep import Options, Sweep
 
 LEAST_SWEEP = 16  # nightly cases of the usual type, for an op with few options
 
-# The kinds of data at the edges of each type, the most telling first.
+# The kinds of data at the edges of each type, the likeliest to show a fault first.
 AWKWARD = {
     "float32": ("specials", "extremes", "infinities"),
     "float16": ("extremes",),

@@ -5,11 +5,11 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import hypothesis
 import xxhash
 from hypothesis.errors import NoSuchExample
+from hypothesis.strategies import SearchStrategy
 
 from common.core.case import Case
 from common.core.cell import Cell
@@ -59,7 +59,9 @@ class CaseSearch:
     _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
     _first_runs: dict[bytes, Find] = field(default_factory=dict)  # of the cases with a new cause
 
-    def finds(self, strategy: Any, seed: int, seconds: float, cases: int | None) -> Iterator[Find]:
+    def finds(
+        self, strategy: SearchStrategy[Case], seed: int, seconds: float, cases: int | None
+    ) -> Iterator[Find]:
         simplest = hypothesis.find(
             strategy, lambda _: True, settings=_SETTINGS, random=random.Random(0)
         )
@@ -80,7 +82,7 @@ class CaseSearch:
                 return
 
     def _next_find(
-        self, strategy: Any, rng: random.Random, out_of_time: Callable[[], bool]
+        self, strategy: SearchStrategy[Case], rng: random.Random, out_of_time: Callable[[], bool]
     ) -> Case:
         wanted: tuple[str, ...] | None = None  # the first new finding, which shrinking must keep
         budget = SHRINK_BUDGET
@@ -94,14 +96,12 @@ class CaseSearch:
                 return False
             findings = self._unexplained(case)
             if wanted and fresh:
-                budget -= (
-                    CRASH_COST if any(f.check in ("crash", "timeout") for f in findings) else 1
-                )
+                crashed = any(found.check in ("crash", "timeout") for found in findings)
+                budget -= CRASH_COST if crashed else 1
             wanted = wanted or next((found.signature for found in findings), None)
             return any(found.signature == wanted for found in findings)
 
-        shrunk: Case = hypothesis.find(strategy, fails, settings=_SETTINGS, random=rng)
-        return shrunk
+        return hypothesis.find(strategy, fails, settings=_SETTINGS, random=rng)
 
     def _unexplained(self, case: Case) -> list[Finding]:
         """A case runs once, so Hypothesis sees one answer even for an intermittent fault."""

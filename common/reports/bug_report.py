@@ -64,10 +64,9 @@ def title(outcome: Outcome, finding: Finding) -> str:
     ops, symptom = _ops(outcome.reference.manifest, 5), _symptom(finding)
     start, end = f"[Bug]: TensorFlow {ops}", f": {symptom} on {outcome.cell.device_kind}"
     details = list(dict.fromkeys(_trigger(outcome, finding)))
-    while len(text := start + f" ({', '.join(details)})" * bool(details) + end) > MAX_TITLE:
-        if not details:
-            break
+    while details and len(f"{start} ({', '.join(details)}){end}") > MAX_TITLE:
         details.pop()
+    text = f"{start} ({', '.join(details)}){end}" if details else start + end
     return re.sub(r"[^\w.,:;=>^×'()\[\]+/-]+", " ", text).replace("](", "] (")  # no Markdown
 
 
@@ -86,18 +85,20 @@ def _trigger(outcome: Outcome, finding: Finding) -> Iterator[str]:
     """What sets the case apart, with what is likeliest to matter first."""
     reference, manifest = outcome.reference, outcome.reference.manifest
     operands, facts, source = reference.operands(), manifest.facts, manifest.source
-    yield from [manifest.dtype] if manifest.dtype else []
+    if manifest.dtype:
+        yield manifest.dtype
     yield from (f"{n} groups" for node in facts for n in node.attrs.get("groups", ()) if n != "1")
     if source and source.shapes in _SHAPES:
         yield _SHAPES[source.shapes]
-    if finding.stage == "infer" or run_of(finding) > 1:
-        yield from ["inferred repeatedly"] * (len(split_runs(reference.expected)) > 1)
-    yield from [outcome.cell.precision.name] if outcome.cell.precision.compressed else []
-    yield from ["bf16 inference"] if outcome.environment.precision_used == "bf16" else []
-    yield from (
-        [f"{outcome.cell.frontend} frontend"] if outcome.cell.frontend != Cell().frontend else []
-    )
-    yield from ["default attributes stripped"] * bool(source and source.stripped)
+    cell, several_runs = outcome.cell, len(split_runs(reference.expected)) > 1
+    marks = {
+        "inferred repeatedly": several_runs and (finding.stage == "infer" or run_of(finding) > 1),
+        cell.precision.name: cell.precision.compressed,
+        "bf16 inference": outcome.environment.precision_used == "bf16",
+        f"{cell.frontend} frontend": cell.frontend != Cell().frontend,
+        "default attributes stripped": source and source.stripped,
+    }
+    yield from (mark for mark, holds in marks.items() if holds)
     for array in (array for array in operands.values() if array.size > 3):
         words = traits_of(array).get("values", ())
         yield from (text for word, text in _ODD_VALUES.items() if word in words)

@@ -8,7 +8,7 @@ from common.core import layout
 from common.core.results import PackageOps, Results
 from common.core.verdict import Cause, Check, Verdict
 from common.reports.recorded import Recorded
-from common.reports.support import HARMS, NO_DTYPE, Outcome, worst_first
+from common.reports.support import HARMS, NO_DTYPE, Conduct, worst_first
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class Defect:
         )
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Conduct:
         return HARMS[self.checks[0]][0] if self.checks else "untested"
 
     @property
@@ -58,6 +58,7 @@ class Defects:
                 self._count(number, case)
         everything = (defect for named in self._named.values() for defect in named)
         self.ranked = sorted(everything, key=lambda defect: defect.rank)
+        self.numbers = {defect: number for number, defect in enumerate(self.ranked)}
 
     def of(self, case: Verdict) -> list[Defect]:
         return [self._find(cause, case.op) for cause in case.causes]

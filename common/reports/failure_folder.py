@@ -87,10 +87,8 @@ def _bounds(outcome: Outcome) -> Arrays:
     for name, expected in reference.expected.items():
         if not is_float(expected):
             continue
-        expectation, wide = (
-            Expectation.of(reference, name),
-            expected.real.astype(np.float64).ravel(),
-        )
+        expectation = Expectation.of(reference, name)
+        wide = expected.real.astype(np.float64).ravel()
         with np.errstate(all="ignore"):
             bound = expectation.bound(slice(None), wide, used)
             if bound is not None and expectation.truths is not None:

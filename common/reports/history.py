@@ -15,10 +15,8 @@ def updated(kept: Results, run: Results, is_obsolete: Callable[[Verdict], bool])
     cases = {}
     for new in run.cases:
         old = earlier.pop(new.id, None)
-        if old and _stays_red(old, new, same_data=kept.run_of(old).seed == run.seed):
-            cases[new.id] = old
-        else:
-            cases[new.id] = new
+        same_data = old is not None and kept.run_of(old).seed == run.seed
+        cases[new.id] = old if old and _stays_red(old, new, same_data) else new
     cases |= {case.id: case for case in earlier.values() if not is_obsolete(case)}
 
     cited, other_runs = {case.run for case in cases.values()}, []

@@ -3,7 +3,6 @@
 import base64
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -33,37 +32,32 @@ MAX_MESSAGE = 600  # letters; a red case has the whole in its detail
 Data = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Sources:
-    runs: Sequence[Results]
-    entries: Sequence[Recorded] = ()
-    timed: Sequence[timings.Timed] = ()
-    models: Sequence[ModelCheck] = ()
-
-
-def render(sources: Sources) -> str:
-    runs = sources.runs
-    defects = Defects(sources.entries, runs)
-    numbers = {defect: number for number, defect in enumerate(defects.ranked)}
+def render(
+    runs: Sequence[Results],
+    entries: Sequence[Recorded] = (),
+    timed: Sequence[timings.Timed] = (),
+    models: Sequence[ModelCheck] = (),
+) -> str:
+    defects = Defects(entries, runs)
     supports = [support.by_op(run) for run in runs]
     for run, by_op in zip(runs, supports, strict=True):
-        covering.mark(by_op, run, sources.entries)
+        covering.mark(by_op, run, entries)
     data = {
-        "state": state(runs, sources.models),
+        "state": state(runs, models),
         "outcomes": list(support.OUTCOMES.items()),
         "dtypes": support.dtypes(each for by_op in supports for each in by_op.values()),
         "cells": [
             _cell(name, run, by_op)
             for name, run, by_op in zip(_names(runs), runs, supports, strict=True)
         ],
-        "ops": _ops(sources, defects, numbers),
+        "ops": _ops(runs, timed, defects),
         "defects": [_defect(defect, runs) for defect in defects.ranked],
-        "timed": [_timed(each) for each in sources.timed],
-        "models": [_model(each) for each in sources.models],
+        "timed": [_timed(each) for each in timed],
+        "models": [_model(each) for each in models],
     }
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    data = _printable(msgspec.to_builtins(data)) | _cases(runs, defects, numbers)
+    data = _printable(msgspec.to_builtins(data)) | _cases(runs, defects)
     return environment.get_template("report.html").render(data=data)
 
 
@@ -77,7 +71,7 @@ def _cell(name: str, run: Results, by_op: Mapping[str, support.Support]) -> Data
         "name": name,
         "caveats": ", ".join(mark for mark in caveats(run) if mark not in run.told_apart_by),
         "about": about(run),
-        "release": run.environment.openvino.partition("-")[0],
+        "release": run.environment.release,
         "tally": tally(run.cases),
         "tier": run.tier,
         "stale": sorted({(c.op, c.dtype or support.NO_DTYPE) for c in run.cases if c.stale}),
@@ -100,11 +94,11 @@ def _row(row: support.Row) -> Data:
     }
 
 
-def _ops(sources: Sources, defects: Defects, numbers: Mapping[Defect, int]) -> list[Data]:
-    runs, found = sources.runs, []
+def _ops(runs: Sequence[Results], timed: Sequence[timings.Timed], defects: Defects) -> list[Data]:
+    found = []
     families = {op: family for run in runs for op, family in run.families.items()}
     subjects = {op: subject for run in runs for op, subject in run.subjects.items()}
-    names = {case.op for run in runs for case in run.cases} | {each.op for each in sources.timed}
+    names = {case.op for run in runs for case in run.cases} | {each.op for each in timed}
     for name in sorted(names):
         subject = subjects.get(name, PackageOps(""))
         own, also = defects.bearing_on(name, subject)
@@ -114,8 +108,8 @@ def _ops(sources: Sources, defects: Defects, numbers: Mapping[Defect, int]) -> l
                 "family": families.get(name, "other"),
                 "covers": subject.ops,
                 "pattern": is_pattern(subject),
-                "own": [numbers[defect] for defect in own],
-                "also": [numbers[defect] for defect in also],
+                "own": [defects.numbers[defect] for defect in own],
+                "also": [defects.numbers[defect] for defect in also],
             }
         )
     return found
@@ -164,7 +158,7 @@ def _timed(timed: timings.Timed) -> Data:
     }
 
 
-def _cases(runs: Sequence[Results], defects: Defects, numbers: Mapping[Defect, int]) -> Data:
+def _cases(runs: Sequence[Results], defects: Defects) -> Data:
     """The worst first. Each text is stored once, to keep the page small and its search quick."""
     texts: dict[str, int] = {"": 0}
     harm = {outcome: place for place, outcome in enumerate(support.OUTCOMES)}
@@ -174,13 +168,13 @@ def _cases(runs: Sequence[Results], defects: Defects, numbers: Mapping[Defect, i
             outcome = support.outcome(case)
             places = [texts.setdefault(text, len(texts)) for text in _texts(case, outcome, run)]
             used = None if case.tolerance_used is None else round(case.tolerance_used, 4)
-            causes = [numbers[defect] for defect in defects.of(case)]
+            causes = [defects.numbers[defect] for defect in defects.of(case)]
             rows.append(((case.green, harm[outcome]), [cell, used, causes, *places]))
     rows.sort(key=lambda row: row[0])
     return {"texts": [printable(text) for text in texts], "cases": [row for _, row in rows]}
 
 
-def _texts(case: Verdict, outcome: support.Outcome, run: Results) -> list[str]:
+def _texts(case: Verdict, outcome: support.Conduct, run: Results) -> list[str]:
     """In the order of TEXTS in report.data.js."""
     detail = ""
     if not case.green:

@@ -5,26 +5,27 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from common.core.results import Results
+from common.core.text import counted
 from common.core.verdict import Verdict
 
 
 def columns(files: Iterable[Results]) -> list[Results]:
     joined: dict[object, Results] = {}
-    for number, run in enumerate(map(_overall, files)):
+    for number, run in enumerate(map(_as_column, files)):
         key = _request(run) if run.shard else number
         joined[key] = _join(joined[key], run) if key in joined else run
-    return [_covered(run) for run in joined.values()]
+    return [_without_needless_marks(run) for run in joined.values()]
 
 
-def _overall(stored: Results) -> Results:
-    """A file is headed by its last run. A column is headed by the one that says what it covers."""
+def _as_column(stored: Results) -> Results:
+    """The file as a column, headed by its widest run. On disk, its last run heads it."""
     runs = stored.runs
     main = next((run for run in runs if run.shard or run.is_whole), runs[0])
     shards = {run.shard for run in runs if run.shard and _request(run) == _request(main)}
     selection = main.selection
     if selection and not shards and len(runs) > 1:
         ops = len({case.op for case in stored.cases})
-        selection = f"{ops} op{'s' * (ops != 1)}, from {len(runs)} runs"
+        selection = f"{counted(ops, 'op')}, from {len(runs)} runs"
     return replace(
         stored,
         **{name: getattr(main, name) for name in ("id", "origin", "tier", "seed", "seconds")},
@@ -67,8 +68,8 @@ def _weight(case: Verdict) -> tuple[bool, ...]:
     return not case.stale, *case.weight
 
 
-def _covered(run: Results) -> Results:
-    """Nothing is missing from a column that also holds a run of everything."""
+def _without_needless_marks(run: Results) -> Results:
+    """A column that also holds a run of everything is not partial, and lacks no shard."""
     if any(other.is_whole for other in run.other_runs):
         return replace(run, selection=None, shard=None if run.lacks_shards else run.shard)
     return run

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from common.core import layout
+from common.core.verdict import Check
 from common.reports.markdown import escaped
 from common.reports.recorded import Recorded, releases, symptom
 from common.reports.support import HARMS, worst_first
@@ -30,7 +31,7 @@ This page is generated from the `known_failures.toml` files by
 
 def page(targets: Sequence[Target], entries: Sequence[Recorded]) -> str:
     homes = defaultdict(list)
-    for each in sorted(entries, key=_harm):
+    for each in sorted(entries, key=lambda each: list(HARMS).index(_worst_check(each))):
         homes[each.package or SHARED[each.root]].append(each)
     groups: dict[str, list[str]] = defaultdict(list)
     for target in sorted(targets, key=lambda t: (layout.is_pattern(t.folder), _group(t), t.op)):
@@ -64,12 +65,12 @@ def _group(target: Target) -> str:
     return PATTERNS if layout.is_pattern(target.folder) else f"{family} ops"
 
 
-def _harm(each: Recorded) -> int:
-    return list(HARMS).index(worst_first(each.entry.excused_checks)[0])
+def _worst_check(each: Recorded) -> Check:
+    return worst_first(each.entry.excused_checks)[0]
 
 
 def _outcome(each: Recorded) -> str:
-    return HARMS[worst_first(each.entry.excused_checks)[0]][0]
+    return HARMS[_worst_check(each)][0]
 
 
 def _totals(entries: Sequence[Recorded]) -> str:

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from common.core.errors import BuildError
 from common.core.layout import package_folder
 from common.core.results import Origin, Results
 from common.core.verdict import Verdict
 from common.targets import keys
-from common.targets.workspace import Target, find_ops_folder, load_targets, op_names
+from common.targets.workspace import Target, find_ops_folder, intact_test_target, op_names
 
 HARNESS = "layercheck"
 
@@ -70,7 +69,7 @@ class Present:
         known |= {case.op for case in stored.cases if not case.green}  # as a broken package is
         folder = self._ops_folder(origin, path)
         added = (op for op in self._op_names(folder) if op not in known)
-        return [op for op in added if not _manual(package_folder(folder, op))]
+        return [op for op in added if not _is_manual(package_folder(folder, op))]
 
     def _ops_folder(self, origin: Origin, path: Path) -> Path:
         folder = Path(origin.ops_folder)
@@ -81,8 +80,8 @@ class Present:
     def _digest(self, ops_folder: Path, op: str) -> str | None:
         if (ops_folder, op) not in self._digests:
             present = op in self._op_names(ops_folder)
-            found = _digest(package_folder(ops_folder, op)) if present else None
-            self._digests[ops_folder, op] = found
+            target = intact_test_target(package_folder(ops_folder, op)) if present else None
+            self._digests[ops_folder, op] = keys.verdict_sources(target).files if target else None
         return self._digests[ops_folder, op]
 
 
@@ -100,15 +99,6 @@ def _file_name(case: Verdict) -> str:
     return case.id.partition("::")[0].rpartition("/")[2]
 
 
-def _digest(folder: Path) -> str | None:
-    try:
-        return keys.verdict_sources(load_targets(folder)["test"]).files
-    except BuildError:
-        return None
-
-
-def _manual(folder: Path) -> bool:
-    try:
-        return "manual" in load_targets(folder)["test"].tags
-    except BuildError:
-        return False
+def _is_manual(folder: Path) -> bool:
+    target = intact_test_target(folder)
+    return target is not None and "manual" in target.tags

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.cell import ALL_CELLS
 from common.core.errors import UsageError
 from common.reports.terminal import note
 
-CELL_NAME = r"(cpu|gpu)-(fp32|fp16|bf16)-(new|legacy)"
+CELL_NAME = f"({'|'.join(cell.name for cell in ALL_CELLS)})"
 HEAD_BYTES = 1 << 12
 
 _JSON_KEYS = (b'"cell"', b'"environment"', b'"openvino"', b'"device_name"')  # all ours have these

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from common.core.cell import ALL_CELLS
 from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.errors import UsageError
 from common.core.files import read_json, write_atomically, write_json
+from common.core.frontend import FRONTENDS
 from common.core.results import Results
 from common.reports import own_files
 from common.reports.joining import columns
@@ -16,6 +18,10 @@ from common.reports.origins import Present
 
 FILE_NAME = "results.json"
 JUNIT = "junit.xml"
+_COLUMN_ORDER = {
+    cell.name: (cell.device, list(FRONTENDS).index(cell.frontend.name), place)
+    for place, cell in enumerate(ALL_CELLS)
+}
 
 
 def write(folder: Path, results: Results) -> None:
@@ -49,9 +55,7 @@ def read(paths: Iterable[Path], *, last_run: bool = False) -> list[Results]:
     for path in paths:
         stored = load(path).last_run if last_run else load(path)
         files.append(replace(present.marked(stored, path), folder=path.parent.name))
-    order = ["fp32-new", "fp16-new", "bf16-new", "fp32-legacy", "fp16-legacy", "bf16-legacy"]
-    rank = {name: place for place, name in enumerate(order)}
-    runs = sorted(columns(files), key=lambda run: (run.cell[:3], rank.get(run.cell[4:], 0)))
+    runs = sorted(columns(files), key=lambda run: _COLUMN_ORDER.get(run.cell, ()))
     return [replace(run, told_apart_by=_differences(run, runs)) for run in runs]
 
 

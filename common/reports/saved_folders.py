@@ -43,6 +43,11 @@ def write(
     return relative
 
 
+def write_find(cell_folder: Path, case_id: str, files: Mapping[str, bytes]) -> str:
+    """For what `explore` finds. Returns the path to show."""
+    return os.path.relpath(cell_folder / write(cell_folder, case_id, files, under="explore"))
+
+
 def read(folder: Path) -> dict[str, bytes]:
     return {path.name: path.read_bytes() for path in _written(folder)}
 

@@ -9,17 +9,18 @@ from typing import Literal
 from common.core.results import Results
 from common.core.verdict import Check, Verdict
 
-Outcome = Literal["wrong", "crash", "refused", "right", "untested"]
+# What OpenVINO did with a case, expected or not.
+Conduct = Literal["wrong", "crash", "refused", "right", "untested"]
 
 # Both run from the most harm to the least: a wrong answer is the one that nobody notices.
-OUTCOMES: dict[Outcome, str] = {
+OUTCOMES: dict[Conduct, str] = {
     "wrong": "silently wrong",
     "crash": "crashed",
     "refused": "refused",
     "right": "right",
     "untested": "untested",
 }
-HARMS: dict[Check, tuple[Outcome, str]] = {
+HARMS: dict[Check, tuple[Conduct, str]] = {
     "values": ("wrong", "wrong values"),
     "shape": ("wrong", "wrong shape"),
     "dtype": ("wrong", "wrong type"),
@@ -42,7 +43,7 @@ class Row:
     """An op's cases in one cell: those converted with our extension, or those without."""
 
     extension: bool
-    squares: dict[str, Counter[Outcome]] = field(default_factory=dict)  # by dtype
+    squares: dict[str, Counter[Conduct]] = field(default_factory=dict)  # by dtype
     red: set[str] = field(default_factory=set)  # dtypes
     drawn: set[str] = field(default_factory=set)  # dtypes with a case that is not a witness
     covered: dict[str, set[str]] = field(default_factory=dict)  # as covering.mark() finds them
@@ -77,7 +78,7 @@ class Support:
     needs_extension: bool
 
 
-def outcome(case: Verdict) -> Outcome:
+def outcome(case: Verdict) -> Conduct:
     if harms := worst_first(found.check for found in case.findings if case.checked):
         return HARMS[harms[0]][0]
     return "right" if case.status in ("passed", "fixed") else "untested"

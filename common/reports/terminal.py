@@ -8,13 +8,13 @@ import textwrap
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from common.core.handover import RUN_FOLDER
 from common.core.results import Results
-from common.core.text import one_line
+from common.core.text import counted, one_line
 from common.core.verdict import STATUSES, Verdict
 from common.reports.model_check import ModelCheck
 
@@ -83,7 +83,7 @@ def tally(verdicts: Iterable[Verdict]) -> str:
     cases = list(verdicts)
     counts, warned = Counter(case.status for case in cases), sum(len(c.warnings) for c in cases)
     parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
-    text = ", ".join([*parts, f"{warned} warning{'s' * (warned > 1)}"] if warned else parts)
+    text = ", ".join([*parts, counted(warned, "warning")] if warned else parts)
     if stale := sum(case.stale for case in cases):
         return f"{text} ({'all' if stale == len(cases) else stale} stale)"
     return text
@@ -92,11 +92,11 @@ def tally(verdicts: Iterable[Verdict]) -> str:
 def caveats(results: Results) -> list[str]:
     """What a reader must know before trusting a cell's column."""
     used = {case.precision_used for case in results.cases} - {None}
-    wider = "fp16" in results.cell and "f32" in used
+    wider_than_asked = "fp16" in results.cell and "f32" in used
     marks = {
         "emulated": results.environment.emulated,
         f"isa {results.environment.isa}": results.environment.isa is not None,
-        "computed in f32": wider,
+        "computed in f32": wider_than_asked,
         results.environment.device: "." in results.environment.device,
         f"partial: {_short(results.selection or '')}": results.selection is not None,
         f"shard {results.shard}{' only' * results.lacks_shards}": results.shard is not None,
@@ -112,11 +112,12 @@ def caveats(results: Results) -> list[str]:
 def state(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
     """How the runs stand, in a word or two. They are green only if nothing casts doubt on that."""
     red = sum(not case.green for run in runs for case in run.cases)
-    failed, unsure = (sum(m.status == each for m in models) for each in ("failed", "inconclusive"))
+    failed = sum(model.status == "failed" for model in models)
+    unsure = sum(model.status == "inconclusive" for model in models)
     doubts = {
         f"{red} red": red,
-        f"{failed} model{'s' * (failed > 1)} failed": failed,
-        f"{unsure} model{'s' * (unsure > 1)} inconclusive": unsure,
+        f"{counted(failed, 'model')} failed": failed,
+        f"{counted(unsure, 'model')} inconclusive": unsure,
         "incomplete": any(run.interrupted or run.lacks_shards for run in runs),
         "stale": any(run.stale for run in runs) or any(model.stale for model in models),
     }
@@ -138,7 +139,7 @@ def about(run: Results) -> str:
         f"OpenVINO {where.openvino}, TensorFlow {where.tensorflow}, "
         f"{where.device}: {' and '.join(run.devices)}, tier {run.tier or 'all'}, seed {run.seed}"
         + (f", only {run.selection}" if run.selection else "")
-        + (f"; with {others} more run{'s' * (others > 1)}" if others else "")
+        + (f"; with {counted(others, 'more run')}" if others else "")
         + (f", all from {min(days)} to {max(days)}" if others and (days := dates(run)) else "")
     )
 
@@ -155,6 +156,11 @@ def source_of(case: Verdict, results: Results) -> str:
     """Which run gave a verdict, and whether it still holds."""
     run = results.run_of(case)
     return "stale: " * case.stale + f"made {made(run)}, seed {run.seed}"
+
+
+def rediscovery(recorded: int, missed: Collection[str], what: str) -> str:
+    listed = f" Missed: {', '.join(sorted(missed))}." if missed else ""
+    return f"Rediscovered {recorded - len(missed)} of {recorded} recorded {what}.{listed}"
 
 
 def model_lines(models: Sequence[ModelCheck]) -> list[str]:
@@ -181,7 +187,7 @@ def matrix(runs: Sequence[Results]) -> list[list[str]]:
         if few or any(map(_needs_a_look, columns)):
             rows.append(_row(op, [op], by_op))
     for family, ops in sorted(families.items()) if len(families) > 1 or not few else ():
-        rows.append(_row(f"{family} ({len(ops)} op{'s' * (len(ops) > 1)})", ops, by_op))
+        rows.append(_row(f"{family} ({counted(len(ops), 'op')})", ops, by_op))
     return [*rows, ["total", *(tally(run.cases) or "-" for run in runs)]]
 
 
@@ -237,7 +243,7 @@ def time_left(done: int, total: int, seconds: float) -> str:
 
 
 class Progress:
-    """A bar that rich draws on a terminal, or a line that is repeated now and then in a log."""
+    """One line, which rich redraws on a terminal, and which is repeated now and then in a log."""
 
     def __init__(self, title: str, waiting: str = "collecting, and building references") -> None:
         self.total = 0
@@ -251,7 +257,7 @@ class Progress:
         # A descriptor of its own, since pytest redirects the standard ones while a test runs.
         stream = self._closing.enter_context(os.fdopen(os.dup(2), "w"))
         if stream.isatty():
-            self._live = self._closing.enter_context(self._bar(stream))
+            self._live = self._closing.enter_context(self._drawing(stream))
         else:
             stop = threading.Event()
             thread = threading.Thread(target=self._log, args=[stream, stop], daemon=True)
@@ -269,7 +275,7 @@ class Progress:
 
     @contextlib.contextmanager
     def paused(self) -> Iterator[None]:
-        """Takes the bar away while something else is printed."""
+        """Takes the line away while something else is printed."""
         if self._live:
             self._live.stop()
         yield
@@ -283,23 +289,18 @@ class Progress:
         done += time_left(counts.total(), self.total, now - self._first)
         return f"{self._title} [{now - self._started:.0f} s] {done if counts else self._waiting}"
 
-    def _bar(self, stream: TextIO) -> "Live":
+    def _drawing(self, stream: TextIO) -> "Live":
         from rich.console import Console
         from rich.live import Live
-        from rich.progress_bar import ProgressBar
-        from rich.table import Table
         from rich.text import Text
 
-        def drawn() -> Table:
-            row = Table.grid(padding=(0, 1))
-            bar = ProgressBar(self.total or None, self._counts.copy().total(), width=12)
-            row.add_row(bar, Text(self._line(), no_wrap=True, overflow="ellipsis"))
-            return row
-
         return Live(
-            console=Console(file=stream), get_renderable=drawn, transient=True,
-            redirect_stdout=False, redirect_stderr=False,
-        )  # fmt: skip
+            get_renderable=lambda: Text(self._line(), no_wrap=True, overflow="ellipsis"),
+            console=Console(file=stream),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
 
     def _log(self, stream: TextIO, stop: threading.Event) -> None:
         shared = os.environ.get(RUN_FOLDER)

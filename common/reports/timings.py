@@ -6,6 +6,7 @@ from pathlib import Path
 
 from common.core.files import read_json
 from common.core.measurement import BenchResults, Measurement
+from common.core.text import counted
 from common.reports import bench, own_files
 
 
@@ -40,12 +41,12 @@ def _is_ours(file: Path) -> bool:
 
 
 def slowdown(found: Measurement) -> float | None:
-    """Above 1 where OpenVINO is the slower. A graph that it folded away is no race."""
+    """Above 1 where OpenVINO is the slower. None if it folded the op away."""
     if found.folded or not {"openvino", "tensorflow"} <= found.timings.keys():
         return None
     return found.timings["openvino"].median / found.timings["tensorflow"].median
 
 
 def about(run: BenchResults) -> str:
-    where, threads = run.environment, f"{run.threads} thread{'s' * (run.threads != 1)}"
+    where, threads = run.environment, counted(run.threads, "thread")
     return f"OpenVINO {where.openvino.partition('-')[0]}, {where.device_name}, {threads}"

@@ -1,13 +1,16 @@
 """What --openvino names: a release, a wheel, or a folder of wheels."""
 
+import contextlib
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from packaging.tags import sys_tags
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+from packaging.utils import BuildTag, InvalidWheelFilename, parse_wheel_filename
+from packaging.version import Version
 
 from common.core.errors import UsageError
 from common.core.oldest import why_too_old
@@ -58,15 +61,19 @@ def require_supported(version: str, fix: str = "Name a newer one.") -> None:
         raise UsageError(f"{why}. {fix}")
 
 
-def _only_wheel(candidates: list[Path], project: str) -> Path | None:
+def fitting_wheels(paths: Iterable[Path], project: str) -> list[tuple[Version, BuildTag, Path]]:
+    """The project's wheels for this Python and platform: by version, build number and path."""
     supported, fitting = set(sys_tags()), []
-    for candidate in candidates:
-        try:
-            name, _, _, tags = parse_wheel_filename(candidate.name)
-        except InvalidWheelFilename:
-            continue
-        if name == project and tags & supported:
-            fitting.append(candidate)
+    for path in paths:
+        with contextlib.suppress(InvalidWheelFilename):
+            name, version, build, tags = parse_wheel_filename(path.name)
+            if name == project and tags & supported:
+                fitting.append((version, build, path))
+    return sorted(fitting)
+
+
+def _only_wheel(candidates: list[Path], project: str) -> Path | None:
+    fitting = [path for *_, path in fitting_wheels(candidates, project)]
     if len(fitting) > 1:
         names = ", ".join(wheel.name for wheel in fitting)
         raise UsageError(f"{fitting[0].parent} has several builds: {names}. Leave or name one.")

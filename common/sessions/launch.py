@@ -24,7 +24,8 @@ VARIABLES: dict[str, str | None] = {"PYTHONDONTWRITEBYTECODE": None, **handover.
 def requested(session: nox.Session) -> Iterator[Request]:
     """The session's arguments. Paths mean what they did where Nox was typed; errors are a line."""
     try:
-        with session.chdir(session.invoked_from) if _moved(session) else contextlib.nullcontext():
+        moved = Path(session.invoked_from) != Path.cwd()
+        with session.chdir(session.invoked_from) if moved else contextlib.nullcontext():
             yield Request.parse(session.posargs)
     except (LayercheckError, OSError) as error:
         session.error(one_line(str(error)))
@@ -82,7 +83,8 @@ def test_cell(session: nox.Session, request: Request, cell_name: str, tier: str)
     # Cells that run side by side already use the cores.
     workers = ["-n", "0"] if session.parallel and (os.cpu_count() or 1) < 8 else []
     arguments = ["test", "--tier", tier, *workers, *cell.flags, *request.rest]
-    again = [name, *cell.flags[0 if "." in wanted else 2 :]]
+    # The session's name implies the device, unless it is one of several, such as GPU.1.
+    again = [name, *(cell.flags if "." in wanted else cell.flags[2:])]
     layercheck(session, request, cell, arguments, again)
 
 
@@ -93,7 +95,3 @@ def tool(session: nox.Session, name: str, *arguments: str) -> None:
     session.log(" ".join([name, *arguments]))
     variables = VARIABLES | own_build.without_other_builds() | {"PATH": path}
     session.run(folder / name, *arguments, env=variables, log=False)
-
-
-def _moved(session: nox.Session) -> bool:
-    return Path(session.invoked_from) != Path.cwd()

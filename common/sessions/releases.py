@@ -7,12 +7,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from packaging.tags import sys_tags
-from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from common.core.errors import MachineError, UsageError
-from common.sessions.builds import require_supported
+from common.sessions.builds import fitting_wheels, require_supported
 from common.sessions.environments import uv
 
 Span = tuple[Version, Version]
@@ -49,24 +47,19 @@ def published(ends: Span) -> list[Release]:
 
 def in_folder(typed: str, ends: Span | None = None) -> list[Release]:
     """The wheels at any depth, by version, then by build number, then by path."""
-    folder, supported, wheels = Path(os.path.expanduser(typed)).resolve(), set(sys_tags()), []
+    folder = Path(os.path.expanduser(typed)).resolve()
     if not folder.is_dir():
         raise UsageError(f"{typed} is no folder of wheels. Give one, or two release numbers.")
-    for path in folder.rglob("openvino-*.whl"):
-        try:
-            _, version, build, tags = parse_wheel_filename(path.name)
-        except InvalidWheelFilename:
-            continue
-        if tags & supported:
-            if not ends:
-                require_supported(str(version), f"Remove {path}, or name two releases too.")
-            wheels.append((version, build, path))
+    wheels = fitting_wheels(folder.rglob("openvino-*.whl"), "openvino")
+    if wheels and not ends:
+        oldest, _, path = wheels[0]
+        require_supported(str(oldest), f"Remove {path}, or name two releases too.")
     neighbours = Counter(path.parent for *_, path in wheels)
     # A build that has a folder to itself may have its tokenizers there too.
     places = {path: path if neighbours[path.parent] > 1 else path.parent for *_, path in wheels}
     return [
         Release(str(path.relative_to(folder)), str(places[path]))
-        for version, _, path in sorted(wheels)
+        for version, _, path in wheels
         if not ends or ends[0] <= version <= ends[1]
     ]
 

@@ -1,6 +1,5 @@
 """All that a target depends on beside the harness: its files, its deps, and what they import."""
 
-import contextlib
 import functools
 import os
 import re
@@ -11,9 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from common.core import layout
-from common.core.errors import BuildError
 from common.core.layout import INSTALL_ROOT
-from common.targets.workspace import KNOWN_FAILURES, Target, load_targets
+from common.targets.workspace import KNOWN_FAILURES, Target, intact_test_target
 
 # What tools leave behind. Any other name that starts with a dot may be data.
 _LITTER = re.compile(
@@ -25,7 +23,7 @@ _LITTER = re.compile(
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|[^\n;]*)", re.MULTILINE
 )
-_UNSUSPECTED = sys.stdlib_module_names | {
+_NEVER_FOLLOWED = sys.stdlib_module_names | {
     *("tensorflow", "numpy", "ml_dtypes", "openvino"),  # these builds are in the keys already
     *("hypothesis", "pytest"),  # and these have no part in a reference
 }
@@ -59,9 +57,9 @@ def of(target: Target) -> Inputs:
         if root in inputs.roots and inputs.roots[root] >= docs:
             continue
         inputs.roots[root] = docs
-        if root != target.folder and (root / "BUILD.toml").is_file():
-            with contextlib.suppress(BuildError):  # its own target reports that
-                pending += [(dep, True) for dep in load_targets(root)["test"].deps]
+        is_other_package = root != target.folder and (root / "BUILD.toml").is_file()
+        if is_other_package and (other := intact_test_target(root)):
+            pending += [(dep, True) for dep in other.deps]
         for file in source_files(root, docs=docs):
             inputs.files[file] = str(file)[len(str(root.parent)) :]
             if file.suffix == ".py" and file.is_file():
@@ -137,7 +135,7 @@ def _follow(file: Path, ops_folder: Path, inputs: Inputs) -> Iterator[Path]:
         elif not top:
             levels = len(module) - len(module.lstrip("."))
             yield from _places(file.parents[min(levels, len(file.parents)) - 1], module[levels:])
-        elif top not in _UNSUSPECTED:
+        elif top not in _NEVER_FOLLOWED:
             inputs.imports_packages = True
             searched = [p for p in sys.path if p and not f"{p}/".startswith(installed_folders())]
             for folder in {ops_folder.parent, file.parent, *map(Path, searched)}:

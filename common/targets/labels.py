@@ -46,7 +46,8 @@ def select(
     """Patterns apply in order, as in Bazel. With none, or only exclusions, it starts from all."""
     if all(pattern.startswith("-") for pattern in patterns):
         patterns = ["//...", *patterns]
-    named: dict[tuple[str, Kind], tuple[bool, bool]] = {}  # → by a wildcard?, by its full label?
+    # For each target: whether a wildcard chose it, and whether the pattern named its kind.
+    named: dict[tuple[str, Kind], tuple[bool, bool]] = {}
     for pattern in patterns:
         ops, kind, wildcard = _parse(pattern.removeprefix("-"), ops_folder)
         if kind and kind not in kinds and not pattern.startswith("-"):

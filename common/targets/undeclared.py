@@ -14,7 +14,7 @@ from typing import Any
 from common.core.errors import BuildError
 from common.core.layout import package_folder
 from common.targets import inputs
-from common.targets.workspace import HARNESS, load_targets, op_names
+from common.targets.workspace import HARNESS, intact_test_target, op_names
 
 _HARNESS = tuple(f"{root}/" if root.is_dir() else str(root) for root in HARNESS)
 _LIBRARIES = (*inputs.installed_folders(), f"{sys.prefix}/bin/", "<")
@@ -40,7 +40,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 def _reader() -> Path | None:
-    """The file that has a library open this one, unless it is the harness."""
+    """The source file whose code is opening a file, past any library. None for the harness."""
     frame = inspect.currentframe()
     while frame and frame.f_code.co_filename == __file__:
         frame = frame.f_back
@@ -100,7 +100,5 @@ def _users(reader: Path, ops_folder: Path) -> dict[str, inputs.Inputs]:
 
 @functools.cache  # a library that is not installed, such as a source build, has many readers
 def _declared(folder: Path) -> inputs.Inputs | None:
-    try:
-        return inputs.of(load_targets(folder)["test"])
-    except BuildError:  # that op runs no case
-        return None
+    target = intact_test_target(folder)
+    return inputs.of(target) if target else None

@@ -46,8 +46,8 @@ class VerdictCache:
         for target, verdicts in finished.items():
             key = self._keys[target]
             # Whether a test skips itself may turn on anything at all, which no key can hold.
-            real = all(v.green and (v.checked or v.unsupported) for v in verdicts)
-            if steady and real and key == self._key(keys.verdict_sources(target)):
+            trusted = all(v.green and (v.checked or v.unsupported) for v in verdicts)
+            if steady and trusted and key == self._key(keys.verdict_sources(target)):
                 self._cache.write("verdicts", key, verdicts)
             else:  # a failure under --no-cache also takes back an earlier green
                 self._cache.forget("verdicts", key)

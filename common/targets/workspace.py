@@ -31,7 +31,7 @@ class _Rule(msgspec.Struct, forbid_unknown_fields=True):
     deps: list[str] = []
 
 
-class _Build(msgspec.Struct, forbid_unknown_fields=True):
+class _BuildFile(msgspec.Struct, forbid_unknown_fields=True):
     ops: Annotated[list[_OpType], msgspec.Meta(min_length=1)] | None = None
     tags: list[str] = []  # these and the deps are for both targets
     deps: list[str] = []
@@ -113,6 +113,14 @@ def load_targets(folder: Path) -> dict[Kind, Target]:
     return targets
 
 
+def intact_test_target(folder: Path) -> Target | None:
+    """None for a broken package, which is reported when it is selected."""
+    try:
+        return load_targets(folder)["test"]
+    except BuildError:
+        return None
+
+
 def names_in(root: Path) -> Iterator[str]:
     """A folder that lacks its BUILD.toml still counts, so that it is reported and not ignored."""
     for name in next(os.walk(root), ("", [], []))[1]:
@@ -121,15 +129,15 @@ def names_in(root: Path) -> Iterator[str]:
             yield name
 
 
-def _read(folder: Path) -> _Build:
+def _read(folder: Path) -> _BuildFile:
     path = folder / "BUILD.toml"
-    build = read_toml(path, _Build, any_case={"size"})
+    build = read_toml(path, _BuildFile, any_case={"size"})
     if not (build.ops or build.test):
         raise BuildError(f'{path}: list the TensorFlow ops that it covers, as in ops = ["Tanh"].')
     return build
 
 
-def _rules(build: _Build) -> dict[Kind, _Rule]:
+def _rules(build: _BuildFile) -> dict[Kind, _Rule]:
     """A file that lists no ops has only the targets that it spells out."""
     default = _Rule() if build.ops else None
     return {

@@ -69,7 +69,8 @@ def cases_to_run(config: pytest.Config, folder: Path) -> list[tuple[str, "Case",
         found = [(case, cell) for cell in cells for case in package.cases_in(cell)]
     except LayercheckError as error:
         raise pytest.Collector.CollectError(str(error)) from error
-    # Making a test of each nightly case takes time. One is kept, or pytest would report a skip.
+    # Only selected cases become tests, which saves time. With none, pytest would report a
+    # skip, so one is made and then deselected.
     wanted = [(case, cell) for case, cell in found if settings.selects(case.id, case.tier)]
     return [
         (case.id if len(cells) == 1 else f"{case.id}-{cell_id(cell)}", case, cell)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-import msgspec
 import pytest
+from msgspec.structs import replace
 
 from common.core.errors import InternalError, LayercheckError
 from common.core.loading import blame
@@ -15,21 +15,21 @@ from common.testing.selection import case_of, id_of, in_op_package, op_of
 
 def judge(item: pytest.Item, report: pytest.TestReport, error: BaseException | None) -> Verdict:
     """Only a comparison passes a test, and no skip or `except` in the test takes back a failure."""
-    name, op, change = id_of(item), op_of(item.path), msgspec.structs.replace
+    name, op = id_of(item), op_of(item.path)
     compared = item.stash.get(VERDICT, None)
-    compared = compared and change(compared, id=name, op=op)
+    compared = compared and replace(compared, id=name, op=op)
     if isinstance(error, InternalError):  # which no xfail expects
         return unbuilt(name, op, str(error))
     if report.skipped and hasattr(report, "wasxfail") and _as_expected(item, compared, error):
         verdict = compared or Verdict(name, op, "known")
         reason = report.wasxfail.removeprefix("reason: ") or "the test expects to fail"
         causes = verdict.causes or (Cause("xfail", "expected", reason),)
-        return change(verdict, status="known", causes=causes, message=verdict.message or reason)
+        return replace(verdict, status="known", causes=causes, message=verdict.message or reason)
     if compared and not compared.green:
         return compared
     if report.skipped and not hasattr(report, "wasxfail"):
         if compared and compared.status == "skipped":
-            return change(compared, unsupported=True)
+            return replace(compared, unsupported=True)
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else ""
         return Verdict(name, op, "skipped", message=reason.removeprefix("Skipped: "))
     if error:
@@ -40,7 +40,7 @@ def judge(item: pytest.Item, report: pytest.TestReport, error: BaseException | N
     if case_of(item) and name not in item.stash.get(CHECKED, [name]):
         return unbuilt(name, op, f"{item.path}: {item.name} never gives check_case its own case.")
     if report.failed:  # a strict xfail that passed
-        return change(compared, status="fixed", message=report.longreprtext)
+        return replace(compared, status="fixed", message=report.longreprtext)
     return compared
 
 

@@ -11,7 +11,7 @@ import pytest
 from common.core.errors import BuildError, LayerTestWarning
 
 
-class _Fault(pytest.Collector):
+class _Uncollected(pytest.Collector):
     """Fails to collect, whatever is selected, and leaves the file's other tests to run."""
 
     def __init__(self, *, message: str, **node: Any) -> None:
@@ -39,7 +39,7 @@ def in_upstream_file(module: pytest.Module, strict: bool) -> list[pytest.Collect
 
 
 def _faults(module: pytest.Module, problems: list[str]) -> list[pytest.Collector]:
-    fault = _Fault.from_parent(module, name="uncollected", message=" ".join(problems))
+    fault = _Uncollected.from_parent(module, name="uncollected", message=" ".join(problems))
     return [fault] if problems else []
 
 

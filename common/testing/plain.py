@@ -1,6 +1,5 @@
 """Under plain pytest, writes the same reports as `layercheck test` for the tests that are ours."""
 
-import contextlib
 import functools
 import secrets
 import shlex
@@ -12,7 +11,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.environment import UNKNOWN_ENVIRONMENT
-from common.core.errors import BuildError, LayercheckError
+from common.core.errors import LayercheckError
 from common.core.results import PackageOps, Results
 from common.core.text import one_line
 from common.testing.selection import op_folder
@@ -100,10 +99,9 @@ class PlainReports:
 
     def _note_source(self, path: Path) -> None:
         from common.targets import keys
-        from common.targets.workspace import load_targets
+        from common.targets.workspace import intact_test_target
 
-        if path not in self._files and (folder := op_folder(path)):
-            with contextlib.suppress(BuildError):  # the test has failed for it
-                target = load_targets(folder)["test"]
-                self._sources[target] = keys.verdict_sources(target)
+        folder = None if path in self._files else op_folder(path)
+        if folder and (target := intact_test_target(folder)):
+            self._sources[target] = keys.verdict_sources(target)
         self._files.add(path)

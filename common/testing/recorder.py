@@ -1,4 +1,5 @@
-"""From pytest's reports to verdicts. With xdist, `attach` runs in workers and Recorder at home."""
+"""From pytest's reports to verdicts. With xdist, `attach` runs in the workers, and the
+Recorder in the process that started them."""
 
 import errno
 import re

@@ -1,9 +1,8 @@
 """Runs pytest for the command line, with our terminal output in place of its own."""
 
-import contextlib
 import os
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pytest
@@ -28,17 +27,16 @@ class _Watcher:
 
     def __init__(self, progress: Progress, on_interrupt: Callable[[], None]) -> None:
         self.progress, self.on_interrupt = progress, on_interrupt
-        self.expected = 0
         self.interrupted = False
         self.internal_error = ""
         self._warned: set[str] = set()
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self.expected = self.progress.total = len(session.items)
+        self.progress.total = len(session.items)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
-        self.expected = self.progress.total = len(ids)
+        self.progress.total = len(ids)
 
     def pytest_warning_recorded(self, warning_message: warnings.WarningMessage) -> None:
         text = str(warning_message.message)
@@ -74,8 +72,9 @@ def run_pytest(
             progress.advance(verdict.status)
 
     recorder.on_verdict = count
-    os.environ.pop("PYTEST_ADDOPTS", None)
-    with _inside(root), progress:
+    with pytest.MonkeyPatch.context() as patch, progress:
+        patch.delenv("PYTEST_ADDOPTS", raising=False)
+        patch.chdir(root)  # with a relative root, remote workers agree on the tests' ids
         code = pytest.main(
             [
                 *ISOLATED,
@@ -92,21 +91,10 @@ def run_pytest(
         raise MachineError(recorder.fatal)
     if code == pytest.ExitCode.USAGE_ERROR:
         raise UsageError("pytest refused the arguments; its message is above.")
-    cut_short = len(finished) < watcher.expected
+    cut_short = len(finished) < progress.total
     if watcher.internal_error or cut_short or code == pytest.ExitCode.INTERRUPTED:
         raise MachineError(
-            f"The run stopped after {len(finished)} of {watcher.expected} cases. "
+            f"The run stopped after {len(finished)} of {progress.total} cases. "
             f"{watcher.internal_error or 'A worker was lost.'} Check the workers named in --tx, "
             "or try -n 0."
         )
-
-
-@contextlib.contextmanager
-def _inside(folder: Path) -> Iterator[None]:
-    """A relative root is what lets a remote worker, in a folder of its own, agree on test ids."""
-    before = Path.cwd()
-    os.chdir(folder)
-    try:
-        yield
-    finally:
-        os.chdir(before)

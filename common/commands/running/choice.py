@@ -21,7 +21,7 @@ class Chosen:
     paths: list[str]  # of upstream-style tests
     missing: list[str]  # paths that do not exist
     limits: list[str]  # each way in which this is less than the whole tier of every op
-    every_test: bool  # whether nothing but the tier and the shard leaves out tests of those
+    every_test: bool  # false if -k, --case, a node id or a plugin may leave some tests out
 
     @property
     def empty(self) -> bool:

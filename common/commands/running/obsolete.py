@@ -11,8 +11,8 @@ from common.core.verdict import Verdict
 from common.targets.workspace import op_names
 
 
-def after(run: Results, choice: Chosen) -> Callable[[Verdict], bool]:
-    """What it gives is asked only about verdicts that the run did not replace."""
+def predicate(run: Results, choice: Chosen) -> Callable[[Verdict], bool]:
+    """Says of a kept verdict, which this run did not replace, whether its case is gone."""
     folders = {target.op: target.folder for target in choice.targets}
     ran = {case.op for case in run.cases}
     collected = {_file(case) for case in run.cases if "::" in case.id}

@@ -60,7 +60,7 @@ class RunRecord:
         """Returns the run, with the folders of its failures where they now are."""
         if run.interrupted and not (run.cases or self._begun):
             return run  # it may have been stopped because it was mistyped
-        is_obsolete = obsolete.after(run, self.choice)
+        is_obsolete = obsolete.predicate(run, self.choice)
         stored = out_folder.store(self.folder, run, self.scratch, is_obsolete)
         self.kept = [case for case in stored.cases if case.run != run.id]
         own = {case.id: case for case in stored.last_run.cases}
@@ -91,7 +91,7 @@ class RunRecord:
         if case.status in ("passed", "skipped"):
             return case
         what = [case.op] if case.id.startswith("//") else [case.op, "--case", case.id]
-        command = pytest_plan.command(self.cell) + (
+        command = pytest_plan.rerun_command(self.cell) + (
             [self.paths[case.id]] if case.id in self.paths else what
         )
         if self.args.seed:

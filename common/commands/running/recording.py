@@ -5,6 +5,7 @@ from collections import defaultdict
 from common.core.cell import Cell
 from common.core.layout import ANSWERS
 from common.core.results import Results
+from common.core.text import counted
 from common.known.answers import Answers
 from common.reports.terminal import say
 from common.targets.cache import Cache
@@ -27,5 +28,5 @@ def record_answers(run: Results, cell: Cell, targets: list[Target], cache: Cache
             )
             if answers.seen != before:
                 answers.save(target.folder)
-    news = f"{learnt} case{'s' * (learnt > 1)} in {ANSWERS}. Read the diff before you commit it"
+    news = f"{counted(learnt, 'case')} in {ANSWERS}. Read the diff before you commit it"
     say(f"{cell.name}: recorded {news if learnt else 'nothing new'}.")
