@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="for the cause (default: 2)",
     )
+    add("--time", action="store_true", help="give both engines' latency, and the slowest layers")
     add("--no-search", action="store_true", help="give the verdict alone")
     options.add_cell(parser)
     options.add_out(parser)
@@ -87,6 +88,7 @@ def read_order(args: argparse.Namespace, out: Path) -> Order:
         tolerances=Tolerances(dict(args.rtol), dict(args.atol)),
         trust=args.trust,
         seed=args.seed,
+        timed=args.time,
     )
 
 

@@ -41,6 +41,7 @@ class Order:
     tolerances: Tolerances = field(default_factory=Tolerances)
     trust: bool = False
     seed: int = 0
+    timed: bool = False
 
 
 def _resolved(typed: Mapping[str, float], outputs: list[str]) -> dict[str, float]:

@@ -110,6 +110,7 @@ class Result(msgspec.Struct, kw_only=True):
     kind: str
     signature: str | None
     ir: str | None
+    kept_irs: list[str] = []  # the conversions that were checked, the default one first
     cell: str
     environment: Environment
     inputs: list[str]
