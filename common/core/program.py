@@ -6,6 +6,10 @@ import msgspec
 
 from common.core.port import Port
 
+# In a repaired graph: the op that stands for one of OpenVINO's, and a part of each new node's name.
+OPENVINO_OP = "LayercheckOpenVinoOp"
+REPAIR_SCOPE = "/layercheck_repair_"
+
 
 class Program(msgspec.Struct, frozen=True, kw_only=True):
     name: str
@@ -17,6 +21,7 @@ class Program(msgspec.Struct, frozen=True, kw_only=True):
     input_names: list[str] | None = None
     input_shapes: list[list[int]] | None = None
     extension: str | None = None
+    repaired: bool = False
     foreign: bool = False  # nothing has checked yet that it is safe to load
     renamed: bool = False  # OpenVINO's model may rightly have other names for its ports
 

@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,6 +49,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     # These two name an op's package, since a folder never carries code.
     extension: PackageName | None = None  # its extension.py converts the graph
     promised_by: PackageName | None = None  # its checks.py says what of the answer is fixed
+    repaired: bool = False  # the graph has had repairs, and the rest is as it was before them
     input_names: list[str] | None = None  # for the converter, with input_shapes
     input_shapes: list[list[int]] | None = None
     attrs: dict[str, Any] = {}  # what the builder was given beside the operands
@@ -92,6 +93,10 @@ class Reference:
         except (OSError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
             raise UsageError(f"{folder} is damaged: {error}. Make or fetch it again.") from None
         return reference
+
+    def repaired(self, graph: bytes) -> "Reference":
+        manifest = msgspec.structs.replace(self.manifest, repaired=True, source=None)
+        return replace(self, manifest=manifest, graph=graph)
 
     def digest(self) -> str:
         """Equal for two references that ask the same question."""

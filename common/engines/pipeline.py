@@ -92,6 +92,7 @@ def write_program(
         input_names=about.input_names,
         input_shapes=about.input_shapes,
         extension=str(extension) if extension else None,
+        repaired=about.repaired,
         foreign=foreign,
     )
 

@@ -14,6 +14,7 @@ from common.core.oldest import TOO_OLD
 from common.core.program import Program
 from common.core.verdict import Stage
 from common.engines.execution import IR, Execution, answer_file
+from common.engines.ir import Ir
 from common.engines.jobs import Convert, Describe, Infer, Inferred, converter_module
 from common.engines.scratch import blaming_a_full_disk
 from common.engines.shared_work import SharedWork
@@ -114,12 +115,15 @@ class Runner:
         """Where the cache can share a conversion, it is saved for the other precision too."""
         key = self.shared.conversion_key(program, cell.frontend)
         own = COMPRESSED if cell.precision.compressed else PLAIN
-        plain, compressed = (name if key or name == own else None for name in (PLAIN, COMPRESSED))
+        both = key or program.repaired
+        plain, compressed = (name if both or name == own else None for name in (PLAIN, COMPRESSED))
         job = Convert(program, cell.frontend, str(folder), plain, compressed)
         saved = [folder / name for name in (plain, compressed) if name]
         files = [*saved, *(path.with_suffix(".bin") for path in saved)]
         worker = self._converter(cell, program.strings)
         self.shared.once(key, files, type(None), lambda: worker.do(job, "convert", timeout))
+        if program.repaired and cell.precision.compressed:
+            Ir(folder / own).restore_repairs(Ir(folder / PLAIN))
         (folder / own).with_suffix(".bin").rename((folder / IR).with_suffix(".bin"))
         return (folder / own).rename(folder / IR)
 

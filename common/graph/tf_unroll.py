@@ -20,7 +20,7 @@ def unroll(flat: Flat, name: str, inputs: Arrays, branch: int | None) -> Flat | 
     inliner.labels = dict(flat.labels)
     position = list(flat.nodes).index(name)
     inliner.extend(flat.graph.node[:position], renamed)
-    operands = tf_nodes.operands(node)
+    operands, label = tf_nodes.operands(node), flat.describe(node).label
     if node.op.endswith("While"):
         if branch:
             return None
@@ -29,28 +29,28 @@ def unroll(flat: Flat, name: str, inputs: Arrays, branch: int | None) -> Flat | 
         size = len(tf_nodes.with_bodies(flat.functions[body].node_def, flat.functions))
         unrolled = min(rounds, max(1, MAX_UNROLLED_NODES // max(1, size)))
         for _ in range(unrolled):
-            operands = inliner.call(body, operands, _scope(flat, node, body))
+            operands = inliner.call(body, operands, scope_of(label, flat.functions[body]))
         if unrolled < rounds:
             rest = tf_nodes.copy(node)
             rest.input[:] = operands
-            operands = inliner.add(rest, flat.describe(node).label)
+            operands = inliner.add(rest, label)
         outputs = operands
     else:
         bodies = [reference.name for reference in tf_nodes.callees(node)]  # else comes before then
         index = _taken(flat, node, inputs, len(bodies)) if branch is None else branch
         if index >= len(bodies):
             return None
-        outputs = inliner.call(bodies[index], operands[1:], _scope(flat, node, bodies[index]))
+        scope = scope_of(label, flat.functions[bodies[index]])
+        outputs = inliner.call(bodies[index], operands[1:], scope)
     renamed.update(zip(tf_nodes.results(node, flat.functions), outputs, strict=True))
     inliner.extend(flat.graph.node[position + 1 :], renamed)
     fetched = {key: renamed[tensor] for key, tensor in flat.outputs.items()}
     return inliner.finish(flat.weights, flat.inputs, fetched, flat.graph.versions)
 
 
-def _scope(flat: Flat, node: Any, body: str) -> str:
+def scope_of(label: str, body: Any) -> str:
     """TensorFlow names a body's nodes after their loop, though not after the calls around it."""
-    label = flat.describe(node).label
-    first = next((inner.name for inner in flat.functions[body].node_def), "")
+    first = next((inner.name for inner in body.node_def), "")
     starts = [0, *(place + 1 for place, letter in enumerate(label) if letter == "/")]
     return next((label[:at] for at in starts if first.startswith(f"{label[at:]}/")), f"{label}/")
 

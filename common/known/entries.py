@@ -22,6 +22,7 @@ from common.known.conditions import When
 from common.known.vocabulary import check_conditions
 
 FILE_NAME = "known_failures.toml"
+FENCE, RANK = "fence", "rank"  # the repairs that need no function
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 Patterns = Annotated[tuple[Text, ...], msgspec.Meta(min_length=1)]
@@ -52,6 +53,9 @@ class KnownFailure(
     error: Text = "."  # a regular expression, searched for in the message
     predicts: str | None = None
     damages_memory: bool = False  # so it can end a run with any error, crash or hang
+    # What `fix` does about it
+    repair: Text | None = None  # a function in repairs.py, FENCE or RANK
+    repair_except: list[dict[str, Any]] | dict[str, Any] = []  # like `when`: what it cannot cure
     # What holds it to account
     witness: dict[str, Any]
     unpredictable: Text | None = None  # why no one can say what the witness gives
@@ -72,7 +76,7 @@ class KnownFailure(
         if "bound" in self.checks:
             raise ValueError("a bound that accepts zeros is the case's fault, and has no excuse")
         try:
-            check_conditions(self.conditions)
+            check_conditions([*self.conditions, *self.beyond_repair])
         except ValueError as error:
             raise ValueError(f"in the `when` of {self.name!r}, {error}") from None
         for pattern in self.cells:
@@ -81,7 +85,14 @@ class KnownFailure(
 
     @functools.cached_property
     def conditions(self) -> list[When]:
-        tables = self.when if isinstance(self.when, list) else [self.when]
+        return self._parsed(self.when)
+
+    @functools.cached_property
+    def beyond_repair(self) -> list[When]:
+        return self._parsed(self.repair_except)
+
+    def _parsed(self, written: list[dict[str, Any]] | dict[str, Any]) -> list[When]:
+        tables = written if isinstance(written, list) else [written]
         return [When.parse(table, Path(self.folder)) for table in tables]
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from common.core.errors import MachineError, UsageError
 from common.core.verdict import Finding
 from common.engines.execution import Execution
+from common.engines.ir import Ir
 from common.engines.runner import NO_TOKENIZERS
 from common.engines.worker import StageFailedError
 from common.model import evidence, forms, narrow, summary, weighing
@@ -13,7 +14,6 @@ from common.model.checking import Checking
 from common.model.conversion import Conversion, Likeness
 from common.model.engines import Engines
 from common.model.forms import Form
-from common.model.ir import Ir
 from common.model.order import Order
 from common.model.protocol import Load, Model, Subject
 from common.model.result import Result

@@ -10,11 +10,11 @@ from common.core.program import Program
 from common.core.tensors import Arrays, load_arrays
 from common.core.verdict import Finding
 from common.engines.execution import Execution
+from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.judge.movement import Given
 from common.model.conversion import Conversion
 from common.model.engines import Engines
-from common.model.ir import Ir
 from common.model.order import Order
 from common.model.protocol import EXPECTED, INPUTS, Model
 

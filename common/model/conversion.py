@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from common.core.tensors import Array
-from common.model.ir import Constant, Ir
+from common.engines.ir import Constant, Ir
 
 F16_MAX = 65504.0
 F16_SMALLEST = 2.0**-24

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from common.engines.ir import Constant
 from common.model import conversion, costs, forms
 from common.model.checking import Checking
 from common.model.conversion import F16_MAX, Conversion
-from common.model.ir import Constant
 from common.model.result import Harm
 
 WORTH_NAMING = 0.1  # of the harm that the worst constant does

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from common.core.cell import Cell
+from common.engines.ir import Ir
 from common.model import stopwatch
 from common.model.checking import Checking
-from common.model.ir import Ir
 from common.model.measuring import IrCall, TimeOpenVino
 from common.model.protocol import INPUTS
 

@@ -62,7 +62,7 @@ def reference_sources(target: Target) -> str:
     found = inputs.of(target)
     harness = inputs.harness_files(REFERENCE_HARNESS | found.harness_modules)
     return digest(
-        _own(found, without=(KNOWN_FAILURES, ANSWERS)),
+        _own(found, without=(KNOWN_FAILURES, ANSWERS, "repairs.py")),
         _surroundings(found),
         [content(str(file)) for file in sorted(harness)],
     )

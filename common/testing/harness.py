@@ -20,6 +20,7 @@ from common.engines.references.store import References
 from common.engines.shared_work import SharedWork
 from common.engines.worker import StageFailedError
 from common.known.answers import Answers, marks_of
+from common.repairs import second_run
 from common.reports.terminal import describe_failure
 from common.targets import keys
 from common.targets.cache import Cache
@@ -107,6 +108,7 @@ class Harness:
             if not verdict.green:
                 return outcome, verdict
         outcome, verdict = op.checker.check(case, reference, cell, timeout, covering)
+        outcome, verdict = second_run.check(op.checker, outcome, verdict, covering, timeout)
         if (
             verdict.green
             and verdict.checked

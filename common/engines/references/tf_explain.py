@@ -21,7 +21,7 @@ from common.core.tensors import Arrays, as_tensor
 from common.core.tolerance import Rounding
 from common.engines.references import tf_predict
 from common.engines.references.tf_case import DrawnCase
-from common.engines.references.tf_facts import by_argument, graph_facts
+from common.engines.references.tf_facts import by_argument, graph_facts, plain_attribute
 from common.engines.references.tf_graph import run_graph
 from common.judge import checks
 from common.targets.workspace import covered_ops, find_ops_folder
@@ -83,7 +83,9 @@ def _of_its_package(reference: Reference, graph: Any) -> dict[str, Prediction]:
         return {}
     values = run_graph(graph, reference.inputs, [tensor.name for tensor in op.inputs])
     inputs = {a.name: values[t.name] for a, t in zip(op.op_def.input_arg, op.inputs, strict=True)}
-    attrs = {attr.name: _plain(op.get_attr(attr.name)) for attr in op.op_def.attr} | {"op": op.type}
+    attrs = {attr.name: plain_attribute(op.get_attr(attr.name)) for attr in op.op_def.attr} | {
+        "op": op.type
+    }
     parameters = inspect.signature(function).parameters
     unnamed = (name for name in parameters if name not in inputs and name not in attrs)
     left_over = [array for name, array in inputs.items() if name not in parameters]
@@ -106,9 +108,3 @@ def _of_its_package(reference: Reference, graph: Any) -> dict[str, Prediction]:
 def _packages() -> dict[str, Path]:
     homes = layout.with_shipped(find_ops_folder())
     return {op: home / names[0] for home in homes for op, names in covered_ops(home).items()}
-
-
-def _plain(attr: Any) -> Any:
-    if isinstance(attr, tf.DType):
-        return attr.name
-    return attr.decode(errors="replace") if isinstance(attr, bytes) else attr

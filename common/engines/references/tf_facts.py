@@ -104,6 +104,13 @@ def by_argument(op: Any, arguments: Any, tensors: Any) -> Iterator[tuple[Any, li
         left = left[count:]
 
 
+def plain_attribute(value: Any) -> Any:
+    """As an op's own code is given it: a type by its name, and bytes as text."""
+    if isinstance(value, tf.DType):
+        return value.name
+    return value.decode(errors="replace") if isinstance(value, bytes) else value
+
+
 def _source(tensor: Any) -> str:
     while tensor.op.type == "Identity":
         tensor = tensor.op.inputs[0]

@@ -4,6 +4,7 @@ import functools
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from common.core.case import Case
 from common.core.errors import BuildError
@@ -11,9 +12,12 @@ from common.core.loading import blaming
 from common.core.reference import GRAPH, INPUTS, Reference
 from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
 from common.core.verdict import Finding
+from common.engines.protocol import Job
 from common.engines.references.jobs import ANSWERED, OPERANDS, Answer, CaseFiles, Count, Record
 from common.engines.scratch import blaming_a_full_disk, emptied
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
+
+T = TypeVar("T")
 
 DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
 
@@ -52,6 +56,10 @@ class ReferenceWriter:
         save_arrays(folder / INPUTS, reference.inputs)
         job = Count(str(folder), list(ops), list(split_runs(reference.expected)[0]))
         return self._worker.do(job, "reference", timeout)
+
+    def do(self, job: Job[T], timeout: float) -> T:
+        """Any other work on an op's graph."""
+        return self._worker.do(job, "build", timeout)
 
     @functools.cached_property
     def _worker(self) -> Worker:

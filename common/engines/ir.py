@@ -3,13 +3,14 @@
 import functools
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
+from common.core.program import REPAIR_SCOPE
 from common.core.tensors import Array
 
 _FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
@@ -60,6 +61,26 @@ class Ir:
         tree.write(xml)
         return Ir(xml)
 
+    def with_float32(self, constants: Iterable[Constant], xml: Path) -> "Ir":
+        """Saves this compressed IR with these constants as the plain one has them."""
+        tree, wanted = ElementTree.parse(self.xml), {each.place: each for each in constants}
+        if xml != self.xml:
+            shutil.copyfile(self.xml.with_suffix(".bin"), xml.with_suffix(".bin"))
+        with xml.with_suffix(".bin").open("ab") as file:
+            for number, graph in enumerate(_graphs(tree)):
+                for layer in graph.findall("layers/layer"):
+                    if _widens(layer) and (kept := wanted.get((number, layer.attrib["name"]))):
+                        file.write(bytes(-file.tell() % 64))
+                        _make_constant(graph, layer, kept.values, file.tell())
+                        file.write(kept.values.tobytes())
+        tree.write(xml, xml_declaration=True, encoding="utf-8")
+        return Ir(xml)
+
+    def restore_repairs(self, plain: "Ir") -> None:
+        """A repair's constants are chosen for their exact values, so f16 never holds them."""
+        own = (c for c in plain.constants if REPAIR_SCOPE in f"{c.place[1]} {c.layer}")
+        self.with_float32(own, self.xml)
+
     def _constants(
         self, tree: "ElementTree.ElementTree[ElementTree.Element]"
     ) -> Iterator[tuple[Constant, ElementTree.Element]]:
@@ -76,7 +97,7 @@ class Ir:
                 start, size = int(data.attrib["offset"]), int(data.attrib["size"])
                 values = weights[start : start + size].view(_FLOATS[data.attrib["element_type"]])
                 reader = readers.get(layer.get("id"), layer)
-                compressed = reader.find("rt_info/attribute[@name='decompression']") is not None
+                compressed = _widens(reader)
                 if compressed:  # the layer that widens it has the name that the constant had
                     layer, reader = reader, readers.get(reader.get("id"), reader)
                 place = number, layer.get("name", "")
@@ -93,6 +114,24 @@ def _readers(graph: ElementTree.Element) -> dict[str | None, ElementTree.Element
     layers = {layer.get("id"): layer for layer in graph.iterfind("layers/layer")}
     edges = reversed(graph.findall("edges/edge"))
     return {edge.get("from-layer"): layers[edge.get("to-layer")] for edge in edges}
+
+
+def _widens(layer: ElementTree.Element) -> bool:
+    return layer.find("rt_info/attribute[@name='decompression']") is not None
+
+
+def _make_constant(
+    graph: ElementTree.Element, layer: ElementTree.Element, values: Array, offset: int
+) -> None:
+    """In place of a layer that widens a constant, and of that constant."""
+    edge = graph.findall(f"edges/edge[@to-layer='{layer.get('id')}']")[0]
+    narrow = graph.findall(f"layers/layer[@id='{edge.get('from-layer')}']")[0]
+    graph.findall("edges")[0].remove(edge)
+    graph.findall("layers")[0].remove(narrow)
+    layer[:] = [data := narrow.findall("data")[0], *layer.findall("output")]
+    layer.set("type", "Const")
+    kind = f"f{8 * values.itemsize}"
+    data.attrib |= {"element_type": kind, "offset": str(offset), "size": str(values.nbytes)}
 
 
 def _data(layer: ElementTree.Element, key: str) -> str:

@@ -1,0 +1,1 @@
+"""Changes to a TensorFlow graph that take it round OpenVINO's faults."""

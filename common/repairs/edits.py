@@ -1,0 +1,69 @@
+"""The changes that can be made to a graph. Each names its node by op and by the user's label."""
+
+import ast
+import functools
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from common.core.loading import blaming
+
+FILE_NAME = "repairs.py"
+
+
+class Replace(msgspec.Struct, frozen=True, tag=True):
+    """Has a function of a package's repairs.py build what stands in for the node."""
+
+    label: str
+    op: str
+    folder: str
+    function: str
+
+    @property
+    def description(self) -> str:
+        return repairs_in(Path(self.folder))[self.function]
+
+
+class Fence(msgspec.Struct, frozen=True, tag=True):
+    """Puts an op that changes nothing at one of the node's tensors. No rewrite sees through it."""
+
+    label: str
+    op: str
+    side: Literal["input", "output"]
+    index: int
+
+
+Edit = Replace | Fence
+
+
+class Rewritten(msgspec.Struct, frozen=True):
+    made: list[Edit]  # without those whose node is absent, or that their repair refused
+    fences: list[Fence]  # all that the graph has room for, the likeliest first
+
+
+class Rewrite(msgspec.Struct, frozen=True):
+    """A job for TensorFlow's worker: saves the GraphDef in `source` as `to`, with the edits."""
+
+    source: str
+    outputs: list[str]
+    edits: list[Edit]
+    to: str
+
+    def run(self) -> Rewritten:
+        from common.repairs import tf_rewrite
+
+        return tf_rewrite.rewrite_file(self)
+
+
+@functools.cache
+def repairs_in(folder: Path) -> dict[str, str]:
+    """Each repair's name and docstring. The file is not run, since it imports TensorFlow."""
+    path = folder / FILE_NAME
+    with blaming(path):
+        statements = ast.parse(path.read_bytes()).body if path.is_file() else []
+    return {
+        each.name: " ".join((ast.get_docstring(each) or "Replaced.").split())
+        for each in statements
+        if isinstance(each, ast.FunctionDef) and not each.name.startswith("_")
+    }

@@ -1,0 +1,133 @@
+"""Runs an op's case a second time, repaired, so that the cases test the repairs too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+
+from common.core.reference import GRAPH, Reference
+from common.core.tensors import split_runs
+from common.core.verdict import Finding, Verdict
+from common.engines.checker import Checker
+from common.engines.outcome import Outcome
+from common.engines.scratch import emptied
+from common.known import matcher
+from common.known.entries import FENCE, RANK, KnownFailure
+from common.known.matcher import Matcher
+from common.repairs import choice
+from common.repairs.edits import Edit, Rewrite, Rewritten
+
+
+def check(
+    checker: Checker,
+    first: Outcome,
+    verdict: Verdict,
+    entries: Sequence[KnownFailure],
+    timeout: float,
+) -> tuple[Outcome, Verdict]:
+    """Returns what it was given, unless a repair fails. `entries` are those that cover the case."""
+    cell, is_f32 = first.cell, first.environment.precision_used == "f32"
+    applies = cell.frontend.extensible and cell.device == "CPU" and is_f32
+    if not (applies and verdict.green and verdict.checked and any(e.repair for e in entries)):
+        return first, verdict
+    again = _Again(checker, first, timeout)
+    own = checker.package.witnesses.get(verdict.id)
+    if own in entries and own and own.repair:
+        outcome, findings = again.witness(own, entries)
+    else:
+        outcome, findings = again.case(entries, verdict)
+    if not findings:
+        return first, verdict
+    said = [msgspec.structs.replace(f, message=f"once repaired, {f.message}") for f in findings]
+    return outcome, outcome.verdict.with_findings(said)
+
+
+@dataclass(frozen=True)
+class _Again:
+    checker: Checker
+    first: Outcome
+    timeout: float
+
+    def witness(
+        self, entry: KnownFailure, entries: Sequence[KnownFailure]
+    ) -> tuple[Outcome, list[Finding]]:
+        """It must come out right, with no excuse."""
+        if entry.repair == FENCE:
+            fences = self._rewritten([])[1].fences
+            cured = choice.fewest_fences(fences, lambda some: self._is_right(self._run(some)))
+            outcome = self.first if not cured else None
+        elif entry.repair == RANK:
+            outcome = self._judged(_with_ranks(self.first.reference))
+        else:
+            edits = self._edits(entries)
+            reference, rewritten = self._rewritten(list(edits))
+            if not any(entry in edits[edit] for edit in rewritten.made):
+                message = f"{entry.repair} is in no repairs.py here, or does not fit the witness"
+                return self.first, [Finding("build", "error", message)]
+            outcome = self._judged(reference)
+        return outcome or self.first, list(outcome.verdict.findings) if outcome else []
+
+    def case(
+        self, entries: Sequence[KnownFailure], verdict: Verdict
+    ) -> tuple[Outcome, list[Finding]]:
+        """The entries that are left unrepaired may still show."""
+        edits = self._edits(entries)
+        reference, rewritten = self._rewritten(list(edits)) if edits else (None, None)
+        if not (reference and rewritten and rewritten.made):
+            return self.first, []
+        cured = [entry for edit in rewritten.made for entry in edits[edit]]
+        shown = {cause.name for cause in verdict.causes}
+        was_refused = verdict.stage not in (None, "compare")
+        left = [entry for entry in entries if entry not in cured]
+        if was_refused and any(entry.name in shown for entry in left):
+            return self.first, []
+        # One that takes any values would hide a wrong repair, so it must have had its turn to show.
+        left = [e for e in left if was_refused or e.name in shown or not e.takes_any_values]
+        outcome = self._judged(reference)
+        findings = matcher.judge(outcome.verdict, left).findings
+        return outcome, [found for found in findings if found.known is None]
+
+    def _edits(self, entries: Sequence[KnownFailure]) -> dict[Edit, list[KnownFailure]]:
+        """This package's own, each with the entries that it cures."""
+        folder, facts = self.checker.package.folder, self.first.reference.manifest.facts
+        graph = {node.name: node for node in reversed(facts)}
+        edits: dict[Edit, list[KnownFailure]] = {}
+        for match in Matcher([entry for entry in entries if entry.repair]).covering(facts):
+            is_own = Path(match.entry.folder) == folder
+            for node in match.nodes:
+                if any(when.is_met_by(node, graph) for when in match.entry.beyond_repair):
+                    return {}
+                edit = choice.repair_for(match, node, node.name, [folder])
+                if edit and (is_own or node.op in self.checker.target.ops):
+                    edits.setdefault(edit, []).append(match.entry)
+        return edits
+
+    def _rewritten(self, edits: list[Edit]) -> tuple[Reference, Rewritten]:
+        reference, pipeline = self.first.reference, self.checker.pipeline
+        folder = emptied(pipeline.scratch / "repair")
+        (folder / GRAPH).write_bytes(reference.graph)
+        outputs = list(split_runs(reference.expected)[0])
+        job = Rewrite(str(folder / GRAPH), outputs, edits, str(folder / "repaired.pb"))
+        rewritten = pipeline.tensorflow.do(job, self.timeout)
+        return reference.repaired(Path(job.to).read_bytes()), rewritten
+
+    def _run(self, edits: list[Edit]) -> Outcome:
+        return self._judged(self._rewritten(edits)[0])
+
+    def _judged(self, reference: Reference) -> Outcome:
+        outcome = self.checker.run(reference, self.first.cell, self.timeout)
+        if outcome.verdict.green:
+            self.checker.pipeline.openvino.shared.share()
+        return outcome
+
+    @staticmethod
+    def _is_right(outcome: Outcome) -> bool:
+        return outcome.verdict.status == "passed"
+
+
+def _with_ranks(reference: Reference) -> Reference:
+    inputs = split_runs(reference.inputs)[0]
+    shapes = [[-1] * value.ndim for value in inputs.values()]
+    about = msgspec.structs.replace(reference.manifest, input_names=[*inputs], input_shapes=shapes)
+    return replace(reference, manifest=about)
