@@ -30,7 +30,7 @@ def test_two_models_at_once_keep_their_own_culprits(space):
     graph = (space.folder / "product.pb").read_bytes()
     (space.folder / "twin").mkdir()
     (space.folder / "twin/product.pb").write_bytes(graph)
-    flags = ["--input", "large.npz", "--out", "my out"]
+    flags = ["--isa", "avx512", "--input", "large.npz", "--out", "my out"]
     started = [
         space.start(BIN / "layercheck", "model", name, *flags)
         for name in ("product.pb", "twin/product.pb")
@@ -45,7 +45,7 @@ def test_two_models_at_once_keep_their_own_culprits(space):
     found = [checked for _, checked in kept.find([cell])]
     assert [Path(checked.culprits[0].folder) in folders for checked in found] == [True, True]
     assert (len(folders), read_json(cell / "model.json", Result) in found) == (2, True)
-    assert "layercheck: 2 models failed" in space.run("report", *flags[2:]).text
+    assert "layercheck: 2 models failed" in space.run("report", *flags[4:]).text
 
 
 @pytest.fixture

@@ -86,7 +86,8 @@ def test_independent_culprits_in_a_loop_and_a_branch(run, zoo):
 
 def test_large_ids_from_the_command_line(space, zoo):
     np.savez(space.folder / "ids.npz", **{f"{name}:0": x for name, x in LARGE_IDS.items()})
-    done = space.run("model", zoo / "recommender/saved_model.pb", "--input", "ids.npz")
+    model = zoo / "recommender/saved_model.pb"
+    done = space.run("model", model, "--input", "ids.npz", "--isa", "avx512")
     saved = json.loads((done.out / "cpu-fp32-new/model.json").read_bytes())
     assert (done.code, saved["schema"], saved["status"]) == (3, 1, "failed")
     (culprit,) = saved["culprits"]
@@ -155,9 +156,14 @@ def test_every_op_without_a_translator_is_listed(run, odd):
 
 
 def test_a_near_tie_passes_and_says_so(run, odd):
-    result = run(odd / "tie", precision="FP16")
+    result = run(odd / "tie")
     assert result.status == "passed"
     assert "near-tie" in described(result)
+
+
+def test_a_precision_that_flips_many_classes_fails(run, odd):
+    plain, halved = run(odd / "tie", precision="FP16").forms
+    assert (plain.status, halved.too_coarse) == ("passed", "f16 has too few digits for it")
 
 
 def test_an_exact_tie_is_no_excuse(run, odd):
@@ -280,5 +286,7 @@ def test_a_bad_path_exits_2_and_writes_nothing(space, name, size, message):
 
 
 def test_the_legacy_frontend(space, odd, legacy_bin):
-    done = space.run("model", odd / "fusion", "--frontend", "legacy", bin=legacy_bin)
+    done = space.run(
+        "model", odd / "fusion", "--frontend", "legacy", "--isa", "avx512", bin=legacy_bin
+    )
     assert (done.code, "PASSED" in done.text) == (0, True), done.text

@@ -15,7 +15,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from common.core.errors import UsageError
-from common.model import tf_keras, tf_load, tf_model
+from common.model import tf_keras, tf_load, tf_running
 
 GraphDef = tf.compat.v1.GraphDef
 
@@ -111,7 +111,7 @@ def with_vocabulary(folder, read=None):
 
 def look_up_dog(folder, trust=False, legacy=False):
     program = tf_load.saved_model(folder, None, trust, legacy, folder.parent / "copy")
-    with tf_model._start(program, str(folder)) as session:
+    with tf_running._start(program, str(folder)) as session:
         return session.run(program.outputs[0].tensor, {program.inputs[0].tensor: "dog"})
 
 

@@ -132,7 +132,7 @@ def test_a_search_that_runs_out_of_time_says_so(run, zoo):
 def test_the_verdict_is_stored_before_the_search_and_survives_ctrl_c(space, shipped, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(MODELS))
     monkeypatch.setenv("OV_MODEL_FAULTS", "Tanh pieces-hang")
-    process = space.start(BIN / "layercheck", "model", shipped / "length")
+    process = space.start(BIN / "layercheck", "model", shipped / "length", "--isa", "avx512")
     while "FAILED" not in (line := process.stdout.readline()):
         assert line
     stored = space.folder / "out/cpu-fp32-new/model.json"

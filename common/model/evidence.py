@@ -26,7 +26,8 @@ def doubts(checking: Checking, answer: Answer, costs: Costs) -> Iterator[str]:
     vague = [
         name
         for name, tally in judged.items()
-        if not tally.refuses_zeros and (costs[name].largest or name not in mute)
+        if (not tally.refuses_zeros and (costs[name].largest or name not in mute))
+        or (name in mute and tally.moves)
     ]
     if mute := [name for name in mute if name not in vague]:
         yield (
@@ -37,7 +38,8 @@ def doubts(checking: Checking, answer: Answer, costs: Costs) -> Iterator[str]:
     if vague:
         given = not checking.given.keys().isdisjoint(vague)
         why = "Give a smaller --rtol or --atol." if given else "Give data on which it cancels less."
-        yield f"The bound on {', '.join(vague)} would accept zeros. {why}"
+        names = ", ".join(vague)
+        yield f"The bound on {names} would accept zeros, or another call's answer. {why}"
     for name in judged:
         if name not in mute and not costs[name].floats and costs[name].elements < FEWEST_VALUES:
             yield (

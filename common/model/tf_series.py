@@ -12,18 +12,17 @@ import tensorflow as tf
 from common.core.errors import UsageError
 from common.core.port import Port
 from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
-from common.judge import movement
 from common.model import samples, tf_generate
 from common.model.protocol import EXPECTED, FEWEST_VALUES, INPUTS
 from common.model.result import CallMade
 from common.model.tf_generate import Attempt, Uses
 from common.model.tf_load import gist
+from common.model.weighing import plainly_differs
 
 FEWEST_WITH_STATE = 3  # calls; the first shows no state, and the second only one update
 ENOUGH_VALUES = 256  # of an output that is not a float, where calls are cheap
 MOST_ADDED = 64  # calls, for such an output
 MOST_PROBES = 8  # calls, for an output that has not moved yet
-PLAINLY = 0.05  # of its largest value; an output that moves so far responds to its inputs
 
 
 @dataclass
@@ -71,11 +70,7 @@ class Series:
         return False
 
     def _moving(self, outputs: Arrays) -> set[str]:
-        return {
-            name
-            for name, first in self._first.items()
-            if movement.differs(first, outputs[name], np.asarray(PLAINLY * movement.largest(first)))
-        }
+        return {name for name, x in self._first.items() if plainly_differs(x, outputs[name])}
 
     def _keep(self, inputs: Arrays, outputs: Arrays, sample: str | None) -> None:
         folder = self.scratch / f"call-{len(self.folders)}"

@@ -11,6 +11,7 @@ from common.judge.movement import Given, Judgement
 
 ALL_RUNS = 16  # each flips a near-tie about every other time
 SUSPICIOUS = {"f32": 1e-4, "f16": 5e-2, "bf16": 1e-1}  # an error, as a share of the largest value
+PLAINLY = 0.05  # of its largest value; an output that moves so far responds to its inputs
 
 Judgements = dict[str, Judgement]
 
@@ -45,6 +46,10 @@ def weigh(
         if not any(_is_doubtful(each, used, count) for each in judgements.values()):
             break
     return judgements
+
+
+def plainly_differs(first: Array, other: Array) -> bool:
+    return movement.differs(first, other, np.asarray(PLAINLY * movement.largest(first)))
 
 
 def _moved_alike(centre: Array, expected: Array, runs: list[Array]) -> list[Array]:

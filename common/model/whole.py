@@ -29,6 +29,7 @@ class Tally:
     near_ties: int = 0
     refuses_zeros: bool = False  # in some call its bound does
     responds: bool = False  # it differs between two calls by more than its bound
+    moves: bool = False  # or by a good part of its size, whatever its bound
 
     def add(self, found: Judgement, expected: Array) -> None:
         self.right &= not found.wrong
@@ -90,6 +91,7 @@ def judge(
             if not tally.responds and expected[name].size:
                 values, bound = first.setdefault(name, (expected[name], judgement.measured))
                 tally.responds = movement.differs(values, expected[name], bound)
+                tally.moves |= weighing.plainly_differs(values, expected[name])
     return answer
 
 
