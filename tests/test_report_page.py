@@ -14,7 +14,9 @@ from common.core.files import write_json
 from common.core.measurement import BenchResults, Measurement, Timing
 from common.core.results import Origin, PackageOps, Results
 from common.core.verdict import Cause, Example, Finding, Shown, Verdict
+from common.model import result
 from common.model.result import Culprit, Result
+from common.model.stopwatch import Latency
 from common.reports import bench, html, results, support
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}&#%"
@@ -77,6 +79,45 @@ def store_model(out):
         cell=LEGACY, environment=CPU, inputs=[], samples=[], seed=0, culprits=[culprit],
     )  # fmt: skip
     write_json(out / LEGACY / "model.json", checked)
+    return checked
+
+
+def store_model_with_every_figure(out):
+    plain, name = store_model(out), HOSTILE + "/long_name" * 20
+    lost = replace(plain.culprits[0], ops=["AssignVariableOp"], nodes=[name], folder=None)
+    errors, agreement = {"FP32": 0.0, "FP16": 2e-3}, {"FP16": 0.985}
+    checked = replace(
+        plain,
+        culprits=[*plain.culprits, lost],
+        plan=[result.Step("Cut it. To check the rest: --inputs ids --outputs y", [1, 2])],
+        forms=[
+            result.FormVerdict("FP32", "the conversion", "passed", "f32"),
+            result.FormVerdict("FP16", "the default IR", "failed", "f32", "too few digits"),
+            result.FormVerdict("default", "that IR in bf16", "skipped"),
+        ],
+        outputs=[
+            result.Output(
+                name, "float32[2, 3]", False, 0, 0, 0, 0, 0, errors=errors, agreement=agreement
+            )
+        ],
+        harms=[result.Harm(name, name, 5, "250000 becomes 65504", 1e30)],
+        overflow=result.Overflow(name, "Sum", 9e4, 0),
+        depth=[
+            result.Probe(name, "Mul", n, {"FP32": error, "FP16": 2e-3}, n if n == 2 else None)
+            for n, error in enumerate([0.0, 1e-3, 1e30], 1)
+        ],
+        sketch=[
+            result.Box("x", "x", 1, ["input"], [], []),
+            result.Box(name, name, 1999, [HOSTILE], [0], []),
+            result.Box("user/mul", "user/mul", 1, ["Mul"], [0, 1], [1]),
+        ],
+        times=result.Times(
+            "2x3", "the default IR", Latency(3e-3, 0.1, 9), Latency(1e-3, 0.1, 9),
+            [result.SlowLayer(name, "Convolution", 0.6)],
+        ),
+        kept_irs=[f"/kept/{name}.xml"],
+    )  # fmt: skip
+    write_json(out / LEGACY / "model.json", checked)
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +147,7 @@ def sample(tmp_path_factory):
     store(out, LEGACY, [*refused, case("mul", "float32"), hostile])
     for op, seconds in [("mul", 2e-3), ("op1", 5e-4), ("op2", 7e-3)]:
         store_timing(out, op, seconds)
-    store_model(out)
+    store_model_with_every_figure(out)
     assert space.run("report").code == 0
     return out / "report.html"
 
@@ -267,13 +308,49 @@ def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, vis
     visit()
     page.get_by_text("1 model check failed").click()
     command = "nox -s layercheck -- replay '/models/it'\"'\"'s here/mul' --frontend legacy"
-    assert copied(page, page.locator(".model .copy")) == command
+    assert copied(page, page.locator(".model .cards .copy")) == command
     page.locator(".model").get_by_role("link", name="Mul", exact=True).click()
     expect(page.locator("h2")).to_have_text("mul Mul")
     store_model(space.folder / "out")
     assert space.run("report").code == 0
     visit(file=space.folder / "out/report.html")
-    expect(page.locator(".model")).to_contain_text("Culprit: Mul at user/mul")
+    expect(page.locator(".model")).to_contain_text("Culprit 1: Mul at user/mul")
+
+
+def test_a_model_shows_its_forms_figures_plot_and_graph(page, visit):
+    visit("view=models")
+    marks = ["· was right", "≠ silently wrong", "· not run"]  # a result with no origin is stale
+    expect(page.locator(".forms .badge")).to_have_text(marks)
+    shown = {
+        ".outputs": "0 at FP322.0e-3 at FP1698.5% at FP16",
+        ".steps code": "--inputs ids --outputs y",
+        ".harms": "250000 becomes 65504",
+        ".model": "could overflow",
+        ".times": "SLOWER: it takes 3.00 times as long",
+        ".irs": "/kept/",
+        ".graph summary": "2,001 ops",
+        ".blamed": "culprit 1 Mul user/mul",
+    }
+    for place, words in shown.items():
+        expect(page.locator(place)).to_contain_text(words)
+    plot = page.locator(".plot svg").bounding_box()
+    dots = [dot.bounding_box() for dot in page.locator(".plot .series0 circle").all()]
+    heights = [1 - (dot["y"] + dot["height"] / 2 - plot["y"]) / plot["height"] for dot in dots]
+    assert heights == pytest.approx([0, 0.5, 1], abs=0.01)  # from 1e-8 to 1e2
+    edge, first, _, last = (
+        each.bounding_box() for name in (".edge", ".box") for each in page.locator(name).all()
+    )
+    assert first["y"] < edge["y"] < first["y"] + first["height"]
+    assert last["y"] < edge["y"] + edge["height"] < last["y"] + last["height"]
+
+
+def test_an_older_releases_model_shows(page, visit, space):
+    with tarfile.open(ROOT / "tests/released/with-a-model.tar.gz") as archive:
+        archive.extractall(space.folder, filter="data")
+    assert space.run("report").code == 0
+    visit("view=models", space.folder / "out/report.html")
+    expect(page.locator(".model h3")).to_contain_text("in cpu-fp32")
+    expect(page.locator(".model")).to_contain_text("Culprit 1: ")
 
 
 def test_a_stale_verdict_is_never_shown_as_right(page, visit, space):

@@ -14,7 +14,7 @@ from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
-from common.model import explain, kept, result, samples, source, terminal
+from common.model import explain, kept, result, samples, source, terminal, timing
 from common.model.check import Judged, check
 from common.model.engines import Engines
 from common.model.order import Order, Tolerances
@@ -68,6 +68,10 @@ def run(args: argparse.Namespace) -> Exit:
         found = judged.result
         kept.store(folder, found)
         say(*terminal.verdict(found).splitlines())
+        if order.timed:
+            found.times = timing.measure(judged)
+            kept.store(folder, found)
+            say("", *terminal.times(found.times).splitlines())
         if not args.no_search:
             _search(judged, args.search_minutes, folder)
     return result.EXIT_CODES[found.status]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from common.model import kept
+from common.model import kept, sentences
 from common.model.result import Result
 from common.reports.model_check import ModelCheck
 from common.reports.origins import Present
@@ -28,6 +28,7 @@ def find(places: Sequence[Path]) -> list[ModelCheck]:
             ],
             stale=sorted(present.changes(checked.origin, folder)),
             stored=msgspec.to_builtins(checked),
+            said=_said(checked),
         )
         for folder, checked in found
     ]
@@ -64,6 +65,15 @@ def _summary(checked: Result) -> str:
     ]
     blamed = [f"culprit{'s' * (len(culprits) > 1)}: {', '.join(culprits)}"] * bool(culprits)
     return "; ".join([*blamed, *map(str, checked.findings[:1]), *checked.reasons])
+
+
+def _said(checked: Result) -> dict[str, object]:
+    times = checked.times
+    return {
+        "bits": sentences.about_16_bits(checked),
+        "speed": sentences.about_speed(times) if times else "",
+        "engines": sentences.timed_engines(times) if times else [],
+    }
 
 
 def _replay(checked: Result, folder: Path, cell_folder: Path) -> str:

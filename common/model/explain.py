@@ -1,24 +1,32 @@
-"""What follows the verdict: the search for culprits, harmed constants and hazards."""
+"""What follows the verdict: the search for culprits, what 16 bits cost, and hazards."""
 
 import itertools
 from collections.abc import Callable
 
-from common.model import blame, budget, harm, hazards, narrow, plan
+import msgspec
+
+from common.model import blame, budget, depth, harm, hazards, inner, naming, narrow, plan, sketch
 from common.model.check import Judged
+from common.model.checking import Checking
 from common.model.conversion import Conversion
+from common.model.measuring import Operation
+from common.model.result import Harm
 from common.model.whole import Answer
 
-NOTABLE_COST = 1e-2  # of f16 weights, as a share of an output's largest value
+NOTABLE_COST = 1e-2  # of 16 bits, as a share of an output's largest value
 MOST_HARMS = 5
+SMALL = 300  # ops. In a larger model, overflow is sought only where there is a reason to.
 
 
 def search(judged: Judged, minutes: float, advance: Callable[[str], None]) -> None:
     """Adds to the result as it goes, so that what was found stays when it is cut short."""
     result, engines = judged.result, judged.checking.engines
+    graph: list[Operation] = []
     try:
         with budget.within(minutes * 60):
             result.search = "complete"
-            _search(judged, advance)
+            graph = inner.operations(judged.checking)
+            _search(judged, graph, advance)
     except budget.OutOfTime:
         result.search = "stopped"
         result.notes.append(
@@ -34,16 +42,49 @@ def search(judged: Judged, minutes: float, advance: Callable[[str], None]) -> No
         messages = [found.message for culprit in result.culprits for found in culprit.findings]
         result.untranslated = blame.untranslated([*(f.message for f in result.findings), *messages])
         result.plan = plan.steps(result)
+        result.sketch = sketch.draw(graph, result.culprits)
 
 
-def _search(judged: Judged, advance: Callable[[str], None]) -> None:
+def _search(judged: Judged, graph: list[Operation], advance: Callable[[str], None]) -> None:
     checking, result, last = judged.checking, judged.result, judged.answers[-1]
     if result.status == "failed" and not last.too_coarse:
         _find_culprits(judged, advance)
+    _look_inside(judged, graph)
     if isinstance(checking.fresh, Conversion) and not (judged.fresh and judged.fresh.findings):
         _find_harms(judged, checking.fresh)
     if result.status == "passed" and checking.model.outline:
         result.hazards = hazards.find(checking.engines, checking.model, checking.order.cell)
+
+
+def _look_inside(judged: Judged, graph: list[Operation]) -> None:
+    checking, result, last = judged.checking, judged.result, judged.answers[-1]
+    notable = _notable_call(checking, last)
+    in_f16 = last.used.computed == "f16"
+    if not in_f16 and notable is None and len(graph) > SMALL:
+        return
+    digests = inner.digests(checking, graph, notable or 0)
+    result.overflow = inner.first_overflow(graph, digests)
+    answers = judged.answers
+    if judged.fresh:  # the user's IR has no inner tensors to compare, so only a fresh one's fault
+        answers = [judged.fresh] if judged.fresh.findings else []
+        notable = _notable_call(checking, judged.fresh)
+    if answers and notable is not None:
+        forms = [answer.form for answer in answers]
+        places = depth.choose(graph, digests, result.culprits)
+        result.depth = depth.probe(checking, graph, places, forms, notable)
+
+
+def _notable_call(checking: Checking, answer: Answer) -> int | None:
+    """One with wrong values, or else the one in which 16 bits cost most, if that is much."""
+    if answer.execution.failure:
+        return None
+    if answer.findings:
+        return answer.failing[0]
+    if answer.used.narrowest == "f32":
+        return None
+    costs = (cost for cost in narrow.costs_of(checking, answer.execution).values() if cost.floats)
+    worst = max(costs, key=lambda cost: cost.relative, default=None)
+    return worst.worst_call if worst and worst.relative > NOTABLE_COST else None
 
 
 def _find_harms(judged: Judged, fresh: Conversion) -> None:
@@ -55,7 +96,13 @@ def _find_harms(judged: Judged, fresh: Conversion) -> None:
                 found = harm.worst_first(judged.checking, fresh, worst.worst_call)
                 for constant, error in itertools.islice(found, MOST_HARMS):
                     judged.result.harms.append(harm.describe(constant, error))
+                _name_harms(judged.checking, fresh, judged.result.harms)
             return
+
+
+def _name_harms(checking: Checking, fresh: Conversion, harms: list[Harm]) -> None:
+    names = naming.by_tensorflow(checking, fresh.plain, [each.layer for each in harms])
+    harms[:] = [msgspec.structs.replace(each, layer=names[each.layer]) for each in harms]
 
 
 def _find_culprits(judged: Judged, advance: Callable[[str], None]) -> None:

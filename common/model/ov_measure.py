@@ -1,18 +1,64 @@
-"""In a worker: how long OpenVINO takes over an IR."""
+"""In a worker: how long OpenVINO takes over an IR, and what its layers give."""
 
 from pathlib import Path
 from typing import Any
 
 from common.core.tensors import load_arrays
-from common.engines import ov_ports, ov_run
+from common.engines import ov_ports, ov_run, ov_tensors
 from common.model import stopwatch
-from common.model.measuring import IrCall
+from common.model.measuring import Digest, IrCall, Trail
+from common.model.result import SlowLayer
 from common.model.stopwatch import Latency
+
+TRAIL = 3  # layers; a convolution's result is TensorFlow's again once its bias is added
 
 
 def latency(call: IrCall) -> Latency:
     _, request = _ready(ov_run.core().read_model(call.ir), call)
     return stopwatch.latency(lambda: request.infer(share_outputs=True))
+
+
+def profile(call: IrCall) -> list[SlowLayer]:
+    """Counting costs time, so the latency is taken without it."""
+    _, request = _ready(ov_run.core().read_model(call.ir), call, PERF_COUNT=True)
+    stopwatch.latency(lambda: request.infer(share_outputs=True))  # the counters keep a mean
+    layers = sorted(request.profiling_info, key=lambda layer: -layer.real_time)
+    seconds = [layer.real_time.total_seconds() for layer in layers]
+    total = sum(seconds)
+    return [
+        SlowLayer(layer.node_name, layer.node_type, own / total)
+        for layer, own in zip(layers, seconds, strict=True)
+        if own
+    ]
+
+
+def follow(call: IrCall, names: list[str]) -> dict[str, Trail]:
+    model = ov_run.core().read_model(call.ir)
+    layers = {op.friendly_name: op for op in model.get_ops() if op.friendly_name in names}
+    trails = {name: _trail(layer) for name, layer in layers.items()}
+    places = {
+        name: [model.get_result_index(port) for port in model.add_outputs(trail)]
+        for name, trail in trails.items()
+    }
+    _, request = _ready(model, call)
+    return {
+        name: Trail(
+            layer.get_type_name(),
+            [Digest.of(ov_tensors.view(request.get_output_tensor(n))) for n in places[name]],
+        )
+        for name, layer in layers.items()
+    }
+
+
+def _trail(layer: Any) -> list[Any]:
+    ports: list[Any] = []
+    while len(ports) < TRAIL and layer.outputs() and layer.output(0).element_type.is_real():
+        ports.append(layer.output(0))
+        readers = [reader.get_node() for reader in ports[-1].get_target_inputs()]
+        if len(readers) != 1 or readers[0].get_type_name() == "Result":
+            break
+        layer = readers[0]
+    return ports
 
 
 def _ready(model: Any, call: IrCall, **settings: object) -> tuple[Any, Any]:

@@ -10,6 +10,7 @@ from common.core.errors import Exit
 from common.core.files import SCHEMA
 from common.core.results import Origin
 from common.core.verdict import Finding, Stage
+from common.model.stopwatch import Latency
 
 FILE_NAME = "model.json"
 CULPRITS = "model"  # in the cell's folder: every model's result, and its culprits' folders
@@ -55,10 +56,57 @@ class Harm(msgspec.Struct, frozen=True):
     """What holding one constant in f16 does."""
 
     constant: str
-    layer: str
+    layer: str  # that reads it, by TensorFlow's name where that can be found
     size: int
     change: str  # of the value that loses most
     error: float  # that it alone causes, as in Output.errors
+
+
+class Overflow(msgspec.Struct, frozen=True):
+    """The first tensor whose values, as TensorFlow computes them, are beyond f16."""
+
+    node: str
+    op: str
+    largest: float
+    later: int  # how many more tensors are
+
+
+class Probe(msgspec.Struct, frozen=True):
+    """OpenVINO's error at one inner tensor."""
+
+    node: str
+    op: str
+    depth: int  # how many ops have run by then
+    errors: dict[str, float]  # as in Output.errors
+    culprit: int | None = None  # that ends here, counted from 1
+
+
+class Box(msgspec.Struct, frozen=True):
+    """In the sketch of a graph, some ops that run one after another."""
+
+    first: str
+    last: str
+    size: int
+    ops: list[str]  # the commonest
+    sources: list[int]  # boxes, by their places
+    culprits: list[int]  # counted from 1
+
+
+class SlowLayer(msgspec.Struct, frozen=True):
+    name: str
+    kind: str  # as OpenVINO runs it
+    share: float  # of the time of all the layers
+
+
+class Times(msgspec.Struct, frozen=True):
+    """Of one call."""
+
+    shapes: str
+    form: str  # the title of what OpenVINO ran
+    openvino: Latency | None = None
+    tensorflow: Latency | None = None
+    slowest: list[SlowLayer] = []
+    trouble: str | None = None  # why a figure is missing
 
 
 class TextCut(msgspec.Struct, frozen=True):
@@ -126,6 +174,10 @@ class Result(msgspec.Struct, kw_only=True):
     culprits: list[Culprit] = []
     hazards: list[Hazard] = []
     harms: list[Harm] = []
+    overflow: Overflow | None = None
+    depth: list[Probe] = []
+    sketch: list[Box] = []
+    times: Times | None = None
     cut: TextCut | None = None
     plan: list[Step] = []
     search: Literal["skipped", "stopped", "complete"] = "complete"

@@ -63,7 +63,7 @@ def _outputs(checking: Checking, answers: list[Answer]) -> list[Output]:
         costs = {form: each[name] for form, each in spent.items() if name in each}
         cost = costs.get(main.form.name) or Cost(floats=False)
         # Where f16 weights were held to their twin, the tally does not have their cost.
-        error = _finite(cost.error) if main.used.compressed else tally.error
+        error = finite(cost.error) if main.used.compressed else tally.error
         beside = ran[0].tallies.get(name, Tally()).error if main is not ran[0] else None
         outputs.append(
             Output(
@@ -79,14 +79,14 @@ def _outputs(checking: Checking, answers: list[Answer]) -> list[Output]:
                 if cost.floats and beside is not None
                 else None,
                 values=cost.elements,
-                errors={form: _finite(each.relative) for form, each in costs.items()},
+                errors={form: finite(each.relative) for form, each in costs.items()},
                 agreement={f: c.agreement for f, c in costs.items() if c.agreement is not None},
             )
         )
     return outputs
 
 
-def _finite(error: float) -> float:
+def finite(error: float) -> float:
     """JSON has no infinity."""
     return error if math.isfinite(error) else 1e30
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from common.core.text import one_line
 from common.core.verdict import Finding
-from common.model import blame
-from common.model.result import Culprit, Harm, Hazard, Output, Result
+from common.model import blame, sentences
+from common.model.result import Culprit, Harm, Hazard, Output, Result, Times
 from common.reports.terminal import WIDTH, wrap
 
 MAX_NAMES = 6
@@ -20,14 +20,19 @@ _FAILS_TO = {"convert": "convert", "compile": "compile", "infer": "run"}
 def verdict(result: Result) -> str:
     """All that is known before the search."""
     parts = [_heading(result), _forms(result), _outputs(result), _notes(result.notes)]
-    return _joined([*parts, _verdict(result)])
+    return _joined([*parts, _kept_irs(result.kept_irs), _verdict(result)])
+
+
+def times(timed: Times) -> str:
+    return _joined([_times(timed)])
 
 
 def search(result: Result, notes_said: int = 0) -> str:
     """What the search added. If it is much, the verdict is said again at its end."""
     parts: list[Iterable[str]] = [_untranslated(result)]
     parts += [_culprit(n, culprit) for n, culprit in enumerate(result.culprits, 1)]
-    parts += [_harms(result.harms), _hazards(result.hazards), _notes(result.notes[notes_said:])]
+    parts += [_harms(result.harms), _notes(sentences.about_16_bits(result))]
+    parts += [_hazards(result.hazards), _notes(result.notes[notes_said:])]
     text = _joined([*parts, _plan(result)])
     return text and f"{text}\n\n{_joined([_verdict(result)])}"
 
@@ -102,6 +107,23 @@ def _error(output: Output) -> str:
 
 def _sizes(output: Output) -> str:
     return f"error {output.error:.1e}, {output.relative_error:.1e} of its largest value"
+
+
+def _kept_irs(irs: Sequence[str]) -> Iterator[str]:
+    if irs:
+        yield f"The IR{'s that were' if len(irs) > 1 else ' that was'} checked:"
+    yield from (f"  {shortest(ir)}" for ir in irs)
+
+
+def _times(timed: Times) -> Iterator[str]:
+    if timed.openvino:
+        yield from _wrapped(f"Time for one call ({timed.shapes}), after a warm-up:")
+    for engine, took, how in sentences.timed_engines(timed):
+        yield f"  {engine:10} {took:13}  {how}"
+    yield from _wrapped(sentences.about_speed(timed))
+    if timed.slowest:
+        yield "OpenVINO's slowest layers, each with its share of the time:"
+    yield from (f"  {layer.share:4.0%}  {layer.name} ({layer.kind})" for layer in timed.slowest)
 
 
 def _untranslated(result: Result) -> Iterator[str]:

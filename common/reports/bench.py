@@ -19,7 +19,9 @@ def steady_state(run: BenchResults, changes: Mapping[str, str]) -> list[list[str
     for found in run.measurements:
         times = found.timings
         columns = [
-            f"{_time(times[engine].median)} ±{times[engine].spread:.0%}" if engine in times else "-"
+            f"{duration(times[engine].median)} ±{times[engine].spread:.0%}"
+            if engine in times
+            else "-"
             for engine in ENGINES
         ]
         both = "openvino" in times and "tensorflow" in times
@@ -32,7 +34,7 @@ def steady_state(run: BenchResults, changes: Mapping[str, str]) -> list[list[str
 
 def setup(run: BenchResults) -> list[list[str]]:
     prepared = [found for found in run.measurements if found.setup]
-    rows = [[found.id, *map(_time, found.setup.values())] for found in prepared]
+    rows = [[found.id, *map(duration, found.setup.values())] for found in prepared]
     return [["workload", "convert", "compile", "first inference"], *rows]
 
 
@@ -69,6 +71,6 @@ def _plot(timed: list[Measurement], title: str) -> bytes:
     return image.getvalue()
 
 
-def _time(seconds: float) -> str:
+def duration(seconds: float) -> str:
     scale, unit = (1e6, "µs") if seconds < 999e-6 else (1e3, "ms") if seconds < 0.999 else (1, "s")
     return f"{seconds * scale:.3g} {unit}"

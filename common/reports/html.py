@@ -143,7 +143,8 @@ def _witness(cell: int, case: Verdict) -> Data:
 
 
 def _model(check: ModelCheck) -> Data:
-    return {**check.stored, "title": check.model, "replays": check.replays, "stale": check.stale}
+    added = {"title": check.model, "replays": check.replays, "stale": check.stale}
+    return {**check.stored, **added, "said": check.said}
 
 
 def _timed(timed: timings.Timed) -> Data:

@@ -14,6 +14,7 @@ class ModelCheck:
     replays: list[str]  # a command for each culprit
     stale: list[str]  # what has changed since
     stored: Mapping[str, Any]  # as model.json has it
+    said: Mapping[str, Any]  # its times and 16-bit figures, as the terminal words them
 
     @property
     def verdict(self) -> str:
