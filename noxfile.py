@@ -118,6 +118,13 @@ def model(session: nox.Session) -> None:
 
 
 @nox.session
+def fix(session: nox.Session) -> None:
+    """Write an IR of your model that is right: nox -s fix -- PATH --to FILE.xml."""
+    with launch.requested(session) as request:
+        launch.in_one_cell(session, request, "fix")
+
+
+@nox.session
 def compare(session: nox.Session) -> None:
     """List what changed between two builds: nox -s compare -- OLD NEW."""
     with launch.requested(session) as request:

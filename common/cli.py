@@ -18,6 +18,7 @@ COMMANDS = {
     "test": "check ops, or upstream-style test files, against TensorFlow",
     "query": "list targets, their cases, or what depends on a file",
     "model": "check a whole model, and name the op that goes wrong",
+    "fix": "write an IR of a model that is right, or say what stands in the way",
     "bench": "time OpenVINO against TensorFlow and NumPy",
     "replay": "run a saved failure again",
     "explore": "search for new disagreements, and shrink them",

@@ -2,6 +2,9 @@
 
 import msgspec
 
+# A variable that the model writes is both an input and an output, under a name that begins so.
+STATE = "layercheck_state/"
+
 
 class Node(msgspec.Struct, frozen=True):
     name: str

@@ -12,13 +12,10 @@ import tensorflow as tf
 
 from common.core.tensors import Arrays, as_tensor, load_arrays, save_arrays
 from common.graph import tf_nodes, tf_regions
-from common.graph.outline import Node, Outline
+from common.graph.outline import STATE, Node, Outline
 from common.graph.tf_nodes import owner
 
 T = TypeVar("T")
-
-# A variable that the model writes is both an input and an output, under a name that begins so.
-STATE = "layercheck_state/"
 
 _Names = tuple[dict[str, str], dict[str, str], dict[str, str]]
 

@@ -11,7 +11,8 @@ import tensorflow as tf
 from common.core.port import Port
 from common.core.tensors import Arrays, as_tensor
 from common.graph import tf_nodes
-from common.graph.tf_flat import STATE, Flat, fetch
+from common.graph.outline import STATE
+from common.graph.tf_flat import Flat, fetch
 from common.graph.tf_inline import Inliner
 from common.graph.tf_nodes import make
 

@@ -1,7 +1,7 @@
 """The part of a flat graph between some of its tensors, and where to cut text off from the rest."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -74,8 +74,11 @@ def between(
     )
 
 
-def without_text(flat: Flat) -> tuple[list[str], list[str], set[str]]:
-    """The tensors where numbers begin, the outputs that are numbers, and the nodes left outside."""
+def without_text(flat: Flat, labels: Collection[str] = ()) -> tuple[list[str], list[str], set[str]]:
+    """The tensors where numbers begin, the outputs that are numbers, and the nodes left outside.
+
+    The nodes with these labels are left outside too.
+    """
     numeric = {name: t for name, t in flat.outputs.items() if flat.dtypes[t] != STRING}
     inside = tf_nodes.needed(flat.nodes, numeric.values())
     varying = {owner(tensor) for tensor in flat.inputs.values()}
@@ -83,6 +86,7 @@ def without_text(flat: Flat) -> tuple[list[str], list[str], set[str]]:
         if not varying.isdisjoint(map(owner, node.input)):
             varying.add(node.name)
     textual = [node.name for node in inside if node.name in varying and _has_text(flat, node)]
+    textual += [node.name for node in inside if flat.labels.get(node.name, node.name) in labels]
     front = {node.name for node in tf_nodes.needed(flat.nodes, textual)} & varying
     rest = [node for node in inside if node.name not in front]
     entering = (t for node in rest for t in tf_nodes.operands(node) if owner(t) in front)

@@ -53,7 +53,7 @@ class Blame:
                     last = next(c for c in reversed(self.culprits) if tuple(c.ops) == ops)
                     last.also += [node.label for node in nodes[-1:]]
                 else:
-                    self.culprits.append(_save(checking, failure, len(self.culprits) + 1))
+                    self.culprits.append(save(checking, failure, len(self.culprits) + 1))
                 if ops not in mattering and self._reaches_outputs(failure, call):
                     mattering.add(ops)
         if mattering:
@@ -131,7 +131,7 @@ def untranslated(messages: Sequence[str]) -> list[str]:
     return sorted({op.split()[0] for found in lists for text in found for op in text.split(",")})
 
 
-def _save(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
+def save(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
     nodes, outcome, out = computing(failure.contents.nodes), failure.outcome, checking.order.out
     own = bool(checking.order.data)
     ops = list(dict.fromkeys(node.op for node in nodes))

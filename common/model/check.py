@@ -31,17 +31,27 @@ class Judged:
 
 
 def check(engines: Engines, order: Order) -> Judged:
+    return judge(begin(engines, order))
+
+
+def begin(engines: Engines, order: Order) -> Checking:
+    """Has TensorFlow load the model and answer its calls."""
     openvino, cell = engines.pipeline.openvino, order.cell
     openvino.warm_up(cell)
-    environment = openvino.machine(cell).environment
+    openvino.machine(cell)  # a device that cannot work is refused first
     model = _load(engines, order)
     if openvino.lacks_tokenizers(model.strings, cell):
         raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
-    checking = Checking(engines, order, model)
-    judged = Judged(checking, summary.begin(checking, environment))
     if model.outline:  # TensorFlow measures while OpenVINO converts
         runs = weighing.run_counts(len(model.outline.nodes))[0]
         engines.disturb_meanwhile(Subject(model.outline.folder, model.samples[0]), runs)
+    return Checking(engines, order, model)
+
+
+def judge(checking: Checking) -> Judged:
+    order = checking.order
+    environment = checking.engines.pipeline.machine(order.cell).environment
+    judged = Judged(checking, summary.begin(checking, environment))
     wanted = forms.to_check(order, environment)
     (_check_users_ir if order.ir else _check_conversion)(judged, wanted)
     summary.conclude(checking, judged.result, wanted, judged.answers)
@@ -50,13 +60,13 @@ def check(engines: Engines, order: Order) -> Judged:
 
 def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
     for form in wanted:
-        judged.answers.append(_freshly(judged.checking, form))
+        judged.answers.append(freshly(judged.checking, form))
         if judged.answers[-1].findings:
             return
     _note_doubts(judged)
 
 
-def _freshly(checking: Checking, form: Form) -> Answer:
+def freshly(checking: Checking, form: Form) -> Answer:
     fresh = checking.fresh
     if isinstance(fresh, Finding):
         return narrow.judge(checking, form, Execution(checking.engines.folder(), fresh), None)
@@ -70,7 +80,7 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     assert checking.order.ir is not None
     theirs = Ir(checking.order.ir)
     first = checking.execute(theirs, wanted[0].cell)  # which refuses the IR of another model
-    judged.fresh = _freshly(checking, forms.float32(checking.order.cell))
+    judged.fresh = freshly(checking, forms.float32(checking.order.cell))
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
     twin = fresh if likeness.rounded_alike and not judged.fresh.findings else None

@@ -35,6 +35,7 @@ class CulpritSearch:
     sample: str
     strings: bool
     advance: Callable[[str], None]
+    repair: pieces.Repair | None = None
     complete: bool = True  # no limit cut the search short
     _blamed: set[str] = field(default_factory=set)  # labels
     _repeats: Counter[tuple[str, ...]] = field(default_factory=Counter)
@@ -144,7 +145,7 @@ class CulpritSearch:
         self, outline: Outline, piece: reducer.Piece, thorough: bool = False
     ) -> pieces.FailingPiece | None:
         subject = Subject(outline.folder, self.sample, piece)
-        failure = pieces.attempt(self.engines, subject, self.cell, self.strings, thorough)
+        failure = pieces.attempt(self.engines, subject, self.cell, self.strings, thorough, self.repair)
         self.advance("wrong" if failure else "right")
         return failure
 

@@ -19,6 +19,11 @@ def float32(cell: Cell) -> Form:
     return Form(FP32.name, "the float32 conversion", replace(cell, precision=FP32))
 
 
+def f16_weights(cell: Cell) -> Form:
+    computed_in_f32 = replace(cell, precision=replace(FP16, hint="f32"))
+    return Form(FP16.name, "ovc's default IR, with f16 weights", computed_in_f32)
+
+
 def to_check(order: Order, environment: Environment) -> list[Form]:
     """The float32 conversion comes first, since it tells a fault from the cost of a precision."""
     cell = order.cell
@@ -32,8 +37,7 @@ def to_check(order: Order, environment: Environment) -> list[Form]:
     if order.ir:
         forms = [replace(float32(cell), title="your IR, computed in f32")]
     else:
-        weights = replace(cell, precision=replace(FP16, hint="f32"))
-        forms = [float32(cell), Form(FP16.name, "ovc's default IR, with f16 weights", weights)]
+        forms = [float32(cell), f16_weights(cell)]
     for precision in PRECISIONS.values():
         if precision.hint == environment.default_precision != "f32":
             unhinted = replace(cell, precision=replace(precision, compressed=True))

@@ -24,22 +24,27 @@ _ONLY_MOVES = re.compile(r"Identity|Reshape|Squeeze|ExpandDims|.*While|.*If|Tens
 
 def find(engines: Engines, model: Model, cell: Cell) -> list[Hazard]:
     assert model.outline is not None
-    environment = engines.pipeline.machine(cell).environment
-    entries = [entry for entry in causes.entries() if entry.holds_in(cell, environment)]
     found: dict[str, Hazard] = {}  # by op: one kind of data is warning enough
-    for word, nodes in itertools.islice(_trials(entries, model.outline.nodes), MAX_TRIALS):
+    for word, nodes in itertools.islice(trials(engines, model, cell), MAX_TRIALS):
         if (op := nodes[0].op) in found:
             continue
         subject = Subject(model.outline.folder, model.samples[0], (nodes[0].name,), word)
         failure = pieces.attempt(engines, subject, cell, model.strings)
         if failure and (match := causes.best_match(engines, failure)):
-            entry, labels, when = match.entry, [node.label for node in nodes], STRESSES[word].phrase
-            found[op] = Hazard(entry.name, op, labels, when, entry.cause, entry.workaround)
+            found[op] = of(match.entry, word, nodes)
     return list(found.values())
 
 
-def _trials(entries: list[KnownFailure], nodes: list[Node]) -> Iterator[tuple[str, list[Node]]]:
+def of(entry: KnownFailure, word: str, nodes: list[Node]) -> Hazard:
+    labels, when = [node.label for node in nodes], STRESSES[word].phrase
+    return Hazard(entry.name, nodes[0].op, labels, when, entry.cause, entry.workaround)
+
+
+def trials(engines: Engines, model: Model, cell: Cell) -> Iterator[tuple[str, list[Node]]]:
     """For each kind of data, the nodes of each op and dtype that an entry says it may upset."""
+    environment = engines.pipeline.machine(cell).environment
+    entries = [entry for entry in causes.entries() if entry.holds_in(cell, environment)]
+    nodes = model.outline.nodes if model.outline else []
     for word, stress in STRESSES.items():
         conditions = [
             when

@@ -1,6 +1,7 @@
 """Runs one piece of a model through the pipeline, and judges it by its own sensitivity."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -19,6 +20,8 @@ from common.model.weighing import Judgements, run_counts, weigh
 
 LARGE = 50  # nodes. While searching, a larger piece is judged on a few disturbed runs.
 
+Repair = Callable[[Subject, Reference], Reference]  # changes the graph that OpenVINO is given
+
 
 @dataclass(frozen=True)
 class FailingPiece:
@@ -32,7 +35,12 @@ class FailingPiece:
 
 
 def attempt(
-    engines: Engines, subject: Subject, cell: Cell, strings: bool, thorough: bool = False
+    engines: Engines,
+    subject: Subject,
+    cell: Cell,
+    strings: bool,
+    thorough: bool = False,
+    repair: Repair | None = None,
 ) -> FailingPiece | None:
     """None when OpenVINO is right, or the piece cannot stand alone."""
     folder = engines.folder()
@@ -47,6 +55,7 @@ def attempt(
         shutil.rmtree(folder)
     if cell.frontend.needs_an_input and not reference.inputs:
         return None
+    reference = repair(subject, reference) if repair else reference
     outcome = engines.pipeline.run(reference, cell, engines.timeout)
     if outcome.verdict.findings and outcome.arithmetic:
         size, used = len(contents.nodes), outcome.arithmetic

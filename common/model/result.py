@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from common.core.tensors import Arrays
 from common.core import released
 from common.core.environment import Environment
 from common.core.errors import Exit
@@ -40,6 +41,11 @@ class Output(msgspec.Struct, frozen=True):
 class CallMade(msgspec.Struct, frozen=True):
     sample: str | None  # the name of the user's; None for generated inputs
     shapes: str
+
+    @classmethod
+    def of(cls, sample: str | None, inputs: Arrays) -> "CallMade":
+        shapes = ("x".join(map(str, value.shape)) or "scalar" for value in inputs.values())
+        return cls(sample, ", ".join(shapes) or "no input")
 
 
 class FormVerdict(msgspec.Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +24,7 @@ from common.model.result import TextCut
 
 def shake(request: Shake) -> None:
     subject = request.subject
-    inputs = _sample(subject.sample) if subject.nodes is None else _piece(subject).inputs
+    inputs = _sample(subject.sample) if subject.nodes is None else piece_of(subject).inputs
     whole = subject.nodes is None  # its shaker serves every sample
     run = _shaker(Subject(subject.graph, "") if whole else subject, request.used)
     for number in request.numbers:
@@ -37,7 +37,7 @@ def shake(request: Shake) -> None:
 
 def cut(request: Cut) -> Contents | None:
     """None when the piece has no output."""
-    whole, piece = kept(request.subject.graph), _piece(request.subject)
+    whole, piece = kept(request.subject.graph), piece_of(request.subject)
     if not piece.origins:
         return None
     expected = piece.flat.run(piece.inputs)
@@ -61,16 +61,18 @@ def cut(request: Cut) -> Contents | None:
 
 
 def explain(subject: Subject, folder: Path) -> None:
-    piece = _piece(subject)
+    piece = piece_of(subject)
+    with tf_nodes.start(tf_cut.standalone(piece.flat)) as session:
+        explained(Reference.load(folder), session.graph, all_values(piece)).save(folder)
+
+
+def all_values(piece: tf_cut.Piece) -> Arrays:
     flat, fed = piece.flat, piece.flat.feeds(piece.inputs)
-    inner = flat.dtypes.keys() - flat.uncuttable - fed.keys()
-    with tf_nodes.start(tf_cut.standalone(flat)) as session:
-        values = fed | flat.values(inner, piece.inputs)
-        explained(Reference.load(folder), session.graph, values).save(folder)
+    return fed | flat.values(flat.dtypes.keys() - flat.uncuttable - fed.keys(), piece.inputs)
 
 
 def spread(request: Spread) -> None:
-    whole, piece = kept(request.subject.graph), _piece(request.subject)
+    whole, piece = kept(request.subject.graph), piece_of(request.subject)
     answers = load_arrays(Path(request.answers))
     feeds = whole.feeds(_sample(request.subject.sample))
     feeds |= {tensor: answers[name] for name, tensor in piece.origins.items()}
@@ -86,9 +88,9 @@ def unroll(request: Unroll) -> Outline | None:
     return keep(opened, Path(request.folder)) if opened else None
 
 
-def find_cut(graph: str) -> TextCut | None:
+def find_cut(graph: str, also_before: Collection[str] = ()) -> TextCut | None:
     flat = kept(graph)
-    tensors, outputs, outside = tf_part.without_text(flat)
+    tensors, outputs, outside = tf_part.without_text(flat, also_before)
     if not outputs or not flat.uncuttable.isdisjoint(tensors) or state_in(flat.outputs):
         return None
     labels = sorted({flat.labels.get(name, name) for name in outside})
@@ -101,7 +103,7 @@ def _sample(folder: str) -> Arrays:
 
 
 @functools.lru_cache(maxsize=1)
-def _piece(subject: Subject) -> tf_cut.Piece:
+def piece_of(subject: Subject) -> tf_cut.Piece:
     whole = kept(subject.graph)
 
     def record(tensors: Iterable[str]) -> Arrays:
@@ -119,7 +121,7 @@ def _piece(subject: Subject) -> tf_cut.Piece:
 
 @functools.lru_cache(maxsize=1)
 def _shaker(subject: Subject, used: Arithmetic) -> Callable[[Arrays, int], Arrays]:
-    flat = kept(subject.graph) if subject.nodes is None else _piece(subject).flat
+    flat = kept(subject.graph) if subject.nodes is None else piece_of(subject).flat
     return tf_jitter.shaker(flat, used)
 
 

@@ -78,8 +78,7 @@ class Series:
         save_arrays(folder / INPUTS, inputs)
         save_arrays(folder / EXPECTED, outputs)
         self.folders.append(folder)
-        shapes = ("x".join(map(str, value.shape)) or "scalar" for value in inputs.values())
-        self.calls.append(CallMade(sample, ", ".join(shapes) or "no input"))
+        self.calls.append(CallMade.of(sample, inputs))
         self._moved |= self._moving(outputs)
         self._all_finite &= _are_finite(outputs)
         for name, value in outputs.items():

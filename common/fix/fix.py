@@ -1,0 +1,139 @@
+"""`fix` from end to end: the model as it is, then with its ranks known, then cut."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from common.core.errors import UsageError
+from common.engines.ir import Ir
+from common.engines.worker import StageFailedError
+from common.fix import cut, files
+from common.fix.changes import Change
+from common.fix.cut import Cut
+from common.fix.float32 import Settled
+from common.fix.mend import Mending
+from common.fix.search import Search
+from common.model import check, forms, timing
+from common.model.checking import Checking
+from common.model.conversion import Conversion
+from common.model.engines import Engines
+from common.model.order import Order
+from common.model.result import Culprit, Hazard, Result
+
+FROZEN = Change(
+    "The whole model",
+    "OpenVINO misreads its variables, functions or outputs.",
+    "Converted as one frozen graph.",
+)
+
+
+@dataclass
+class Fixed:
+    result: Result  # the check of the last IR; its culprits are those with no cure
+    changes: list[Change] = field(default_factory=list)
+    settled: Settled | None = None
+    limits: list[Hazard] = field(default_factory=list)
+    unseen: int = 0  # of the result's calls, the last so many
+    needs_tokenizers: bool = False
+    front_outputs: list[str] | None = None  # if the model was cut, those that TensorFlow gives
+    time_ratio: float | None = None
+
+    @property
+    def is_changed(self) -> bool:
+        kept = self.settled and self.settled.kept
+        return bool(self.changes or kept or self.front_outputs is not None)
+
+
+def fix(
+    engines: Engines, order: Order, to: Path, advance: Callable[[str], None], timed: bool = True
+) -> Fixed:
+    """Writes the IR only if the result's status is `passed`."""
+    if order.ir:
+        raise UsageError("fix makes its own IR from the model. Drop --ir.")
+    if not order.cell.frontend.extensible:
+        raise UsageError(f"fix has no repairs for the {order.cell.frontend} frontend. Drop it.")
+    with files.staging(to) as staged:
+        whole, first = _ranked(check.begin(engines, order))
+        checking, made_cut = whole, None
+        while True:
+            mending = _mending(checking, whole, made_cut, staged, advance)
+            result = mending.run().result
+            features = [each for each in mending.search.uncured if cut.is_of_features(each)]
+            further = features and result.status == "failed" and cut.further(whole, made_cut, features)
+            if not further:
+                break
+            files.require_room_for_front(to)
+            made_cut, checking = further, check.begin(engines, further.part_of(whole.order))
+        fixed = _gathered(result, mending, first)
+        if result.status == "passed":
+            if made_cut:
+                front = files.front_of(staged)
+                fixed.front_outputs = cut.save_front(whole, checking, made_cut, front)
+            elif timed and fixed.is_changed:
+                fixed.time_ratio = _time_ratio(whole, Ir(staged))
+            files.deliver(staged, to)
+    return fixed
+
+
+def _mending(
+    checking: Checking, whole: Checking, so_far: Cut | None, staged: Path, advance: Callable[[str], None]
+) -> Mending:
+    def must_cut(culprit: Culprit) -> bool:
+        return cut.is_of_features(culprit) and bool(cut.further(whole, so_far, [culprit]))
+
+    return Mending(Search(checking, advance, must_cut), staged, advance)
+
+
+def _ranked(checking: Checking) -> tuple[Checking, list[Change]]:
+    """The plugins compile little of a model whose inputs have no rank."""
+    model, order = checking.model, checking.order
+    unranked = [fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None]
+    if not unranked or not check.freshly(checking, forms.float32(order.cell)).findings:
+        return checking, []
+    shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
+    changes = [
+        Change(
+            f"The input {name}",
+            "It declares no rank, which OpenVINO needs.",
+            f"It now takes tensors of rank {len(shape)}, as your data is, of any size.",
+        )
+        for name, shape in shapes.items()
+    ]
+    return check.begin(checking.engines, replace(order, shapes=order.shapes | shapes)), changes
+
+
+def _gathered(result: Result, mending: Mending, first: list[Change]) -> Fixed:
+    model, changes = mending.checking.model, [*first, *mending.changes]
+    if mending.rewritten and model.writes:
+        changes.append(
+            Change(
+                f"The state written at {', '.join(node.label for node in model.writes)}",
+                "OpenVINO's own conversion does not always carry it from one call to the next.",
+                "It is now OpenVINO's state, which reset_state() starts again.",
+            )
+        )
+    elif mending.rewritten and not mending.changes and result.status != "failed":
+        changes.append(FROZEN)
+    if result.status == "failed":
+        result.culprits = mending.search.uncured
+    fixed = Fixed(result, changes, mending.settled, mending.search.limits, mending.unseen)
+    fixed.needs_tokenizers = model.strings
+    if result.status == "passed" and fixed.is_changed and model.inputs and not mending.unseen:
+        result.status = "inconclusive"
+        result.reasons.append(
+            "The repaired IR agrees on the calls that it was made for, but no others could be "
+            "made to try it on. Export the model with inputs that take other data too."
+        )
+    return fixed
+
+
+def _time_ratio(untouched: Checking, repaired: Ir) -> float | None:
+    """None if the unrepaired IR does not run."""
+    fresh, cell = untouched.fresh, untouched.order.cell
+    if isinstance(fresh, Conversion):
+        is_plain = untouched.order.narrowed and not cell.precision.compressed
+        with contextlib.suppress(StageFailedError):
+            before = timing.on_openvino(untouched, fresh.plain if is_plain else fresh.compressed, cell)
+            return timing.on_openvino(untouched, repaired, cell) / before
+    return None

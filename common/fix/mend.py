@@ -1,0 +1,119 @@
+"""Repairs a model until the saved IR passes the whole check, on data that the search never saw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import msgspec
+
+from common.core.verdict import Finding
+from common.fix import files, float32
+from common.fix.assembly import Assembler
+from common.fix.changes import Change
+from common.fix.protocol import DrawUnseen
+from common.fix.search import Search
+from common.model import check, forms
+from common.model.check import Judged
+from common.model.checking import Checking
+from common.model.conversion import Conversion
+from common.model.whole import Answer
+from common.repairs.edits import Edit
+
+UNSEEN = 20  # calls
+MOST_ROUNDS = 4  # in each, the data that was unseen in the last is searched too
+
+
+@dataclass
+class Mending:
+    search: Search
+    stage: Path  # where the IR is saved for its last check
+    advance: Callable[[str], None]
+    rewritten: bool = False  # the IR comes from the flat graph, and not from the untouched model
+    made: list[Edit] = field(default_factory=list)
+    settled: float32.Settled | None = None
+    unseen: int = 0
+
+    def __post_init__(self) -> None:
+        self.untouched = self.checking = self.search.checking
+        self._assembler = Assembler(self.untouched)
+
+    @property
+    def changes(self) -> list[Change]:
+        """Without those whose repair did not fit the node as the whole model has it."""
+        return [each for each in self.search.changes if set(each.edits) & set(self.made)]
+
+    def run(self) -> Judged:
+        """The verdict on the last IR. Only one that has passed is the file at `stage`."""
+        for _ in range(MOST_ROUNDS):
+            if not self._repair_in_float32():
+                return check.judge(self.checking)
+            judged = self._check_saved()
+            if judged.result.status != "failed":
+                return judged
+            last = judged.answers[-1]
+            self.checking = self.search.checking = _with(judged.checking, self.checking.fresh)
+            if last.used.computed == "f32":
+                may_improve = bool(self.unseen)  # the next round searches those calls
+            else:
+                may_improve = not last.too_coarse and self._cure(last)
+            if not may_improve:
+                break
+        return judged
+
+    def _repair_in_float32(self) -> bool:
+        form = forms.float32(self.checking.order.cell)
+        while True:
+            answer = check.freshly(self.checking, form)
+            if answer.findings and not self._cure(answer):
+                return False
+            if not answer.findings:
+                if not self.search.cure_hazards(form.cell):
+                    return True
+                self._convert()
+
+    def _cure(self, answer: Answer) -> bool:
+        """Whether there is a new IR to try. Freezing alone cures some faults, and lost state."""
+        if self.checking.model.outline is None:
+            return False
+        if not self.search.cure_culprits(answer) and (self.rewritten or self.search.uncured):
+            return False
+        self._convert()
+        return True
+
+    def _convert(self) -> None:
+        conversion, self.made = self._assembler.convert(self.search.edits)
+        self.checking = self.search.checking = _with(self.checking, conversion)
+        self.rewritten = True
+
+    def _check_saved(self) -> Judged:
+        checking, right = self.checking, self.checking.fresh
+        assert isinstance(right, Conversion)
+        order = checking.order
+        if order.narrowed and not order.cell.precision.compressed:
+            saved = replace(right, plain=files.stage(right.plain, self.stage, checking))
+        else:
+            self.settled = float32.settle(checking, right, self.advance)
+            mixed = self.settled.conversion.compressed
+            saved = replace(right, compressed=files.stage(mixed, self.stage, checking))
+        wider = self._with_unseen_calls()
+        checking.engines.pipeline.openvino.replace_workers(order.cell)
+        return check.judge(_with(wider, saved))
+
+    def _with_unseen_calls(self) -> Checking:
+        checking, model = self.checking, self.checking.model
+        if model.outline is None:
+            return checking
+        folder, seed = checking.engines.folder(), checking.order.seed
+        job = DrawUnseen(model.outline.folder, model.inputs, model.samples, UNSEEN, seed, str(folder))
+        calls = checking.engines.ask(job)
+        self.unseen = len(calls)
+        samples = [*model.samples, *(str(folder / str(number)) for number in range(len(calls)))]
+        longer = msgspec.structs.replace(model, samples=samples, calls=[*model.calls, *calls])
+        return replace(checking, model=longer)
+
+
+def _with(checking: Checking, conversion: Conversion | Finding) -> Checking:
+    """The same model and calls, with this conversion in place of a fresh one."""
+    other = replace(checking)
+    other.fresh = conversion
+    return other

@@ -1,0 +1,90 @@
+"""What `layercheck fix` prints."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from common.core.text import one_line
+from common.fix import files
+from common.fix.fix import Fixed
+from common.fix.float32 import Settled
+from common.model import harm, terminal
+from common.model.terminal import shortest
+from common.reports.terminal import wrap
+
+MOST_NAMED = 4  # places of one change, and constants
+
+
+def lines(fixed: Fixed, to: Path) -> list[str]:
+    result = fixed.result
+    said = [*_changes(fixed), *_constants(fixed.settled), *_limits(fixed)]
+    if result.status == "passed":
+        return [*_wrapped(said), *_wrapped([*_needs(fixed, to), _fixed(fixed, to)], "")]
+    left = [terminal.verdict(result), terminal.culprits(result)]
+    cured = ["What could be cured:", *_wrapped(said), ""] if said else []
+    word = "NOT FIXED" if result.status == "failed" else "CANNOT TELL"
+    ending = f"{word}: {shortest(str(to))} was {'left as it was' if to.exists() else 'not written'}."
+    return [*cured, *"\n\n".join(filter(None, left)).splitlines(), "", one_line(ending)]
+
+
+def _changes(fixed: Fixed) -> Iterator[str]:
+    places = defaultdict(list)
+    for change in fixed.changes:
+        places[change.cause, change.remedy, change.known].append(change.place)
+    for (cause, remedy, known), alike in places.items():
+        more = f" and {len(alike) - MOST_NAMED} more" * (len(alike) > MOST_NAMED)
+        named = f" ({known})" if known else ""
+        yield f"{'; '.join(alike[:MOST_NAMED])}{more}{named}: {cause} {remedy}"
+
+
+def _constants(settled: Settled | None) -> Iterator[str]:
+    if not (settled and settled.kept):
+        return
+    kept = settled.kept
+    total = sum(each.compressed for each in settled.conversion.compressed.constants) + len(kept)
+    harms = [harm.describe(constant, 0) for constant in kept[:MOST_NAMED]]
+    named = "; ".join(f"at {each.layer}, {each.change}" for each in harms)
+    yield (
+        f"{len(kept)} of {total} constants {'stays' if len(kept) == 1 else 'stay'} float32, since "
+        f"f16 harms {'it' if len(kept) == 1 else 'them'}: {named}. The error of f16 weights was "
+        f"{settled.cost:.1e} of an output's largest value, and is now {settled.cost_now:.1e}."
+    )
+
+
+def _limits(fixed: Fixed) -> Iterator[str]:
+    for hazard in fixed.limits:
+        advice = hazard.workaround or "Keep such data from it."
+        yield (
+            f"No repair makes {hazard.op} at {hazard.nodes[0]} right for {hazard.when} "
+            f"({hazard.known}). {advice}"
+        )
+
+
+def _needs(fixed: Fixed, to: Path) -> Iterator[str]:
+    if fixed.front_outputs is not None:
+        own = f" It also gives {', '.join(fixed.front_outputs)}." * bool(fixed.front_outputs)
+        yield (
+            "You now have two pieces, since the model's text or sparse features could not be "
+            f"cured. Run the SavedModel {shortest(str(files.front_of(to)))} on TensorFlow first, "
+            f"and feed its outputs to the IR's inputs of the same names.{own}"
+        )
+    if fixed.needs_tokenizers:
+        yield "The IR works on text, so import openvino_tokenizers before you read it."
+
+
+def _fixed(fixed: Fixed, to: Path) -> str:
+    calls, name = fixed.result.calls, shortest(str(to))
+    own = len({call.sample for call in calls if call.sample})
+    others = sum(call.sample is None for call in calls)
+    data = f"{others} generated calls"
+    if own:
+        data = f"your {own} sample{'s' * (own > 1)}" + f" and {others} others" * bool(others)
+    if not fixed.is_changed:
+        return f"FIXED: nothing needed repair. {name} is ovc's IR, and agrees with TensorFlow on {data}."
+    time = f" {fixed.time_ratio:.2f} × the time." if fixed.time_ratio else ""
+    agree = "the two pieces agree" if fixed.front_outputs is not None else f"{name} agrees"
+    return f"FIXED: {agree} with TensorFlow on {data}.{time}"
+
+
+def _wrapped(texts: list[str], indent: str = "  ") -> list[str]:
+    return [line for text in texts for line in wrap(one_line(text), indent, f"{indent}  ")]
