@@ -9,6 +9,7 @@ import importlib.util
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def _bind_common() -> None:
@@ -23,6 +24,13 @@ def _bind_common() -> None:
 _bind_common()
 
 pytest_plugins = ["common.plugin"]
+
+
+def convert_model(path: str | os.PathLike[str], *flags: str) -> Any:
+    """The `openvino.Model` that `layercheck fix` would write. docs/fix.md describes it."""
+    from common.commands import fix
+
+    return fix.convert_model(path, *flags)
 
 
 def main() -> int:

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=options.positive,
         default=2,
         metavar="N",
-        help="for the cause (default: 2)",
+        help="for the cause (default: %(default)s)",
     )
     add("--time", action="store_true", help="give both engines' latency, and the slowest layers")
     add("--no-search", action="store_true", help="give the verdict alone")

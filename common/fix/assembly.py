@@ -60,4 +60,6 @@ class Assembler:
     @property
     def _worker(self) -> Worker:
         checking = self.untouched
-        return checking.engines.pipeline.openvino.worker(checking.order.cell, checking.model.strings)
+        return checking.engines.pipeline.openvino.worker(
+            checking.order.cell, checking.model.strings
+        )

@@ -24,7 +24,9 @@ class Cut:
     after: list[str]  # the labels of culprits that come before it, though they take no text
 
     def part_of(self, order: Order) -> Order:
-        return replace(order, inputs=(*self.place.inputs,), outputs=(*self.place.outputs,), shapes={})
+        return replace(
+            order, inputs=(*self.place.inputs,), outputs=(*self.place.outputs,), shapes={}
+        )
 
 
 def is_of_features(culprit: Culprit) -> bool:
@@ -43,7 +45,10 @@ def further(whole: Checking, earlier: Cut | None, culprits: Sequence[Culprit]) -
     place = whole.engines.ask(FindCutAfter(outline.folder, after))
     if place is None or (earlier and place == earlier.place):
         return None
-    is_left = any(node.data and node.op != "Identity" and node.label not in place.outside for node in outline.nodes)
+    is_left = any(
+        node.data and node.op != "Identity" and node.label not in place.outside
+        for node in outline.nodes
+    )
     return Cut(place, after) if is_left else None
 
 
@@ -56,7 +61,9 @@ def save_front(whole: Checking, part: Checking, cut: Cut, folder: Path) -> list[
     in_ir = {port.name for port in part.model.outputs}
     own = [port.name for port in model.outputs if port.name not in in_ir]
     outputs = {key: named.get(name, name) for key, name in fed.items()} | {n: n for n in own}
-    whole.engines.ask(SaveFront(model.outline.folder, outputs, str(folder), model.samples, str(answers)))
+    whole.engines.ask(
+        SaveFront(model.outline.folder, outputs, str(folder), model.samples, str(answers))
+    )
     for call, sample in enumerate(part.model.samples[: len(model.samples)]):
         given = load_arrays(Path(sample, INPUTS))
         wanted = {key: given[name] for key, name in fed.items()}
@@ -64,5 +71,7 @@ def save_front(whole: Checking, part: Checking, cut: Cut, folder: Path) -> list[
         answered = load_arrays(variant(answers, "front", call))
         for key, values in wanted.items():
             if not np.array_equal(answered[key], values, equal_nan=values.dtype.kind == "f"):
-                raise InternalError(f"The part before the cut gives another {key} once it is saved.")
+                raise InternalError(
+                    f"The part before the cut gives another {key} once it is saved."
+                )
     return own

@@ -14,7 +14,7 @@ from common.fix.cut import Cut
 from common.fix.float32 import Settled
 from common.fix.mend import Mending
 from common.fix.search import Search
-from common.model import check, forms, timing
+from common.model import check, forms, plan, timing
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.engines import Engines
@@ -60,7 +60,9 @@ def fix(
             mending = _mending(checking, whole, made_cut, staged, advance)
             result = mending.run().result
             features = [each for each in mending.search.uncured if cut.is_of_features(each)]
-            further = features and result.status == "failed" and cut.further(whole, made_cut, features)
+            further = (
+                features and result.status == "failed" and cut.further(whole, made_cut, features)
+            )
             if not further:
                 break
             files.require_room_for_front(to)
@@ -77,7 +79,11 @@ def fix(
 
 
 def _mending(
-    checking: Checking, whole: Checking, so_far: Cut | None, staged: Path, advance: Callable[[str], None]
+    checking: Checking,
+    whole: Checking,
+    so_far: Cut | None,
+    staged: Path,
+    advance: Callable[[str], None],
 ) -> Mending:
     def must_cut(culprit: Culprit) -> bool:
         return cut.is_of_features(culprit) and bool(cut.further(whole, so_far, [culprit]))
@@ -88,7 +94,9 @@ def _mending(
 def _ranked(checking: Checking) -> tuple[Checking, list[Change]]:
     """The plugins compile little of a model whose inputs have no rank."""
     model, order = checking.model, checking.order
-    unranked = [fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None]
+    unranked = [
+        fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None
+    ]
     if not unranked or not check.freshly(checking, forms.float32(order.cell)).findings:
         return checking, []
     shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
@@ -117,6 +125,7 @@ def _gathered(result: Result, mending: Mending, first: list[Change]) -> Fixed:
         changes.append(FROZEN)
     if result.status == "failed":
         result.culprits = mending.search.uncured
+        plan.complete(result)
     fixed = Fixed(result, changes, mending.settled, mending.search.limits, mending.unseen)
     fixed.needs_tokenizers = model.strings
     if result.status == "passed" and fixed.is_changed and model.inputs and not mending.unseen:
@@ -134,6 +143,8 @@ def _time_ratio(untouched: Checking, repaired: Ir) -> float | None:
     if isinstance(fresh, Conversion):
         is_plain = untouched.order.narrowed and not cell.precision.compressed
         with contextlib.suppress(StageFailedError):
-            before = timing.on_openvino(untouched, fresh.plain if is_plain else fresh.compressed, cell)
+            before = timing.on_openvino(
+                untouched, fresh.plain if is_plain else fresh.compressed, cell
+            )
             return timing.on_openvino(untouched, repaired, cell) / before
     return None

@@ -51,7 +51,9 @@ class _Trial:
         floats = [each for each in narrow.costs_of(checking, execution).values() if each.floats]
         worst = max(floats, key=lambda each: each.relative, default=None)
         self.cost = worst.relative if worst else 0.0
-        self.call = self.answer.failing[0] if self.answer.failing else worst.worst_call if worst else 0
+        self.call = (
+            self.answer.failing[0] if self.answer.failing else worst.worst_call if worst else 0
+        )
 
 
 def _ever_more(

@@ -104,7 +104,9 @@ class Mending:
         if model.outline is None:
             return checking
         folder, seed = checking.engines.folder(), checking.order.seed
-        job = DrawUnseen(model.outline.folder, model.inputs, model.samples, UNSEEN, seed, str(folder))
+        job = DrawUnseen(
+            model.outline.folder, model.inputs, model.samples, UNSEEN, seed, str(folder)
+        )
         calls = checking.engines.ask(job)
         self.unseen = len(calls)
         samples = [*model.samples, *(str(folder / str(number)) for number in range(len(calls)))]

@@ -77,7 +77,9 @@ def _with_state(parameters: dict[str, Any], sources: dict[str, Any], first: Arra
 
 def _unread(port: Port) -> Any:
     shape = ov.PartialShape.dynamic() if port.shape is None else ov.PartialShape(list(port.shape))
-    return opset.parameter(shape, ov.Type.string if port.dtype == "string" else np.dtype(port.dtype))
+    return opset.parameter(
+        shape, ov.Type.string if port.dtype == "string" else np.dtype(port.dtype)
+    )
 
 
 def _names(known: Names, ports: list[Port], job: Assemble) -> Names:

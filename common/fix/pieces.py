@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from common.reports.terminal import note
 from common.core import layout
 from common.core.cell import Cell
 from common.core.facts import Facts
@@ -20,6 +19,7 @@ from common.model.pieces import FailingPiece
 from common.model.protocol import Subject
 from common.repairs import choice
 from common.repairs.edits import Edit, Replace, Rewritten, repairs_in
+from common.reports.terminal import note
 from common.targets.workspace import covered_ops, find_ops_folder
 
 
@@ -60,7 +60,9 @@ class Workbench:
                 return False
 
         labels = {node.name: node.label for node in failure.contents.nodes}
-        named = {e: entry for e, entry in self.named_repairs(subject, labels).items() if e not in so_far}
+        named = {
+            e: entry for e, entry in self.named_repairs(subject, labels).items() if e not in so_far
+        }
         others = [
             Replace(node.label, node.op, str(folder), function)
             for node in failure.contents.nodes
@@ -90,13 +92,17 @@ class Workbench:
         for match in Matcher(entries).covering(facts):
             for node in match.nodes:
                 folders = [*_packages_of(node.op), Path(match.entry.folder)]
-                if edit := choice.repair_for(match, node, labels.get(node.name, node.name), folders):
+                if edit := choice.repair_for(
+                    match, node, labels.get(node.name, node.name), folders
+                ):
                     found.setdefault(edit, match.entry)
         return found
 
     def _rewrite(self, subject: Subject, edits: Sequence[Edit]) -> tuple[Rewritten, bytes]:
         path = self.checking.engines.pipeline.scratch / "piece.pb"
-        return self.checking.engines.ask(RewritePiece(subject, [*edits], str(path))), path.read_bytes()
+        return self.checking.engines.ask(
+            RewritePiece(subject, [*edits], str(path))
+        ), path.read_bytes()
 
 
 def _packages_of(op: str) -> list[Path]:

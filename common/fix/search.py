@@ -37,7 +37,9 @@ class Search:
         assert model.outline is not None
         bench = Workbench(checking, answer.form.cell, self.advance)
         rewriter = bench.rewriter(self.edits)
-        search = CulpritSearch(checking.engines, bench.cell, "", model.strings, self.advance, rewriter)
+        search = CulpritSearch(
+            checking.engines, bench.cell, "", model.strings, self.advance, rewriter
+        )
         self.uncured.clear()
         for call in answer.failing[: blame.MAX_SAMPLES]:
             search.sample = model.samples[call]

@@ -17,14 +17,21 @@ MOST_NAMED = 4  # places of one change, and constants
 
 def lines(fixed: Fixed, to: Path) -> list[str]:
     result = fixed.result
-    said = [*_changes(fixed), *_constants(fixed.settled), *_limits(fixed)]
+    said = [*done(fixed), *_limits(fixed)]
     if result.status == "passed":
         return [*_wrapped(said), *_wrapped([*_needs(fixed, to), _fixed(fixed, to)], "")]
-    left = [terminal.verdict(result), terminal.culprits(result)]
+    left = terminal.search(result, len(result.notes)) or terminal.verdict(result)
     cured = ["What could be cured:", *_wrapped(said), ""] if said else []
     word = "NOT FIXED" if result.status == "failed" else "CANNOT TELL"
-    ending = f"{word}: {shortest(str(to))} was {'left as it was' if to.exists() else 'not written'}."
-    return [*cured, *"\n\n".join(filter(None, left)).splitlines(), "", one_line(ending)]
+    ending = (
+        f"{word}: {shortest(str(to))} was {'left as it was' if to.exists() else 'not written'}."
+    )
+    return [*cured, *left.splitlines(), "", one_line(ending)]
+
+
+def done(fixed: Fixed) -> list[str]:
+    """A sentence or two for each kind of change."""
+    return [*_changes(fixed), *_constants(fixed.settled)]
 
 
 def _changes(fixed: Fixed) -> Iterator[str]:
@@ -80,7 +87,7 @@ def _fixed(fixed: Fixed, to: Path) -> str:
     if own:
         data = f"your {own} sample{'s' * (own > 1)}" + f" and {others} others" * bool(others)
     if not fixed.is_changed:
-        return f"FIXED: nothing needed repair. {name} is ovc's IR, and agrees with TensorFlow on {data}."
+        return f"FIXED: {name} is ovc's IR, unchanged, and agrees with TensorFlow on {data}."
     time = f" {fixed.time_ratio:.2f} × the time." if fixed.time_ratio else ""
     agree = "the two pieces agree" if fixed.front_outputs is not None else f"{name} agrees"
     return f"FIXED: {agree} with TensorFlow on {data}.{time}"

@@ -30,7 +30,9 @@ def rewrite_model(job: RewriteModel) -> Wiring:
     fences = []
     for name in job.fenced:
         owner, _, port = flat.outputs[name].partition(":")
-        fences.append(Fence(flat.labels.get(owner, owner), flat.nodes[owner].op, "output", int(port)))
+        fences.append(
+            Fence(flat.labels.get(owner, owner), flat.nodes[owner].op, "output", int(port))
+        )
     edited, made = tf_rewrite.rewrite(flat, list(dict.fromkeys([*job.edits, *fences])))
     ends = {}
     for number, (name, tensor) in enumerate(edited.outputs.items()):

@@ -29,7 +29,9 @@ def draw(job: DrawUnseen) -> list[CallMade]:
         lambda old: tf_generate.another(old, job.ports, uses, rng),
         lambda old: _resized(old, job.ports, rng),
         lambda old: old | tf_generate.another(old, floats, uses, rng),
-        lambda old: {name: rng.choice(x.ravel(), x.shape) if x.size else x for name, x in old.items()},
+        lambda old: {
+            name: rng.choice(x.ravel(), x.shape) if x.size else x for name, x in old.items()
+        },
     ]
     calls: list[CallMade] = []
     for way in itertools.islice(itertools.cycle(ways), TRIES * job.count):
@@ -62,7 +64,9 @@ def _resized(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:
         for axis, declared in enumerate(port.shape or ()):
             if declared < 0 and (size := old[port.name].shape[axis]):
                 sizes = [size + 1, *([] if is_large else [size + 3, 2 * size]), *[1] * (axis == 0)]
-                chosen = picks.setdefault((axis == 0, size), rng.integers(size, size=rng.choice(sizes)))
+                chosen = picks.setdefault(
+                    (axis == 0, size), rng.integers(size, size=rng.choice(sizes))
+                )
                 new[port.name] = np.take(new[port.name], chosen, axis)
     return new
 

@@ -37,13 +37,13 @@ _MOVES_OR_PICKS = re.compile(
     r"|Floor|Ceil|Round|Rint|.*NonMaxSuppression.*|FakeQuant.*|Cast|Real|Imag|LookupTable.*"
     r"|.*While|.*If|.*Case|.*Call|Switch|Merge|Enter|Exit|NextIteration|Tensor(List|Array).*"
 )
-_SUMS = re.compile(r"Add(V2|N)?|BiasAdd|Sub|Mul.*|Square.*|Range|Floor(Div|Mod)|(Truncate)?Mod")
+_SUMS = re.compile(r"Add(V2|N)?|BiasAdd|Sub|Mul.*|Square.*|Range|(Floor|Truncate)Div")
 # Given an exact operand, these owe a nearly exact result, however steep they are.
 _FUNCTIONS = re.compile(
     r"A?([Ss]in|[Cc]os|[Tt]an)h?|Atan2|Exp(m1)?|Log(1p)?|Erfc?|Sqrt|Rsqrt|Pow|Sigmoid|Softplus"
-    r"|Softsign|Elu|Selu|LeakyRelu|Reciprocal|Inv|RealDiv|Div(NoNan)?"
+    r"|Softsign|Elu|Selu|LeakyRelu|Reciprocal|Inv|RealDiv|(Floor|Truncate)?(Div|Mod)|DivNoNan"
 )
-_COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax")
+_COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax|(Floor|Truncate)?Mod")
 _RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
 _EXACT_UP_TO = {"float16": 2.0**7, "bfloat16": 2.0**4}  # beyond, rounding alone makes quarters
 _HELD_IN = {"f16": ("float16", 2.0**-14), "bf16": ("bfloat16", 0.0)}

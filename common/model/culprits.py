@@ -145,7 +145,9 @@ class CulpritSearch:
         self, outline: Outline, piece: reducer.Piece, thorough: bool = False
     ) -> pieces.FailingPiece | None:
         subject = Subject(outline.folder, self.sample, piece)
-        failure = pieces.attempt(self.engines, subject, self.cell, self.strings, thorough, self.repair)
+        failure = pieces.attempt(
+            self.engines, subject, self.cell, self.strings, thorough, self.repair
+        )
         self.advance("wrong" if failure else "right")
         return failure
 

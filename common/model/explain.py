@@ -39,9 +39,7 @@ def search(judged: Judged, minutes: float, advance: Callable[[str], None]) -> No
         result.notes.append("The search was interrupted, so there may be more to find.")
         engines.close()
     finally:
-        messages = [found.message for culprit in result.culprits for found in culprit.findings]
-        result.untranslated = blame.untranslated([*(f.message for f in result.findings), *messages])
-        result.plan = plan.steps(result)
+        plan.complete(result)
         result.sketch = sketch.draw(graph, result.culprits)
 
 

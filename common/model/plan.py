@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 
+from common.model import blame
 from common.model.checking import Checking
 from common.model.protocol import FindCut
 from common.model.result import Culprit, Result, Step, TextCut
@@ -15,7 +16,14 @@ def cut_for_text(checking: Checking) -> TextCut | None:
     return checking.engines.ask(FindCut(outline.folder))
 
 
-def steps(result: Result) -> list[Step]:
+def complete(result: Result) -> None:
+    """Adds what follows from its culprits."""
+    messages = [found.message for culprit in result.culprits for found in culprit.findings]
+    result.untranslated = blame.untranslated([*(f.message for f in result.findings), *messages])
+    result.plan = _steps(result)
+
+
+def _steps(result: Result) -> list[Step]:
     """Culprits are numbered from 1, as the terminal has them."""
     groups: dict[str, list[int]] = defaultdict(list)
     for number, culprit in enumerate(result.culprits, 1):

@@ -4,12 +4,12 @@ from typing import Literal
 
 import msgspec
 
-from common.core.tensors import Arrays
 from common.core import released
 from common.core.environment import Environment
 from common.core.errors import Exit
 from common.core.files import SCHEMA
 from common.core.results import Origin
+from common.core.tensors import Arrays
 from common.core.verdict import Finding, Stage
 from common.model.stopwatch import Latency
 
