@@ -111,3 +111,21 @@ def test_another_programs_model_json_stays(check, space):
     theirs = write(space.folder / "out" / CELL / "model.json", '{"format": "layers-model"}')
     assert len(check("net.keras", "passed")) == 1
     assert theirs.read_text() == '{"format": "layers-model"}'
+
+
+def test_the_irs_are_kept_and_only_our_own_are_replaced(check, space):
+    made = [write(space.folder / name, "<net/>") for name in ("compressed.xml", "plain.xml")]
+    for xml in made:
+        write(xml.with_suffix(".bin"), xml.stem)
+    cell = space.folder / "out" / CELL
+
+    def kept_after(irs):
+        check("net.keras", "passed", kept_irs=list(map(str, irs)))
+        return list(map(Path, read_json(cell / "model.json", Result).kept_irs))
+
+    default, plain = kept_after(made)
+    assert [x.with_suffix(".bin").read_text() for x in (default, plain)] == ["compressed", "plain"]
+    assert (kept_after(made[1:]), default.exists()) == ([plain], False)
+    write(default, "the user's")
+    assert kept_after(made)[0] != default
+    assert (default.read_text(), len(list(cell.glob("model/*.xml")))) == ("the user's", 3)

@@ -239,7 +239,7 @@ def test_trust_lets_a_model_read_files(run, odd):
         ("two", {}, "several signatures: double, squash"),
         ("two", {"signature": "doubel"}, "Did you mean double"),
         ("dense", {"data": {"z": np.ones((1, 8))}}, "'z', which is no input"),
-        ("dense", {"data": {"x": np.ones(8)}}, "Add the batch axis"),
+        ("dense", {"data": {"x": np.ones(9)}}, "Reshape the data"),
         ("dense", {"data": {"x": np.full((1, 8), "a")}}, "Cast the data to float32"),
         ("dense", {"data": {"x": np.full((1, 8), None)}}, "never unpickled"),
         ("dense", {"shapes": {"x": (1, 9)}}, r"takes x: float32\[\?, 8\]"),

@@ -15,7 +15,7 @@ from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.framework import op_def_registry
 
 from common.core.errors import UsageError
-from common.model import tf_keras, tf_load, tf_running
+from common.model import tf_keras, tf_load, tf_meta, tf_running
 
 GraphDef = tf.compat.v1.GraphDef
 
@@ -246,3 +246,29 @@ def test_an_ordinary_keras_model_is_let_through(tmp_path, ending):
     model.compile(loss=lambda a, b: a - b)
     model.save(tmp_path / f"model.{ending}")
     assert keras_safety.check(tmp_path / f"model.{ending}", tmp_path) is None
+
+
+def test_a_graph_in_text_form_is_held_to_the_same_rule(tmp_path):
+    (tmp_path / "model.pbtxt").write_text('node { name: "it" op: "ReadFile" }')
+    with pytest.raises(UsageError, match=r"ReadFile at it.*--trust"):
+        tf_load.frozen_graph(tmp_path / "model.pbtxt", trust=False)
+
+
+@pytest.mark.parametrize("place", ["output", "loading", "restoring"])
+def test_so_is_a_meta_graph(tmp_path, place):
+    v1, prefix = tf.compat.v1, str(tmp_path / "net")
+    with tf.Graph().as_default(), v1.Session() as session:
+        x, bias = v1.placeholder(tf.string, []), v1.Variable(1)
+        tf.strings.length(tf.io.read_file(x) if place == "output" else x) + bias
+        if place == "loading":
+            v1.add_to_collection("table_initializer", tf.io.write_file(f"{prefix}.txt", "text"))
+        if place == "restoring":
+            other = tf.raw_ops.RestoreV2(
+                prefix=prefix, tensor_names=["Variable"], shape_and_slices=[""], dtypes=[tf.int32]
+            )
+            v1.add_to_collection("table_initializer", other[0].op)
+        session.run(bias.initializer)
+        v1.train.Saver().save(session, prefix)
+    with pytest.raises(UsageError, match="--trust"):
+        tf_running._start(tf_meta.load(tmp_path / "net.meta", None, (), False, tmp_path / "c"), "")
+    assert not (tmp_path / "net.txt").exists()

@@ -68,14 +68,12 @@ def test_an_ir_with_f16_weights(run, shipped, name, ir, status):
     assert "wider bound" not in described(result) or ir == "swapped_colours"
 
 
-def test_a_wrong_weight_that_the_data_does_not_reach(run, shipped):
+def test_a_wrong_weight_that_the_data_does_not_reach(run, shipped, tmp_path):
     x = np.random.default_rng(0).standard_normal((2, 4, 256))
     x[..., 7] = 0
-    for number, sample in enumerate(x):
-        np.savez(shipped / f"unreached-{number}.npz", x=sample)
-    files = sorted(shipped.glob("unreached-*.npz"))
-    result = run(shipped / "wide", data=shipped, ir=shipped / "one_weight_off.xml")
-    assert (result.status, len(result.samples)) == ("inconclusive", len(files))
+    np.save(tmp_path / "unreached.npy", x)
+    result = run(shipped / "wide", data=tmp_path, ir=shipped / "one_weight_off.xml")
+    assert (result.status, len(result.calls)) == ("inconclusive", 2)
     assert "weights differ" in result.reasons[0]
 
 

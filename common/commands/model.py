@@ -14,10 +14,11 @@ from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
-from common.model import explain, kept, result, samples, source, terminal, timing
+from common.model import explain, kept, result, sample_files, samples, source, terminal, timing
 from common.model.check import Judged, check
 from common.model.engines import Engines
 from common.model.order import Order, Tolerances
+from common.model.preparation import Preparation
 from common.reports import origins
 from common.reports.terminal import Progress, say
 from common.targets.workspace import find_ops_folder
@@ -28,7 +29,13 @@ SECONDS = {"CPU": 120, "GPU": 1200}  # for each stage of OpenVINO's
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("path", type=options.path, metavar="PATH", help=source.ACCEPTED.removeprefix("Give ")[:-1])
-    add("--input", type=options.path, metavar="FILE.npz", help="real data, or a folder of samples")
+    add("--input", type=options.path, metavar="PATH", help="real data: .npz, .npy, CSV or images")
+    add("--image-size", type=_size, metavar="HxW", help="default: the model's, or each image's own")
+    add("--swap-rb", action="store_true", help="swap the data's red and blue, before --mean")
+    for flag, what, usual in [("--mean", "subtract from", 0.0), ("--scale", "then divide", 1.0)]:
+        how = f"{what} the data; one number, or one for each channel"
+        add(flag, type=_numbers, default=(usual,), metavar="X,...", help=how)
+    add("--raw", action="store_true", help="the IR does those three itself")
     add("--ir", type=options.path, metavar="FILE.xml", help="check this IR, and convert nothing")
     add("--shape", type=_shape, action="append", default=[], metavar="NAME=1x224x224x3")
     add("--signature", metavar="NAME", help="default: serving_default, or the only one")
@@ -78,12 +85,25 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def read_order(args: argparse.Namespace, out: Path) -> Order:
+    if 0 in args.scale:
+        raise UsageError("--scale is what the data is divided by, so it cannot be 0.")
+    if len({len(args.mean), len(args.scale)} - {1}) > 1:
+        raise UsageError("--mean and --scale each take one number, or one for each channel.")
+    if args.raw and not args.ir:
+        raise UsageError("--raw is for an IR that prepares its own data. Give that with --ir.")
+    data = samples.find(args.input) if args.input else []
+    if args.image_size and not any(map(sample_files.is_image, data)):
+        raise UsageError("--image-size is for the images of --input. --shape sizes other data.")
     return Order(
         source=source.identify(args.path),
         cell=options.cell(args),
         narrowed=args.precision is not None,
         out=out,
-        data=samples.find(args.input) if args.input else [],
+        data=data,
+        unread=samples.unread(args.input) if args.input else [],
+        image_size=args.image_size,
+        preparation=Preparation(args.swap_rb, args.mean, args.scale),
+        raw=args.raw,
         ir=args.ir and _ir(args.ir),
         shapes=dict(args.shape),
         signature=args.signature,
@@ -145,6 +165,21 @@ def _shape(text: str) -> tuple[str, Shape]:
     if not all(re.fullmatch(r"\s*[0-9]{1,9}\s*", word) for word in words) or len(words) > 32:
         raise argparse.ArgumentTypeError(f"write {text!r} as NAME=1x224x224x3, with every size")
     return name.strip(), tuple(map(int, words))
+
+
+def _size(text: str) -> Shape:
+    found = re.fullmatch(r"\s*([1-9][0-9]{0,3})\s*(?:[xX×,]\s*([1-9][0-9]{0,3})\s*)?", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"write {text!r} as 224x224, with sizes up to 9999")
+    return int(found[1]), int(found[2] or found[1])
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    with contextlib.suppress(ValueError):
+        numbers = tuple(map(float, re.split(r"\s*[,;]\s*|\s+", text.strip("[]() "))))
+        if all(map(math.isfinite, numbers)):
+            return numbers
+    raise argparse.ArgumentTypeError(f"write {text!r} as one number, or as 123.7,116.3,103.5")
 
 
 def _names(text: str) -> list[str]:

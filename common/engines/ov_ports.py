@@ -53,11 +53,21 @@ def require_same_inputs(model: Any, program: Program) -> None:
 def _match(theirs: Sequence[Any], ours: Sequence[Port], renamed: bool) -> Matches:
     """By name. Where the ports may have been renamed, the rest go by type and then in order."""
     by_name = {name: port for port in reversed(theirs) for name in port.names}
+
+    def named(*names: str) -> Any:
+        spellings = (spelling for name in names for spelling in _spellings(name))
+        return next((by_name[name] for name in spellings if name in by_name), None)
+
+    # Where only the tensors' names are all there, a name of ours is there by chance.
+    by_tensor = all(named(p.tensor) is not None for p in ours) and any(
+        named(p.name) is None for p in ours
+    )
     found = {}
     for port in ours:
-        names = [*_spellings(port.name), *_spellings(port.tensor)]
-        if name := next((name for name in names if name in by_name), None):
-            found[port.name] = by_name[name]
+        aliases = [other.name for other in ours if other.tensor == port.tensor]  # one is kept
+        match = named(port.tensor) if by_tensor else named(port.name, port.tensor, *aliases)
+        if match is not None:
+            found[port.name] = match
     unnamed = [port for port in ours if port.name not in found]
     if renamed and unnamed:
         left = [other for other in theirs if not any(other == taken for taken in found.values())]

@@ -24,7 +24,8 @@ NOISE = {dtype: bounds.NOISE[computed] for dtype, computed in _COMPUTED_AS.items
 # `sum` spares a tensor of whole numbers, halves and quarters, whose sums are exact.
 # `f16` and `bf16` are for a value that OpenVINO holds in that type, and spare those that fit it.
 # `coarse` is for functions whose fast forms are right to a rounding of 1, and not of the result.
-# `resize` is for images, where the error lies in the coordinates and grows with them.
+# `resize` is for images, where the error lies in the coordinates and grows with the larger of
+# the two images.
 Kind = Literal["any", "sum", "f16", "bf16", "coarse", "resize"]
 
 _MOVES_OR_PICKS = re.compile(
@@ -86,10 +87,12 @@ def _disturb(
     """Rewires the nodes. Returns those to add, and a function that rewires an output."""
     nested, fixed = parameters is not None, tf_regions.fixed(nodes, weights)
     dtypes, kinds = dict(parameters or {}), dict[str, Kind | None]()
+    images: dict[str, str] = {}  # what each resized one was made from
     for node in nodes:
         results = tf_nodes.results(node, functions, nested)
         dtypes |= results
         kinds |= dict.fromkeys(results, _of_result(node, node.name in fixed, used))
+        images |= dict.fromkeys(results, node.input[0]) if _RESIZES.fullmatch(node.op) else {}
     added: list[Any] = []
 
     @functools.cache
@@ -97,9 +100,10 @@ def _disturb(
         dtype = tf.as_dtype(dtypes[tensor]).name
         if kind is None or dtype not in NOISE:
             return tensor
-        function = _jitter(dtype, kind)
+        operands = [tensor, images[tensor]] if kind == "resize" else [tensor]
+        function = _jitter(kind, *(tf.as_dtype(dtypes[each]).name for each in operands))
         functions[function.signature.name] = function
-        added.append(tf_nodes.make(function.signature.name, f"layercheck_{len(added)}", [tensor]))
+        added.append(tf_nodes.make(function.signature.name, f"layercheck_{len(added)}", operands))
         return next(iter(tf_nodes.results(added[-1], functions, nested)))
 
     for node in nodes:
@@ -144,8 +148,8 @@ def _key() -> Any:
 
 
 @functools.cache
-def _jitter(dtype: str, kind: Kind) -> Any:
-    def jitter(value: Any) -> Any:
+def _jitter(kind: Kind, dtype: str, *source_dtype: str) -> Any:
+    def jitter(value: Any, *source: Any) -> Any:
         x = tf.cast(value, tf.float32)
         key = tf.raw_ops.ReadVariableOp(resource=_key(), dtype=tf.int32)
         noise = tf.cast(tf.bitcast(x, tf.int32) * key, tf.float32)  # even over ±2^31
@@ -160,7 +164,8 @@ def _jitter(dtype: str, kind: Kind) -> Any:
             moved = tf.sign(x) * tf.abs(x + noise * 2.0**-31 * size)  # the sign is never in doubt
             moved = tf.where(tf.math.is_finite(x), moved, x)
         elif kind == "resize":
-            pixels = tf.cast(tf.maximum(tf.reduce_max(tf.shape(x)[1:3]), 128), tf.float32)
+            sides = tf.concat([tf.shape(x)[1:3], tf.shape(source[0])[1:3], [128]], 0)
+            pixels = tf.cast(tf.reduce_max(sides), tf.float32)
             moved = x + noise * 2.0**-31 * _largest(x) * tf.maximum(NOISE[dtype], pixels * 2.0**-24)
         else:
             moved = x * (1 + noise * (NOISE[dtype] * 2.0**-31))
@@ -171,5 +176,6 @@ def _jitter(dtype: str, kind: Kind) -> Any:
             return tf.where(exact | ~tf.math.is_finite(moved), value, tf.cast(moved, dtype))
         return tf.cast(moved, dtype)
 
-    traced = tf.function(jitter, autograph=False).get_concrete_function(tf.TensorSpec(None, dtype))
+    specs = [tf.TensorSpec(None, each) for each in (dtype, *source_dtype)]
+    traced = tf.function(jitter, autograph=False).get_concrete_function(*specs)
     return tf_nodes.copy(traced.function_def)

@@ -11,8 +11,9 @@ import msgspec
 
 from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.engines.worker import StageFailedError
-from common.model import causes, pieces, whole
+from common.model import causes, lost_ports, pieces, whole
 from common.model.checking import Checking
+from common.model.conversion import Conversion
 from common.model.culprits import CulpritSearch, computing
 from common.model.pieces import FailingPiece
 from common.model.protocol import Spread, Subject
@@ -41,7 +42,8 @@ class Blame:
         counts, mattering = Counter[tuple[str, ...]](), set[tuple[str, ...]]()
         if lost := self._lost_state():
             self.culprits.append(lost)
-            mattering.add(tuple(lost.ops))
+        self.culprits += self._dropped_inputs()
+        mattering.update(tuple(culprit.ops) for culprit in self.culprits)
         search = CulpritSearch(checking.engines, answer.form.cell, "", model.strings, advance)
         for call in self._calls_to_search():
             search.sample = model.samples[call]
@@ -67,6 +69,28 @@ class Blame:
         for place, call in enumerate(self.answer.failing[:MAX_SAMPLES]):
             if not (place and self.culprits and calls[call].sample is None):
                 yield call
+
+    def _dropped_inputs(self) -> list[Culprit]:
+        model, fresh = self.checking.model, self.checking.fresh
+        if not isinstance(fresh, Conversion):
+            return []
+        return [
+            Culprit(
+                ops=[model.inner_inputs[port.name]],
+                nodes=[port.tensor.partition(":")[0]],
+                layers=[],
+                stage=self.answer.findings[0].stage,
+                operands=[],
+                results=[],
+                findings=[],
+                cause=lost_ports.DROPPED,
+                workaround=f"Export the model with a plain Placeholder for {port.name}.",
+                folder=None,
+                holds_weights=False,
+                holds_data=False,
+            )
+            for port in lost_ports.dropped_inputs(model, fresh.plain.xml)
+        ]
 
     def _lost_state(self) -> Culprit | None:
         """The frozen graph is handed TensorFlow's state. If it then gives other outputs than the

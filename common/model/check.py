@@ -9,15 +9,19 @@ from common.engines.execution import Execution
 from common.engines.ir import Ir
 from common.engines.runner import NO_TOKENIZERS
 from common.engines.worker import StageFailedError
-from common.model import evidence, forms, narrow, summary, weighing
+from common.model import evidence, forms, ir_steps, lost_ports, narrow, summary, weighing
 from common.model.checking import Checking
 from common.model.conversion import Conversion, Likeness
 from common.model.engines import Engines
 from common.model.forms import Form
+from common.model.ir_graph import IrGraph
 from common.model.order import Order
+from common.model.preparation import Preparation
 from common.model.protocol import Load, Model, Subject
 from common.model.result import Result
 from common.model.whole import Answer
+
+MOST_NAMED = 6
 
 
 @dataclass
@@ -52,6 +56,8 @@ def judge(checking: Checking) -> Judged:
     order = checking.order
     environment = checking.engines.pipeline.machine(order.cell).environment
     judged = Judged(checking, summary.begin(checking, environment))
+    if order.unread:
+        judged.result.notes.append(_about_unread(order.unread))
     wanted = forms.to_check(order, environment)
     (_check_users_ir if order.ir else _check_conversion)(judged, wanted)
     summary.conclude(checking, judged.result, wanted, judged.answers)
@@ -59,11 +65,17 @@ def judge(checking: Checking) -> Judged:
 
 
 def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
+    checking, result = judged.checking, judged.result
     for form in wanted:
-        judged.answers.append(freshly(judged.checking, form))
+        judged.answers.append(freshly(checking, form))
         if judged.answers[-1].findings:
-            return
-    _note_doubts(judged)
+            break
+    else:
+        _note_doubts(judged)
+    if isinstance(fresh := checking.fresh, Conversion):
+        halved = any(answer.form.cell.precision.compressed for answer in judged.answers)
+        result.kept_irs = [str(ir.xml) for ir in [fresh.compressed] * halved + [fresh.plain]]
+        result.notes += lost_ports.notes(checking.model, fresh.plain.xml)
 
 
 def freshly(checking: Checking, form: Form) -> Answer:
@@ -83,7 +95,8 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     judged.fresh = freshly(checking, forms.float32(checking.order.cell))
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
-    twin = fresh if likeness.rounded_alike and not judged.fresh.findings else None
+    rounds_more = checking.model.raw and checking.order.preparation.shifts
+    twin = fresh if likeness.rounded_alike and not (judged.fresh.findings or rounds_more) else None
     for form in wanted:
         execution = first if form is wanted[0] else checking.execute(theirs, form.cell)
         judged.answers.append(answer := narrow.judge(checking, form, execution, twin))
@@ -91,6 +104,9 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
             break
     if altered := ", ".join(dict.fromkeys(constant.layer for constant in likeness.altered[:5])):
         result.notes.append(f"The IR's weights are not the model's, at {altered}.")
+    result.notes += lost_ports.notes(checking.model, theirs.xml)
+    if fresh:
+        _name_steps(judged, theirs, fresh.plain)
     quantised = theirs.quantisers > (fresh.plain.quantisers if fresh else 0)
     if not answer.findings:
         _note_doubts(judged)
@@ -105,7 +121,31 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
                 "wider bound of f16. A fault smaller than the error above could hide in that."
             )
     elif quantised and not checking.given and {f.check for f in answer.findings} == {"values"}:
-        result.reasons = ["The IR is quantised, so say with --rtol and --atol what error is fine."]
+        result.reasons += ["The IR is quantised, so say with --rtol and --atol what error is fine."]
+
+
+def _name_steps(judged: Judged, theirs: Ir, fresh: Ir) -> None:
+    """A step that the user has not stated never passes. A swap alone is as likely a fault."""
+    model, order, result = judged.checking.model, judged.checking.order, judged.result
+    findings = judged.answers[-1].findings
+    stated = order.preparation if model.raw else Preparation()
+    if not (findings or stated.does_anything):
+        return
+    for name, found in ir_steps.built_in(theirs, fresh, model).items():
+        said = f"The IR has preprocessing built in. In {name} it {', then '.join(found.steps())}."
+        if findings and not ir_steps.are_alike(found, stated):
+            said += (
+                " If that is what the model needs, check the IR on raw data with: "
+                f"--raw {' '.join(found.flags())}"
+            )
+        unstated = found.shifts and not stated.does_anything
+        doubt = unstated and {finding.check for finding in findings} == {"values"}
+        (result.reasons if doubt else result.notes).append(said)
+
+
+def _about_unread(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+    return f"Not read as samples: {', '.join(names[:MOST_NAMED])}{more}."
 
 
 def _note_doubts(judged: Judged) -> None:
@@ -127,6 +167,10 @@ def _load(engines: Engines, order: Order) -> Model:
         whole_object=order.cell.frontend.loads_tensorflow,
         inputs=order.inputs,
         outputs=order.outputs,
+        image_size=order.image_size,
+        preparation=order.preparation,
+        raw=order.raw,
+        ir_inputs=IrGraph(order.ir).inputs if order.ir else [],
     )
     try:
         return engines.ask(load)

@@ -16,7 +16,7 @@ from common.judge.movement import Given
 from common.model.conversion import Conversion
 from common.model.engines import Engines
 from common.model.order import Order
-from common.model.protocol import EXPECTED, INPUTS, Model
+from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model
 
 
 @dataclass
@@ -49,12 +49,18 @@ class Checking:
     def expected(self, call: int) -> Arrays:
         return load_arrays(Path(self.model.samples[call], EXPECTED))
 
+    def program_for(self, ir: Ir) -> Program:
+        return self.model.program(ir.xml) if ir.xml == self.order.ir else self.program
+
+    def inputs_for(self, ir: Ir, call: int) -> Path:
+        """The user's IR may take them raw, or in another layout."""
+        own_form = ir.xml == self.order.ir and self.model.ir_inputs
+        return Path(self.model.samples[call], IR_INPUTS if own_form else INPUTS)
+
     def execute(self, ir: Ir, cell: Cell, calls: range | None = None) -> Execution:
         """Makes the calls one after another on one request, so that state carries over."""
-        engines, samples = self.engines, self.model.samples
-        files = [Path(samples[call], INPUTS) for call in calls or range(len(samples))]
-        own = ir.xml == self.order.ir
-        program = self.model.program(ir.xml) if own else self.program
+        engines, program = self.engines, self.program_for(ir)
+        files = [self.inputs_for(ir, call) for call in calls or range(len(self.model.samples))]
         execution = engines.pipeline.openvino.execute(
             program, files, cell, engines.folder(), engines.timeout, ir=ir.xml
         )

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from common.core.files import read_json, write_json
+from common.model import kept_irs
 from common.model.result import CULPRITS, FILE_NAME, Result
-from common.model.source import SAVED_MODEL
+from common.model.source import SAVED_MODEL, checkpoint_files
 from common.reports import origins, out_folder, own_files, saved_folders
 from common.targets import keys
 
@@ -17,6 +18,7 @@ from common.targets import keys
 def files_of(model: Path, ir: Path | None, samples: Sequence[Path]) -> list[Path]:
     """Those whose change makes a result stale."""
     parts = [model / SAVED_MODEL, *model.glob("variables/*"), *model.glob("assets/*")]
+    parts += checkpoint_files(model.with_suffix("")) if model.suffix.lower() == ".meta" else []
     return [model, *parts, *([ir, ir.with_suffix(".bin")] if ir else []), *samples]
 
 
@@ -27,7 +29,7 @@ def require_usable(folder: Path) -> None:
 
 
 def store(folder: Path, found: Result) -> None:
-    """Brings its culprits' folders into the cell's folder, and points `found` at them."""
+    """Brings its IRs and culprits' folders into the cell's folder, and points `found` at them."""
     with out_folder.locked(folder):
         name, earlier_checks = _name(found), _read(folder)
         last = earlier_checks.pop(folder / FILE_NAME, None)
@@ -40,6 +42,10 @@ def store(folder: Path, found: Result) -> None:
             files = saved_folders.read(made)
             saved = saved_folders.write(folder, f"{name}-{made.name}", files, CULPRITS)
             culprit.folder = str(folder / saved)
+        stem = folder / CULPRITS / name
+        previous = earlier_checks.get(stem.with_suffix(".json"))
+        ours = _ir_names(previous) if previous else set()
+        found.kept_irs = [str(kept_irs.keep(Path(ir), stem, ours)) for ir in found.kept_irs]
         own = _write(folder, found)
         write_json(own_files.place_for(folder / FILE_NAME), found)
         wanted = _folder_names(found)
@@ -48,6 +54,8 @@ def store(folder: Path, found: Result) -> None:
                 continue
             for old in _folder_names(earlier) - wanted:
                 saved_folders.remove(folder / CULPRITS / old)
+            for old in _ir_names(earlier) - _ir_names(found):
+                kept_irs.remove(folder / CULPRITS / old)
             if path != own:
                 path.unlink(missing_ok=True)
 
@@ -58,7 +66,9 @@ def withdraw(folder: Path, model: Path) -> None:
     if own_files.is_ours(path):
         with out_folder.locked(folder):
             last = read_json(path, Result)
-            named = os.path.realpath(last.model) in map(os.path.realpath, (model, model.parent))
+            checked = Path(os.path.realpath(last.model))
+            named = checked in (model.resolve(), model.parent.resolve())
+            named |= checked.name.isdecimal() and checked.parent == model.resolve()
             if named and origins.changed_files(last.origin):
                 path.unlink()
 
@@ -76,6 +86,10 @@ def find(places: Iterable[Path]) -> list[tuple[Path, Result]]:
 
 def _folder_names(checked: Result) -> set[str]:
     return {Path(culprit.folder).name for culprit in checked.culprits if culprit.folder}
+
+
+def _ir_names(checked: Result) -> set[str]:
+    return {Path(ir).name for ir in checked.kept_irs}
 
 
 def _write(folder: Path, checked: Result) -> Path:

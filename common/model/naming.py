@@ -26,7 +26,7 @@ def by_tensorflow(checking: Checking, ir: Ir, layers: Sequence[str]) -> dict[str
     if not (graph and renamed):
         return names
     engines, cell = checking.engines, forms.float32(checking.order.cell).cell
-    call = IrCall(checking.program, str(ir.xml), cell, inner.inputs_file(checking, 0))
+    call = IrCall(checking.program_for(ir), str(ir.xml), cell, str(checking.inputs_for(ir, 0)))
     worker = engines.pipeline.openvino.worker(cell, checking.model.strings)
     try:
         trails = worker.do(Follow(call, renamed), "infer", engines.timeout)

@@ -8,6 +8,7 @@ from common.core.cell import Cell
 from common.core.errors import UsageError, suggest
 from common.core.tensors import Shape
 from common.judge.movement import Given
+from common.model.preparation import Preparation
 from common.model.source import ModelFile
 
 EVERY_OUTPUT = ""  # in place of a name
@@ -33,6 +34,10 @@ class Order:
     narrowed: bool = False  # to the cell's precision; otherwise all that ships is checked
     out: Path  # where the culprits' folders go
     data: list[Path] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)  # what else their folder holds
+    image_size: Shape | None = None
+    preparation: Preparation = field(default_factory=Preparation)
+    raw: bool = False  # the IR prepares its data itself
     ir: Path | None = None
     shapes: dict[str, Shape] = field(default_factory=dict)
     signature: str | None = None

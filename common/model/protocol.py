@@ -8,12 +8,16 @@ from common.core.arithmetic import Arithmetic
 from common.core.port import Port
 from common.core.program import Program
 from common.graph.outline import Node, Outline
+from common.model.ir_graph import IrInput
+from common.model.preparation import Preparation
 from common.model.result import CallMade, TextCut
 from common.model.source import ModelFile
 
 # In a sample's folder, by the names that the user knows.
 INPUTS = "inputs.npz"
 EXPECTED = "expected.npz"
+DATA = "data.npz"  # what the inputs were prepared from, if they were
+IR_INPUTS = "ir-inputs.npz"  # for a user's IR that takes them in another form
 
 FEWEST_VALUES = 30  # of an output that is not a float; fewer could agree by chance
 
@@ -41,20 +45,42 @@ class Model(msgspec.Struct, frozen=True):
     notes: list[str]  # on how the data was made
     layers: list[str]
     tensorflow: str
+    needs_shapes: bool = False  # the converter must be told them, though the user gave none
+    inner_inputs: dict[str, str] = {}  # the op of each input that is no Placeholder
+    numbered: list[str] = []  # the outputs that Keras's own export calls output_0 and so on
+    ir_inputs: list[Port] | None = None  # as the user's IR takes them, if in another form
+    raw: bool = False  # that IR gets the data unprepared
 
     def program(self, ir: Path | None = None, with_shapes: bool = False) -> Program:
         """What OpenVINO is given: the untouched model, or else an IR that stands for it."""
-        shaped = [port for port in self.inputs if with_shapes and port.shape is not None]
+        told = self._shapes() if with_shapes or self.needs_shapes else {}
+        outputs = [
+            msgspec.structs.replace(port, tensor=f"output_{self.numbered.index(port.name)}")
+            if ir and port.name in self.numbered
+            else port
+            for port in self.outputs
+        ]
         return Program(
             name="model",
             path=str(ir or self.convertible),
-            inputs=self.inputs,
-            outputs=self.outputs,
+            inputs=(ir and self.ir_inputs) or self.inputs,
+            outputs=outputs,
             strings=self.strings,
-            input_names=[port.name for port in shaped],
-            input_shapes=[list(port.shape or ()) for port in shaped],
+            input_names=list(told),
+            input_shapes=list(told.values()),
             renamed=True,
         )
+
+    def _shapes(self) -> dict[str, list[int]]:
+        """Of every input, since the converter drops those that it is not told of."""
+        signed = self.signature is not None  # otherwise it knows only the tensors' names
+        return {
+            port.name if signed else port.tensor: (
+                [-1] * len(fed.shape or ()) if port.shape is None else list(port.shape)
+            )
+            for port, fed in zip(self.inputs, self.fed, strict=True)
+            if port.name not in self.inner_inputs
+        }
 
 
 class Load(msgspec.Struct, frozen=True):
@@ -69,6 +95,10 @@ class Load(msgspec.Struct, frozen=True):
     inputs: tuple[str, ...] = ()  # with `outputs`, the ends of the part to check
     outputs: tuple[str, ...] = ()
     more_calls: bool = True  # add some like the user's, where those leave the evidence thin
+    image_size: tuple[int, ...] | None = None
+    preparation: Preparation = Preparation()
+    raw: bool = False
+    ir_inputs: list[IrInput] = []  # of the user's IR
 
     def run(self) -> Model:
         from common.model import tf_model

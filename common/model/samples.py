@@ -1,8 +1,8 @@
 """The user's own inputs and shapes, checked against what the model takes."""
 
-import zipfile
-import zlib
-from collections.abc import Mapping, Sequence
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,45 +11,56 @@ import numpy as np
 
 from common.core.errors import UsageError, suggest
 from common.core.port import Port
-from common.core.tensors import Array, Arrays, Shape, as_tensor, dtype_name, is_float, load_arrays
+from common.core.tensors import Array, Arrays, Shape, as_tensor, dtype_name, is_float
+from common.model import sample_files
+from common.model.sample_files import ACCEPTED, ARRAYS, HOW_TO_SAVE, IMAGES, TABLES
 
 T = TypeVar("T")
 
 MAX_SAMPLES = 1000
-HOW_TO_SAVE = "Write it with numpy.savez(file, name=array), one array for each input."
+MAX_ENTRIES = 20_000  # of a folder, at any depth
 
 
 def find(path: Path) -> list[Path]:
+    """At any depth, with 2.npz before 10.npz. A table beside images is taken for their labels."""
     if not path.exists():
-        raise UsageError(f"{path} does not exist. --input takes an .npz file, or a folder of them.")
+        raise UsageError(f"{path} does not exist. {ACCEPTED}")
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.iterdir() if file.suffix.lower() == ".npz")
+    shown = [file for file in _entries(path) if not _is_hidden(file)]
+    endings = ARRAYS + (IMAGES if any(map(sample_files.is_image, shown)) else TABLES)
+    files = [file for file in shown if file.suffix.lower() in endings]
     if not files:
-        raise UsageError(f"{path} has no .npz file. {HOW_TO_SAVE}")
+        raise UsageError(f"{path} has no sample. {ACCEPTED}")
     if len(files) > MAX_SAMPLES:
         raise UsageError(f"{path} has {len(files)} samples. Give at most {MAX_SAMPLES}.")
     return files
 
 
-def read(file: Path, ports: Sequence[Port]) -> Arrays:
-    try:
-        if not file.is_file():
-            raise ValueError("it is not a file")
-        arrays = load_arrays(file)
-    except (OSError, ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        if "allow_pickle" in str(error):
-            raise UsageError(
-                f"{file} holds Python objects, which are never unpickled. "
-                "Save numbers as numbers, and text with dtype=str."
-            ) from None
-        raise UsageError(f"Cannot read {file}: {error}. {HOW_TO_SAVE}") from None
-    if list(arrays) == ["arr_0"] and len(ports) == 1:  # np.savez's name for an unnamed array
-        arrays = {ports[0].name: arrays["arr_0"]}
-    named = by_port(arrays, ports, str(file))
+def unread(path: Path) -> list[str]:
+    """What `find` leaves out."""
+    found = set(find(path))
+    return [str(x.relative_to(path)) for x in _entries(path) if x not in found and path.is_dir()]
+
+
+def read(
+    file: Path, ports: Sequence[Port], image_size: Shape | None = None, taker: str = "the model"
+) -> list[Arrays]:
+    """One call, or several where the file has more rows than a fixed batch."""
+    named = by_port(sample_files.load(file, ports, image_size), ports, str(file))
     if missing := [str(port) for port in ports if port.name not in named]:
         raise UsageError(f"{file} lacks the input {'; '.join(missing)}. {HOW_TO_SAVE}")
-    return {port.name: _fitted(named[port.name], port, file) for port in ports}
+    batches = {}
+    for port in ports:
+        value = as_tensor(named[port.name])
+        given = f"{file} gives {dtype_name(value)}{list(value.shape)}, but {taker} takes {port}."
+        batches[port.name] = _batches(_cast(value, port, given), port, given)
+    if len(counts := {len(each) for each in batches.values()}) > 1:
+        raise UsageError(f"The arrays of {file} hold unequal numbers of calls. Reshape the data.")
+    if max(counts, default=1) > MAX_SAMPLES:
+        raise UsageError(f"{file} holds {max(counts)} calls. Give at most {MAX_SAMPLES}.")
+    calls = range(max(counts, default=1))
+    return [{name: np.asarray(each[call]) for name, each in batches.items()} for call in calls]
 
 
 def with_shapes(ports: Sequence[Port], shapes: Mapping[str, Shape]) -> list[Port]:
@@ -90,12 +101,46 @@ def _fits(shape: Shape, port: Port) -> bool:
     )
 
 
-def _fitted(value: Array, port: Port, file: Path) -> Array:
-    value = as_tensor(value)
-    given = f"{file} gives {dtype_name(value)}{list(value.shape)}, but the model takes {port}."
-    if not _fits(value.shape, port):
-        batch = _fits((1, *value.shape), port)
-        raise UsageError(f"{given} {'Add the batch axis' if batch else 'Reshape the data'}.")
+def _entries(folder: Path) -> list[Path]:
+    def inside(folder: Path) -> Iterator[Path]:
+        try:
+            paths = sorted(folder.iterdir(), key=_as_people_count)
+        except OSError as error:
+            raise UsageError(f"Cannot read {folder}: {error.strerror}.") from None
+        for path in paths:
+            opens = path.is_dir() and not (_is_hidden(path) or path.is_symlink())
+            yield from inside(path) if opens else [path]
+
+    found = list(itertools.islice(inside(folder), MAX_ENTRIES + 1)) if folder.is_dir() else []
+    if len(found) > MAX_ENTRIES:
+        raise UsageError(f"{folder} has over {MAX_ENTRIES:,} files. Give at most {MAX_SAMPLES}.")
+    return found
+
+
+def _as_people_count(path: Path) -> str:
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), path.name)
+
+
+def _is_hidden(path: Path) -> bool:
+    """As is the `._x.npz` that macOS puts beside `x.npz`."""
+    return path.name.startswith(".") or path.name == "__MACOSX"
+
+
+def _batches(value: Array, port: Port, given: str) -> Array:
+    """With a first axis that counts the calls."""
+    if _fits(value.shape, port):
+        return value[None]
+    if _fits((1, *value.shape), port):
+        return value[None, None]
+    batch, rows = (port.shape or (0,))[0], len(value) if value.ndim else 0
+    if rows and batch > 0 and rows % batch == 0 and _fits((batch, *value.shape[1:]), port):
+        return value.reshape(rows // batch, batch, *value.shape[1:])
+    if rows and _fits(value.shape[1:], port):
+        return value
+    raise UsageError(f"{given} Reshape the data.")
+
+
+def _cast(value: Array, port: Port, given: str) -> Array:
     if dtype_name(value) == port.dtype:
         return value.astype(value.dtype.newbyteorder("=")) if not value.dtype.isnative else value
     if port.dtype != "string" and value.dtype.kind in "iuf":

@@ -1,5 +1,6 @@
 """What kind of model a path holds. This needs no engine, so a wrong path is refused at once."""
 
+import glob
 import zipfile
 from pathlib import Path
 from typing import Literal
@@ -10,32 +11,42 @@ from common.core.errors import UsageError
 
 MAX_MODEL_BYTES = 2 << 30  # what one protocol buffer can hold
 SAVED_MODEL = "saved_model.pb"
-ACCEPTED = "Give a SavedModel folder, a .keras or .h5 file, or a frozen .pb."
+MAX_TEXT_BYTES = 256 << 20  # of a .pbtxt, which Python parses
+ACCEPTED = "Give a SavedModel folder, a .keras or .h5 file, a frozen .pb or .pbtxt, or a .meta."
 
 _KERAS = (".keras", ".h5", ".hdf5")
+_GRAPHS = (".pb", ".pbtxt")
 _HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 _OTHERS = {
     (".onnx",): "an ONNX model",
     (".pt", ".pth", ".pt2"): "a PyTorch model",
     (".tflite",): "a TensorFlow Lite model",
     (".pdmodel",): "a PaddlePaddle model",
-    (".safetensors", ".ckpt", ".index", ".meta", ".weights.h5"): "a checkpoint, not a whole model",
+    (".safetensors", ".ckpt", ".index", ".weights.h5"): "a checkpoint, not a whole model",
     (".pkl", ".pickle", ".joblib"): "a pickle, which is never loaded",
-    (".pbtxt",): "a graph in text form",
+    ("saved_model.pbtxt",): "a SavedModel in text form, which ovc does not read",
     (".xml", ".bin"): "an OpenVINO IR, which goes after --ir",
 }
 
 
 class ModelFile(msgspec.Struct, frozen=True):
-    kind: Literal["SavedModel", "Keras model", "frozen graph"]
+    kind: Literal["SavedModel", "Keras model", "frozen graph", "MetaGraph"]
     path: str
 
 
 def looks_like_model(path: Path) -> bool:
-    return (path / SAVED_MODEL).is_file() or path.suffix.lower() in (*_KERAS, ".pb")
+    return (path / SAVED_MODEL).is_file() or path.suffix.lower() in (*_KERAS, *_GRAPHS, ".meta")
+
+
+def checkpoint_files(prefix: Path) -> list[Path]:
+    name = glob.escape(prefix.name)
+    return sorted([*prefix.parent.glob(f"{name}.index"), *prefix.parent.glob(f"{name}.data-*")])
 
 
 def identify(path: Path) -> ModelFile:
+    prefix = str(path).removesuffix(".index")
+    if not (path.is_dir() or looks_like_model(path)) and Path(f"{prefix}.meta").is_file():
+        path = Path(f"{prefix}.meta")
     if not path.exists():
         raise UsageError(f"{path} does not exist. {ACCEPTED}")
     if path.name == SAVED_MODEL and path.is_file():
@@ -50,7 +61,12 @@ def identify(path: Path) -> ModelFile:
     if not looks_like_model(path):
         raise UsageError(f"{path} is not a kind of model that can be checked. {ACCEPTED}")
     _require_size(path, path.stat().st_size)
-    if path.suffix.lower() == ".pb":
+    if path.suffix.lower() == ".meta":
+        _require_size(path, sum(x.stat().st_size for x in checkpoint_files(path.with_suffix(""))))
+        return ModelFile("MetaGraph", str(path))
+    if path.suffix.lower() == ".pbtxt" and path.stat().st_size > MAX_TEXT_BYTES:
+        raise UsageError(f"{path} is over the limit of 256 MiB for text. Save it as a .pb.")
+    if path.suffix.lower() in _GRAPHS:
         return ModelFile("frozen graph", str(path))
     if not is_hdf5(path):
         _check_archive(path)
@@ -64,6 +80,9 @@ def is_hdf5(path: Path) -> bool:
 
 def _saved_model(folder: Path) -> ModelFile:
     if not (folder / SAVED_MODEL).is_file():
+        versions = [path for path in folder.iterdir() if path.name.isdecimal() and path.is_dir()]
+        if versions:  # as TensorFlow Serving reads such a folder
+            return _saved_model(max(versions, key=lambda path: int(path.name)))
         inside = [path for path in sorted(folder.iterdir()) if looks_like_model(path)]
         fix = f"Did you mean {inside[-1]}?" if inside else ACCEPTED
         raise UsageError(f"{folder} is not a SavedModel: it has no {SAVED_MODEL}. {fix}")

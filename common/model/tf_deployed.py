@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from common.core.tensors import load_arrays
 from common.graph.tf_nodes import owner
-from common.model import stopwatch, tf_load
+from common.model import stopwatch, tf_load, tf_meta
 from common.model.measuring import TimeTensorFlow
 from common.model.stopwatch import Latency
 
@@ -16,6 +16,8 @@ def latency(request: TimeTensorFlow) -> Latency:
     path = Path(request.model)
     if path.is_dir():
         program = tf_load.saved_model(path, None, request.trust, False, Path(request.scratch))
+    elif path.suffix.lower() == ".meta":
+        program = tf_meta.load(path, None, (), request.trust, Path(request.scratch))
     else:
         program = tf_load.frozen_graph(path, request.trust)
     with tf.Graph().as_default() as graph:

@@ -212,6 +212,8 @@ def _draw(port: Port, shape: Shape, attempt: Attempt, uses: Uses, rng: Any) -> A
         values = rng.integers(0, limit if wide else min(limit, attempt.whole.stop), shape)
     elif dtype.is_bool:
         values, padded = rng.random(shape) < 0.7, False
+    elif dtype == tf.uint8 and len(shape) >= 4 and attempt.whole == range(100):
+        values = 256 * _between_0_and_1(shape, rng)
     elif dtype.is_integer or dtype.is_quantized:
         whole = range(256) if dtype == tf.uint8 and attempt.whole == range(100) else attempt.whole
         values, padded = rng.integers(whole.start, whole.stop, shape), False

@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,16 @@ from common.model.keras_safety import EXPORT
 from common.model.source import is_hdf5
 
 
-def export(path: Path, folder: Path) -> list[str]:
-    """Returns the names of the model's layers."""
+@dataclass(frozen=True)
+class Names:
+    """Each in the model's own order."""
+
+    layers: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+
+
+def export(path: Path, folder: Path) -> Names:
     keras_safety.check(path, folder.parent)
     os.environ["KERAS_BACKEND"] = "tensorflow"
     keras = importlib.import_module("keras")
@@ -27,20 +36,22 @@ def export(path: Path, folder: Path) -> list[str]:
     except Exception as error:
         raise UsageError(_why_not_loaded(path, str(error).replace(str(link), str(path)))) from None
     try:
-        save(model, folder)
+        outputs = save(model, folder)
     except Exception as error:
         raise UsageError(f"Keras cannot export {path}: {_gist(str(error))} {EXPORT}") from None
-    return [layer.name for layer in model._flatten_layers(include_self=False)]
+    layers = [layer.name for layer in model._flatten_layers(include_self=False)]
+    return Names(layers, outputs, [x.name for x in getattr(model, "inputs", None) or ()])
 
 
-def save(model: Any, folder: Path) -> None:
-    """With the names of the model's inputs and outputs, which a plain export loses."""
+def save(model: Any, folder: Path) -> list[str]:
+    """With the names of its inputs and outputs. Returns those that a plain export would number."""
     keras = tf.keras
     if not getattr(model, "inputs", None):
         model.export(str(folder), verbose=False)
-        return
+        return []
     names = getattr(model, "output_names", None) or ["output_0"]
     structure = model.input if hasattr(model, "output_names") else model.inputs[0]
+    numbered: list[str] = []
 
     def serve(*inputs: Any) -> Any:
         outputs = model(keras.tree.pack_sequence_as(structure, inputs), training=False)
@@ -48,13 +59,15 @@ def save(model: Any, folder: Path) -> None:
             return outputs
         flat = keras.tree.flatten(outputs)
         distinct = len(set(names)) == len(flat)
-        return {names[i] if distinct else f"output_{i}": value for i, value in enumerate(flat)}
+        numbered[:] = names if distinct else [f"output_{i}" for i in range(len(flat))]
+        return dict(zip(numbered, flat, strict=True))
 
     specs = [tf.TensorSpec(x.shape, x.dtype, x.name) for x in keras.tree.flatten(structure)]
     archive = keras.export.ExportArchive()
     archive.track(model)
     archive.add_endpoint("serving_default", serve, specs)
     archive.write_out(str(folder), verbose=False)
+    return numbered
 
 
 def _why_not_loaded(path: Path, error: str) -> str:

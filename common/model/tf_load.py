@@ -1,12 +1,16 @@
 """A SavedModel's signature, or a frozen graph, as TensorFlow runs it untouched."""
 
+import codecs
 import os
 import shutil
-from dataclasses import dataclass, field
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import tensorflow as tf
+from google.protobuf import text_format  # type: ignore[import-untyped]
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from tensorflow.core.protobuf.saved_model_pb2 import SavedModel
 from tensorflow.python.saved_model.loader_impl import get_asset_tensors
@@ -16,11 +20,14 @@ from common.core.port import Port
 from common.graph import tf_cut, tf_nodes, tf_regions
 from common.graph.tf_flat import Flat
 from common.model import tf_safety
-from common.model.source import ACCEPTED, SAVED_MODEL
+from common.model.source import ACCEPTED, SAVED_MODEL, checkpoint_files
 
 DEFAULT = "serving_default"
 _INIT = "__saved_model_init_op"
 _OLD_INITS = ("saved_model_main_op", "legacy_init_op")
+_LAST_WITHOUT_SCALARS = 21  # up to this version of a graph, an empty shape meant any shape
+
+Setup = list[tuple[str, dict[str, Any]]]  # ops and their feeds
 
 
 @dataclass(frozen=True)
@@ -29,37 +36,63 @@ class Loaded:
     inputs: list[Port]
     outputs: list[Port]
     convertible: Path
-    setup: list[tuple[str, dict[str, Any]]] = field(default_factory=list)  # ops and their feeds
+    setup: Setup = field(default_factory=list)
     signature: str | None = None
     others: list[str] = field(default_factory=list)
 
+    @property
+    def unshaped(self) -> list[str]:
+        """The inputs that TensorFlow takes in any shape, and OpenVINO for scalars."""
+        old = self.graph.versions.producer <= _LAST_WITHOUT_SCALARS
+        empty = {port.tensor for port in placeholders(self.graph.node) if port.shape == ()}
+        return [port.name for port in self.inputs if old and port.tensor in empty]
 
-def frozen_graph(path: Path, trust: bool) -> Loaded:
-    graph = _parse(path, tf.compat.v1.GraphDef)
-    if not graph.node or not all(node.op and node.name for node in graph.node):
-        raise UsageError(f"{path} is damaged, or is not a TensorFlow graph. {ACCEPTED}")
+
+def frozen_graph(path: Path, trust: bool, legacy: bool = False, copy: Path | None = None) -> Loaded:
+    """`copy` takes a graph in text form that the converter could not read."""
+    graph = parse(path, tf.compat.v1.GraphDef)
+    require_graph(path, graph)
     functions = tf_nodes.functions_of(graph)
     tf_safety.check(graph.node, functions, trust)
-    if any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in graph.node):
+    if has_variables(graph):
         raise UsageError(f"{path} has variables, but not their values. Freeze it. {ACCEPTED}")
-    consumed = {tf_nodes.owner(tensor) for node in graph.node for tensor in node.input}
-    conditional = tf_regions.conditional(tf_nodes.in_order(graph.node))
-    outputs = [
+    outputs = last_results(graph.node, functions)
+    setup = [node.name for node in graph.node if node.op.startswith(tf_regions.TABLE_FILLERS)]
+    pruned = _pruned(graph, [*(port.tensor for port in outputs), *setup])
+    if copy and _is_text(path) and (legacy or path.read_bytes().startswith(codecs.BOM_UTF8)):
+        (path := copy.with_suffix(".pb")).write_bytes(graph.SerializeToString())
+    return Loaded(pruned, placeholders(graph.node), outputs, path, [(name, {}) for name in setup])
+
+
+def require_graph(path: Path, graph: Any) -> None:
+    if not graph.node or not all(node.op and node.name for node in graph.node):
+        raise UsageError(f"{path} is damaged, or is not a TensorFlow graph. {ACCEPTED}")
+
+
+def has_variables(graph: Any) -> bool:
+    return any(node.op in ("VarHandleOp", "VariableV2", "Variable") for node in graph.node)
+
+
+def placeholders(nodes: Sequence[Any]) -> list[Port]:
+    return [
+        port_of(node.name, f"{node.name}:0", node.attr["dtype"].type, _declared_shape(node))
+        for node in nodes
+        if node.op == "Placeholder" and not node.name.startswith("unused_control_flow_input")
+    ]
+
+
+def last_results(nodes: Sequence[Any], functions: tf_nodes.Functions) -> list[Port]:
+    """Those of the nodes that nothing reads."""
+    consumed = {tf_nodes.owner(tensor) for node in nodes for tensor in node.input}
+    inner = consumed | tf_regions.conditional(tf_nodes.in_order(nodes))
+    return [
         Port(tensor.removesuffix(":0"), tensor, tf.as_dtype(dtype).name, None)
-        for node in graph.node
-        if node.name not in consumed | conditional and node.op not in ("Const", "Placeholder")
+        for node in nodes
+        if node.name not in inner and node.op not in ("Const", "Placeholder")
         for tensor, dtype in tf_nodes.results(node, functions).items()
         if tf.as_dtype(dtype).is_numpy_compatible
         and (tensor.endswith(":0") or not node.op.startswith("FusedBatchNorm"))
     ]
-    setup = [node.name for node in graph.node if node.op.startswith(tf_regions.TABLE_FILLERS)]
-    pruned = _pruned(graph, [*(port.tensor for port in outputs), *setup])
-    inputs = [
-        _port(node.name, f"{node.name}:0", node.attr["dtype"].type, _declared_shape(node))
-        for node in graph.node
-        if node.op == "Placeholder" and not node.name.startswith("unused_control_flow_input")
-    ]
-    return Loaded(pruned, inputs, outputs, path, [(name, {}) for name in setup])
 
 
 def frozen_part(flat: Flat, path: Path) -> Loaded:
@@ -67,46 +100,74 @@ def frozen_part(flat: Flat, path: Path) -> Loaded:
     graph = tf_cut.standalone(flat)
     path.write_bytes(graph.SerializeToString())
     inputs = [
-        _port(
+        port_of(
             name, tensor, flat.dtypes[tensor], _declared_shape(flat.nodes[tf_nodes.owner(tensor)])
         )
         for name, tensor in flat.inputs.items()
     ]
     outputs = [
-        _port(name, tensor, flat.dtypes[tensor], None) for name, tensor in flat.outputs.items()
+        port_of(name, tensor, flat.dtypes[tensor], None) for name, tensor in flat.outputs.items()
     ]
     return Loaded(graph, inputs, outputs, path)
 
 
 def saved_model(folder: Path, wanted: str | None, trust: bool, legacy: bool, copy: Path) -> Loaded:
     """`copy` takes the model when OpenVINO must be shown another signature than its default."""
-    saved = _parse(folder / SAVED_MODEL, SavedModel)
-    serving = [meta for meta in saved.meta_graphs if "serve" in meta.meta_info_def.tags]
+    saved = parse(folder / SAVED_MODEL, SavedModel)
     if not saved.meta_graphs:
         raise UsageError(f"{folder / SAVED_MODEL} is damaged: it has no graph. Save it again.")
-    meta = (serving or saved.meta_graphs)[0]
-    name, others = _choose(folder, meta, wanted)
-    signature = meta.signature_def[name]
-    inputs, outputs = (
-        [_port(key, info.name, info.dtype, info.tensor_shape) for key, info in sorted(side.items())]
-        for side in (signature.inputs, signature.outputs)
-    )
-    setup = _setup(folder, meta)
-    nodes = {node.name: node for node in meta.graph_def.node}
-    functions = tf_nodes.functions_of(meta.graph_def)
-    reached = tf_nodes.needed(nodes, [port.tensor for port in outputs])
-    tf_safety.check(reached, functions, trust)
-    loading = tf_nodes.needed(nodes, [op for op, _ in setup])
-    tf_safety.check(loading, functions, trust, tf_safety.LOADING)
+    meta = min(saved.meta_graphs, key=_place_among_tags)
+    name, others = choose(folder, meta, wanted)
+    links = Path(tempfile.mkdtemp(dir=copy.parent))
+    setup = setup_of(meta, folder, link_checkpoint(folder / "variables/variables", links))
+    loaded = checked(meta, *ports_of(meta.signature_def[name]), setup, [folder, links], trust)
     for each in saved.meta_graphs if legacy else ():
         _check_whole_object(folder, each, trust)
+    if name != DEFAULT and others:
+        keep_one_signature(meta, name)
+        folder = _saved_again(folder, saved, copy)
+    return replace(loaded, convertible=folder, signature=name, others=others)
+
+
+def _place_among_tags(meta: Any) -> tuple[bool, ...]:
+    """OpenVINO takes the graph that is tagged `serve` alone, or else one with no tag."""
+    tags = set(meta.meta_info_def.tags)
+    return tags != {"serve"}, bool(tags), "serve" not in tags
+
+
+def ports_of(signature: Any) -> tuple[list[Port], list[Port]]:
+    inputs, outputs = (
+        [
+            port_of(key, info.name, info.dtype, info.tensor_shape)
+            for key, info in sorted(side.items())
+        ]
+        for side in (signature.inputs, signature.outputs)
+    )
+    return inputs, outputs
+
+
+def checked(
+    meta: Any, inputs: list[Port], outputs: list[Port], setup: Setup, homes: list[Path], trust: bool
+) -> Loaded:
+    """Refuses what is not safe to run. Loading may read only what it is fed from the `homes`."""
+    nodes = {node.name: node for node in meta.graph_def.node}
+    functions = tf_nodes.functions_of(meta.graph_def)
+    tf_safety.check(tf_nodes.needed(nodes, [port.tensor for port in outputs]), functions, trust)
+    loading = tf_nodes.needed(nodes, [op for op, _ in setup])
+    tf_safety.check(loading, functions, trust, tf_safety.LOADING)
     ends = [*(port.tensor for port in inputs + outputs), *(op for op, _ in setup)]
     graph = _pruned(meta.graph_def, [*ends, *(fed for _, feeds in setup for fed in feeds)])
     if not trust:
-        tf_safety.confine(graph, _own_files(folder, setup))
-    if name != DEFAULT and others:
-        folder = _with_one_signature(folder, saved, meta, name, copy)
-    return Loaded(graph, inputs, outputs, folder, setup, name, others)
+        tf_safety.confine(graph, [file for home in homes for file in _own_files(home, setup)])
+    return Loaded(graph, inputs, outputs, homes[0], setup)
+
+
+def link_checkpoint(prefix: Path, folder: Path) -> Path | None:
+    """Its prefix in the folder. TensorFlow would read brackets in the user's as a pattern."""
+    folder.mkdir(exist_ok=True)
+    for file in checkpoint_files(prefix):
+        (folder / f"checkpoint{file.suffix}").symlink_to(file.absolute())
+    return folder / "checkpoint" if (folder / "checkpoint.index").exists() else None
 
 
 def _check_whole_object(folder: Path, meta: Any, trust: bool) -> None:
@@ -116,12 +177,12 @@ def _check_whole_object(folder: Path, meta: Any, trust: bool) -> None:
     everything = [*nodes.values(), *(n for f in functions.values() for n in f.node_def)]
     tf_safety.check(everything, functions, trust, tf_safety.LOADING + tf_safety.SAVING)
     methods = [name for name in meta.object_graph_def.concrete_functions if name in functions]
-    run = tf_nodes.needed(nodes, [op for op, _ in _setup(folder, meta)])
+    run = tf_nodes.needed(nodes, [op for op, _ in setup_of(meta, folder, folder / "variables")])
     run += [tf_nodes.make(name, name) for name in methods]
     tf_safety.check(run, functions, trust, tf_safety.LOADING)
 
 
-def _own_files(folder: Path, setup: list[tuple[str, dict[str, Any]]]) -> list[bytes]:
+def _own_files(folder: Path, setup: Setup) -> list[bytes]:
     """Of those that loading is fed, since an asset's name may lead out of the folder."""
     fed = [os.fsencode(file) for _, feeds in setup for file in feeds.values()]
     inside = (Path(os.fsdecode(file)) for file in fed)
@@ -132,7 +193,7 @@ def _own_files(folder: Path, setup: list[tuple[str, dict[str, Any]]]) -> list[by
     ]
 
 
-def _choose(folder: Path, meta: Any, wanted: str | None) -> tuple[str, list[str]]:
+def choose(folder: Path, meta: Any, wanted: str | None) -> tuple[str, list[str]]:
     names = sorted(name for name in meta.signature_def if not name.startswith("__saved_model"))
     if not names:
         raise UsageError(
@@ -151,19 +212,19 @@ def _choose(folder: Path, meta: Any, wanted: str | None) -> tuple[str, list[str]
     return fitting[0], [name for name in names if name != fitting[0]]
 
 
-def _setup(folder: Path, meta: Any) -> list[tuple[str, dict[str, Any]]]:
-    steps: list[tuple[str, dict[str, Any]]] = []
+def setup_of(meta: Any, folder: Path, checkpoint: Path | None) -> Setup:
+    steps: Setup = []
     assets = get_asset_tensors(str(folder), meta)
-    if meta.saver_def.restore_op_name and (folder / "variables/variables.index").exists():
-        checkpoint = {meta.saver_def.filename_tensor_name: str(folder / "variables/variables")}
-        steps.append((meta.saver_def.restore_op_name, checkpoint | assets))
+    if meta.saver_def.restore_op_name and checkpoint:
+        prefix = {meta.saver_def.filename_tensor_name: str(checkpoint)}
+        steps.append((meta.saver_def.restore_op_name, prefix | assets))
     inits = [name for key in _OLD_INITS for name in meta.collection_def[key].node_list.value]
     if _INIT in meta.signature_def:
         inits = [meta.signature_def[_INIT].outputs[_INIT].name]
     return steps + [(name, assets) for name in inits]
 
 
-def _with_one_signature(folder: Path, saved: Any, meta: Any, name: str, copy: Path) -> Path:
+def keep_one_signature(meta: Any, name: str) -> None:
     """OpenVINO converts `serving_default`, and has no option to pick another."""
     chosen = tf_nodes.copy(meta.signature_def[name])
     for key in list(meta.signature_def):
@@ -176,6 +237,9 @@ def _with_one_signature(folder: Path, saved: Any, meta: Any, name: str, copy: Pa
         del holder.children[:]
         for node_id in kept:
             holder.children.add(node_id=node_id, local_name=DEFAULT)
+
+
+def _saved_again(folder: Path, saved: Any, copy: Path) -> Path:
     copy.mkdir()
     for part in ("variables", "assets"):
         if (folder / part).is_dir():
@@ -184,10 +248,16 @@ def _with_one_signature(folder: Path, saved: Any, meta: Any, name: str, copy: Pa
     return copy
 
 
-def _parse(path: Path, message: Any) -> Any:
+def _is_text(path: Path) -> bool:
+    return path.suffix.lower() == ".pbtxt"
+
+
+def parse(path: Path, message: Any) -> Any:
     try:
+        if _is_text(path):
+            return text_format.Parse(path.read_text("utf-8-sig"), message())
         return message.FromString(path.read_bytes())
-    except DecodeError:
+    except (DecodeError, text_format.ParseError, UnicodeError, RecursionError):
         raise UsageError(
             f"{path} is damaged, or is not TensorFlow's. Save or fetch it again."
         ) from None
@@ -206,7 +276,7 @@ def _declared_shape(node: Any) -> Any:
     return node.attr["shape"].shape if "shape" in node.attr else None
 
 
-def _port(name: str, tensor: str, dtype: int, shape: Any) -> Port:
+def port_of(name: str, tensor: str, dtype: int, shape: Any) -> Port:
     if not tensor or not tf.as_dtype(dtype).is_numpy_compatible:
         raise UsageError(
             f"{name} is a sparse, ragged or opaque tensor. Export a signature of dense ones."

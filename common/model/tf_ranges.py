@@ -11,6 +11,7 @@ import tensorflow as tf
 from common.core.tensors import Array, Shape
 from common.graph import tf_nodes
 from common.graph.tf_flat import Flat, fetch
+from common.model.preparation import Preparation
 
 _KEEPS_CHANNELS = re.compile(r"Identity|Cast|EnsureShape|StopGradient|Resize\w+|ReverseV2|Reshape")
 _AFFINE = ("Mul", "RealDiv", "Add", "AddV2", "BiasAdd", "Sub")
@@ -59,6 +60,13 @@ def ranges_of(flat: Flat) -> dict[str, Range]:
             if not expected.is_usual:
                 found[name] = expected
     return found
+
+
+def of_data(preparation: Preparation, after: Range | None) -> Range:
+    """Of the data that is to lie in the range `after` once it is prepared."""
+    centre, spread = (after.centre.mean(), after.spread.mean()) if after else (0, 1)
+    mean, scale = np.array(preparation.mean), np.array(preparation.scale)
+    return Range(np.asarray(mean + centre * scale), np.asarray(spread * scale))
 
 
 def _follow(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +12,17 @@ import tensorflow as tf
 
 from common.core.errors import LayercheckError, UsageError
 from common.core.port import Port
-from common.core.tensors import Array, Arrays, load_arrays, save_arrays
+from common.core.tensors import Array, Arrays, Shape, load_arrays, save_arrays
 from common.engines.references.tf_graph import needs_tokenizers
 from common.graph import tf_freeze, tf_nodes, tf_regions
 from common.graph.outline import Outline
 from common.graph.tf_flat import Flat, fetch, keep, state_in
 from common.graph.tf_regions import draws_random_numbers
 from common.judge import movement
-from common.model import samples, tf_generate, tf_load, tf_safety, tf_series
+from common.model import samples, tf_generate, tf_load, tf_ranges, tf_safety, tf_series
+from common.model.feeding import Feeding
 from common.model.protocol import EXPECTED, INPUTS, Load, Model
+from common.model.sample_files import is_image
 
 _WRITES = re.compile(
     r"Assign.*|(Resource)?Scatter(?!Nd$).*|LookupTable(Insert|Remove).*|.*CountUpTo"
@@ -29,7 +32,9 @@ _WRITES = re.compile(
 class Running:
     def __init__(self, program: tf_load.Loaded, request: Load) -> None:
         self._program, self._request = program, request
-        self.ports = samples.with_shapes(program.inputs, request.shapes)
+        self._feeding = _feeding(program, request)
+        self.ports = [feed.model for feed in self._feeding.feeds]
+        self.notes: list[str] = []
         functions = tf_nodes.functions_of(program.graph)
         self._nodes = {node.name: node for node in program.graph.node}
         reached = {
@@ -47,7 +52,9 @@ class Running:
             self._constant = [n for n, t in flat.outputs.items() if tf_nodes.owner(t) in flat.fixed]
         restart = self._restart if self.stateful else None
         exempt = [*self._random, *self._constant]
-        self.series = tf_series.Series(Path(request.scratch), self._run, restart, exempt)
+        self.series = tf_series.Series(
+            Path(request.scratch), self._run, restart, exempt, self._feeding
+        )
 
     def __enter__(self) -> "Running":
         return self
@@ -56,13 +63,25 @@ class Running:
         self._session.close()
 
     def add_calls(self, files: Sequence[str]) -> None:
-        rng = np.random.default_rng(self._request.seed)
+        request, feeding, ranges = self._request, self._feeding, self._uses.ranges
+        rng, ports = np.random.default_rng(request.seed), feeding.data_ports
+        raw = {n: tf_ranges.of_data(request.preparation, ranges.get(n)) for n in feeding.prepared}
+        uses = replace(self._uses, ranges={**ranges, **raw})
         if files:
-            tf_series.add_given(self.series, files, self.ports)
-            if self._request.more_calls:
-                tf_series.add_like_given(self.series, self.ports, self._uses, rng)
+            taker = "the IR" if request.ir_inputs else "the model"
+            size = request.image_size
+            tf_series.add_given(self.series, files, lambda f: samples.read(f, ports, size, taker))
+            if request.more_calls:
+                tf_series.add_like_given(self.series, ports, uses, rng)
         else:
-            tf_series.add_generated(self.series, self.ports, self._uses, rng)
+            tf_series.add_generated(self.series, ports, uses, rng)
+        first = self.series.data_of(self.series.folders[0])
+        scaled = [name for name in uses.ranges if name in first and not files]
+        self.notes += [_about_range(name, first[name]) for name in scaled]
+        if any(is_image(Path(file)) for file in files):
+            self.notes.append(_about_images(ports[0], first[ports[0].name], request))
+        self.notes += feeding.notes()
+        self.notes += [_about_empty_shape(name, first[name]) for name in self._program.unshaped]
 
     def model(self, layers: list[str]) -> Model:
         program, flat, folders = self._program, self.flat, self.series.folders
@@ -72,7 +91,8 @@ class Running:
             outline = _outline(flat, self._uses, Path(self._request.scratch, "flat"))
             writers = {tf_nodes.owner(tensor) for tensor in state_in(flat.outputs).values()}
             writes = [node for node in outline.nodes if node.name in writers]
-        scaled = [] if self._request.data else list(self._uses.ranges)
+        ops = {p.name: self._nodes.get(tf_nodes.owner(p.tensor)) for p in self.ports}
+        feeding = self._feeding
         return Model(
             convertible=str(program.convertible),
             signature=program.signature,
@@ -90,9 +110,15 @@ class Running:
             constant=self._constant,
             stateful=self.stateful,
             writes=writes,
-            notes=[_about_range(name, first[name]) for name in scaled if name in first],
+            notes=self.notes,
             layers=layers,
             tensorflow=tf.__version__,
+            needs_shapes=self.ports != program.inputs,
+            inner_inputs={
+                n: node.op for n, node in ops.items() if node and node.op != "Placeholder"
+            },
+            ir_inputs=[feed.ir for feed in feeding.feeds] if feeding.differs else None,
+            raw=feeding.raw,
         )
 
     def _run(self, inputs: Arrays) -> Arrays:
@@ -121,6 +147,37 @@ class Running:
                 save_arrays(folder / INPUTS, inputs)
                 state = state_in(outputs)
         return True
+
+
+def _feeding(program: tf_load.Loaded, request: Load) -> Feeding:
+    """An old graph's empty shape is a scalar's only if nothing says otherwise."""
+
+    def shaped(port: Port, shape: Shape | None) -> Port:
+        return msgspec.structs.replace(port, shape=shape) if port.name in unshaped else port
+
+    unshaped = program.unshaped
+    ports = samples.with_shapes([shaped(port, None) for port in program.inputs], request.shapes)
+    if not (request.data or request.ir_inputs):
+        ports = [shaped(port, port.shape or ()) for port in ports]
+    return Feeding.of(ports, request.ir_inputs, request.preparation, request.raw, not request.data)
+
+
+def _about_empty_shape(name: str, values: Array) -> str:
+    fix = "It was checked as one; --shape or --input gives it another shape."
+    if values.ndim:
+        fix = "The converter was told its shape here, and ovc needs that too, with its --input."
+    return (
+        f"{name} has an empty shape, which in a graph of that age means any shape, but which "
+        f"OpenVINO takes for a scalar's. {fix}"
+    )
+
+
+def _about_images(port: Port, first: Array, request: Load) -> str:
+    unscaled = port.dtype.startswith("float") and not request.preparation.shifts
+    return (
+        f"Images were read with values from 0 to 255, the first as {list(first.shape)}."
+        + " --mean and --scale give the model another range." * unscaled
+    )
 
 
 def _about_range(name: str, values: Array) -> str:

@@ -13,7 +13,8 @@ from common.core.errors import UsageError
 from common.core.port import Port
 from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
 from common.model import samples, tf_generate
-from common.model.protocol import EXPECTED, FEWEST_VALUES, INPUTS
+from common.model.feeding import Feeding
+from common.model.protocol import DATA, EXPECTED, FEWEST_VALUES, INPUTS, IR_INPUTS
 from common.model.result import CallMade
 from common.model.tf_generate import Attempt, Uses
 from common.model.tf_load import gist
@@ -33,6 +34,7 @@ class Series:
     run: Callable[[Arrays], Arrays]
     restart: Callable[[], None] | None  # for a model that writes state
     exempt: Collection[str]  # outputs that no data can say more of
+    feeding: Feeding
     folders: list[Path] = field(default_factory=list)
     calls: list[CallMade] = field(default_factory=list)
     refusal: str = ""  # TensorFlow's first
@@ -48,12 +50,17 @@ class Series:
     def lacks_values(self, wanted: int) -> bool:
         return any(n < wanted for name, n in self._values.items() if name not in self.exempt)
 
-    def add(self, inputs: Arrays, sample: str | None) -> None:
-        """Raises what TensorFlow does."""
-        self._keep(inputs, self.run(inputs), sample)
+    def data_of(self, folder: Path) -> Arrays:
+        return load_arrays(folder / (DATA if (folder / DATA).exists() else INPUTS))
 
-    def offer(self, inputs: Arrays, finite: bool = True, must_move: bool = False) -> bool:
+    def add(self, data: Arrays, sample: str | None) -> None:
+        """Raises what TensorFlow does."""
+        inputs = self.feeding.for_tensorflow(data)
+        self._keep(data, inputs, self.run(inputs), sample)
+
+    def offer(self, data: Arrays, finite: bool = True, must_move: bool = False) -> bool:
         """Adds a generated call, unless TensorFlow refuses it or it would show nothing."""
+        inputs = self.feeding.for_tensorflow(data)
         try:
             outputs = self.run(inputs)
         except (tf.errors.OpError, ValueError) as error:
@@ -61,7 +68,7 @@ class Series:
         else:
             sound = not (finite and self._all_finite) or _are_finite(outputs)
             if sound and not (must_move and self.mute.isdisjoint(self._moving(outputs))):
-                self._keep(inputs, outputs, None)
+                self._keep(data, inputs, outputs, None)
                 return True
         if self.restart:  # the call may have left its mark
             self.restart()
@@ -72,11 +79,15 @@ class Series:
     def _moving(self, outputs: Arrays) -> set[str]:
         return {name for name, x in self._first.items() if plainly_differs(x, outputs[name])}
 
-    def _keep(self, inputs: Arrays, outputs: Arrays, sample: str | None) -> None:
+    def _keep(self, data: Arrays, inputs: Arrays, outputs: Arrays, sample: str | None) -> None:
         folder = self.scratch / f"call-{len(self.folders)}"
         folder.mkdir(parents=True)
         save_arrays(folder / INPUTS, inputs)
         save_arrays(folder / EXPECTED, outputs)
+        if any(inputs[name] is not data[name] for name in data):
+            save_arrays(folder / DATA, data)
+        if self.feeding.differs:
+            save_arrays(folder / IR_INPUTS, self.feeding.for_ir(data, inputs))
         self.folders.append(folder)
         self.calls.append(CallMade.of(sample, inputs))
         self._moved |= self._moving(outputs)
@@ -88,16 +99,23 @@ class Series:
                 self._values[name] = self._values.get(name, 0) + value.size
 
 
-def add_given(series: Series, files: Sequence[str], ports: Sequence[Port]) -> None:
+def add_given(series: Series, files: Sequence[str], read: Callable[[Path], list[Arrays]]) -> None:
     """A model that writes state gets them again, until it has had a few calls."""
-    count = max(len(files), FEWEST_WITH_STATE if series.restart else 0)
-    for file in map(Path, itertools.islice(itertools.cycle(files), count)):
-        try:
-            series.add(samples.read(file, ports), file.name)
-        except tf.errors.OpError as error:
-            raise UsageError(
-                f"TensorFlow itself refuses {file}: {gist(error)} Give data that the model accepts."
-            ) from None
+    fewest = FEWEST_WITH_STATE if series.restart else 0
+    for number, file in enumerate(map(Path, itertools.cycle(files))):
+        if number >= len(files) and len(series.calls) >= fewest:
+            return
+        calls = read(file)
+        if len(series.calls) + len(calls) > samples.MAX_SAMPLES:
+            raise UsageError(f"The data holds over {samples.MAX_SAMPLES} calls. Give less of it.")
+        for place, data in enumerate(calls):
+            try:
+                series.add(data, file.name + f"[{place}]" * (len(calls) > 1))
+            except tf.errors.OpError as error:
+                raise UsageError(
+                    f"TensorFlow itself refuses {file}: {gist(error)} "
+                    "Give data that the model accepts."
+                ) from None
 
 
 def add_like_given(series: Series, ports: Sequence[Port], uses: Uses, rng: Any) -> None:
@@ -106,7 +124,7 @@ def add_like_given(series: Series, ports: Sequence[Port], uses: Uses, rng: Any) 
 
     def draws() -> Iterator[Arrays]:
         while ports:
-            yield tf_generate.another(load_arrays(next(given) / INPUTS), ports, uses, rng)
+            yield tf_generate.another(series.data_of(next(given)), ports, uses, rng)
 
     _probe(series, draws())
     _fill(series, draws(), FEWEST_VALUES)

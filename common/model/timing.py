@@ -78,7 +78,7 @@ def slowest_layers(checking: Checking, ir: Ir, cell: Cell) -> list[SlowLayer]:
 
 
 def _call(checking: Checking, ir: Ir, cell: Cell) -> IrCall:
-    return IrCall(checking.program, str(ir.xml), cell, inner.inputs_file(checking, 0))
+    return IrCall(checking.program_for(ir), str(ir.xml), cell, str(checking.inputs_for(ir, 0)))
 
 
 def _ask(checking: Checking, cell: Cell, job: Job[T]) -> T:

@@ -30,6 +30,12 @@ TRANSLATORS = {
 }
 
 
+def shift_by_half_a_pixel(model):
+    for node in model.get_ops():
+        if node.get_type_name() == "Interpolate":
+            node.set_attribute("coordinate_transformation_mode", "asymmetric")
+
+
 def fuse_wrongly(model):
     """Spoils Abs(Sin(x)), but not when the Sin is an output too."""
     for node in [node for node in model.get_ops() if node.get_type_name() == "Abs"]:
@@ -49,6 +55,8 @@ def plant(faults):
         model = convert(path, **{**options, "extension": rules or None})
         if "fusion" in faults:
             fuse_wrongly(model)
+        if "half-pixel" in faults:
+            shift_by_half_a_pixel(model)
         return model
 
     ov.convert_model = spoiled

@@ -122,3 +122,47 @@ limits = np.float32([-4, 4, -4, 4])
 steps = ov.opset13.fake_quantize(product.input_value(0), *limits, 256)
 product.input(0).replace_source_output(steps.output(0))
 ov.save_model(converted, FOLDER / "quantised.xml", False)
+
+save("fake_quant", lambda x: tf.tanh(tf.quantization.fake_quant_with_min_max_args(x)) + x)
+save("other_quant", lambda x: tf.sin(tf.quantization.fake_quant_with_min_max_args(x)) + x)
+ov.save_model(ov.convert_model(str(FOLDER / "other_quant")), FOLDER / "other_quant.xml", False)
+save("shrunk", lambda x: tf.image.resize(x, (224, 224)), (1, 720, 1280, 1))
+
+first, second = keras.Input((4,), name="zeta"), keras.Input((4,), name="alpha")
+both = layers.Subtract()([first, second])
+heads = keras.Model([first, second], [layers.Dense(4, name=n)(both) for n in ("score", "box")])
+heads.save(FOLDER / "heads.keras")
+heads.export(str(FOLDER / "heads"), verbose=False)
+ov.save_model(ov.convert_model(str(FOLDER / "heads")), FOLDER / "heads.xml")
+
+v1 = tf.compat.v1
+with tf.Graph().as_default() as graph:
+    tf.nn.softmax(tf.reshape(2 * v1.placeholder(tf.float32, [], "x"), [1, -1]), name="y")
+old = graph.as_graph_def()
+old.versions.producer = 21
+(FOLDER / "old.pb").write_bytes(old.SerializeToString())
+
+with tf.Graph().as_default() as graph:
+    tf.tanh(2 * v1.placeholder(tf.float32, [None, 3], "x"), name="y")
+(FOLDER / "text.pbtxt").write_text(str(graph.as_graph_def()))
+
+with tf.Graph().as_default(), v1.Session() as session:
+    x = v1.placeholder(tf.float32, [None, 3], "x")
+    y = tf.tanh(x @ v1.get_variable("w", initializer=rows), name="y")
+    session.run(v1.global_variables_initializer())
+    v1.train.Saver().save(session, str(FOLDER / "run [1]/net[2].ckpt"))
+    v1.train.GradientDescentOptimizer(0.1).minimize(y)
+    v1.train.Saver().save(session, str(FOLDER / "training/net"))
+
+with tf.Graph().as_default(), v1.Session() as session:
+    x, gain = v1.placeholder(tf.float32, [None, 3]), v1.placeholder_with_default(1.0, [], "gain")
+    v1.saved_model.simple_save(session, str(FOLDER / "default"), dict(x=x, k=gain), {"y": x * gain})
+    builder = v1.saved_model.Builder(str(FOLDER / "tags"))
+
+    def serving(y):
+        outputs = {"a": y, "b": y, "recall@k": 2 * y}
+        return {"serving_default": v1.saved_model.predict_signature_def({"x": x}, outputs)}
+
+    builder.add_meta_graph_and_variables(session, ["serve", "gpu"], serving(tf.sin(x)))
+    builder.add_meta_graph(["serve"], serving(tf.tanh(x)))
+    builder.save()

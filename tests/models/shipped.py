@@ -7,6 +7,7 @@ import keras
 import numpy as np
 import openvino as ov
 import tensorflow as tf
+from openvino.preprocess import PrePostProcessor
 
 FOLDER = Path(sys.argv[1])
 rng = np.random.default_rng(0)
@@ -68,6 +69,24 @@ save("colours", classifier(filters), [None, 8, 8, 3])
 save("swapped_colours", classifier(filters[:, :, ::-1]), [None, 8, 8, 3])
 ship("colours")
 ship("swapped_colours")
+
+
+def with_preprocessing(name, ir, as_a_camera_gives):
+    steps = PrePostProcessor(ov.convert_model(str(FOLDER / name), input=[[1, 8, 8, 3]]))
+    steps.input().model().set_layout(ov.Layout("NHWC"))
+    if as_a_camera_gives:
+        steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NCHW"))
+        steps.input().preprocess().convert_element_type(ov.Type.f32)
+    steps.input().preprocess().reverse_channels().mean([123.675, 116.28, 103.53]).scale(58.0)
+    ov.save_model(steps.build(), FOLDER / f"{ir}.xml", as_a_camera_gives)
+
+
+save("normalised", lambda x: classifier(100 * filters)(x)["scores"], [None, None, None, 3])
+with_preprocessing("normalised", "camera", True)
+with_preprocessing("normalised", "floats", False)
+ov.save_model(
+    ov.convert_model(str(FOLDER / "normalised"), input=[[2, 5, 6, 3]]), FOLDER / "static.xml"
+)
 
 save("classes", lambda x: tf.argmax(x @ columns, 1), [None, 16])
 save("one_row", lambda x: tf.argmax(x @ columns, 1), [1, 16])

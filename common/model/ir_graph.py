@@ -1,0 +1,94 @@
+"""An IR's inputs, outputs and wiring, read from its own files without OpenVINO."""
+
+import math
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import msgspec
+import numpy as np
+
+from common.core.errors import UsageError
+from common.core.tensors import Array, Shape
+
+_WORDS = {"f": "float", "i": "int", "u": "uint"}
+
+
+class IrInput(msgspec.Struct, frozen=True):
+    layer: str  # its id
+    names: tuple[str, ...]
+    dtype: str  # as TensorFlow calls it, if it holds plain numbers
+    shape: Shape | None  # as for a Port
+    largest: Shape | None  # the same, with the upper bound of each size that has one
+
+    def answers_to(self, *names: str) -> bool:
+        own = {name.removesuffix(":0") for name in self.names}
+        return any(name.removesuffix(":0") in own for name in names)
+
+
+class IrGraph:
+    """Without the bodies of its loops and branches."""
+
+    def __init__(self, xml: Path) -> None:
+        self._weights = xml.with_suffix(".bin")
+        try:
+            graph = ElementTree.parse(xml).getroot()
+            self.layers = {layer.get("id"): layer for layer in graph.iterfind("layers/layer")}
+            edges = graph.iterfind("edges/edge")
+            self._edges = sorted(edges, key=lambda edge: int(edge.attrib["to-port"]))
+            self.inputs = [_input(layer) for layer in self._of_type("Parameter")]
+        except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
+            raise UsageError(f"Cannot read {xml}: {error}. Give the .xml of a whole IR.") from None
+
+    def output_names(self) -> set[str]:
+        ends = (layer for result in self._of_type("Result") for layer in self.sources(result))
+        return {name for layer in ends for name in _names(layer)}
+
+    def sources(self, layer: Element) -> list[Element]:
+        return self._across(layer, "to-layer", "from-layer")
+
+    def reader(self, layer: Element) -> Element | None:
+        """The first that reads its values."""
+        readers = self._across(layer, "from-layer", "to-layer")
+        return next((reader for reader in readers if reader.get("type") != "ShapeOf"), None)
+
+    def values(self, layer: Element) -> Array | None:
+        """If it is a constant, or widens one."""
+        if layer.get("type") == "Convert":
+            (layer,) = self.sources(layer)
+        if layer.get("type") != "Const" or not (dtype := _plain_type(layer)):
+            return None
+        data = layer.findall("data")[0].attrib
+        shape = [int(size) for size in re.findall(r"\d+", data["shape"])]
+        values = np.fromfile(self._weights, dtype, math.prod(shape), offset=int(data["offset"]))
+        return values.reshape(shape)
+
+    def _of_type(self, kind: str) -> list[Element]:
+        return [layer for layer in self.layers.values() if layer.get("type") == kind]
+
+    def _across(self, layer: Element, near: str, far: str) -> list[Element]:
+        return [self.layers[e.get(far)] for e in self._edges if e.get(near) == layer.get("id")]
+
+
+def _input(layer: Element) -> IrInput:
+    text = layer.findall("data")[0].get("shape", "").strip("[] ")
+    sizes = [size.strip() for size in text.split(",") if size.strip()]
+    shape, largest = (
+        None if text == "..." else tuple(int(word) if word.isdecimal() else -1 for word in words)
+        for words in (sizes, [size.rpartition("..")[2] for size in sizes])
+    )
+    names = tuple(_names(layer) or [layer.get("name", "")])
+    return IrInput(layer.attrib["id"], names, _plain_type(layer), shape, largest)
+
+
+def _plain_type(layer: Element) -> str:
+    typed = layer.findall("data")[0].get("element_type", "")
+    plain = re.fullmatch(r"([fiu])(16|32|64|(?<!f)8)", typed)
+    return _WORDS[plain[1]] + plain[2] if plain else ""
+
+
+def _names(layer: Element) -> list[str]:
+    lists = (port.get("names", "") for port in layer.iterfind("output/port"))
+    names = (name for text in lists for name in re.split(r"(?<!\\),", text))
+    return [name.replace("\\,", ",") for name in names if name]
