@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from common.core.arithmetic import Arithmetic
 from common.core.data import fractions
 from common.core.reference import Manifest, Reference
-from common.core.tolerance import Close, Exact, Rounded
+from common.core.tolerance import Close, Exact, ExactSum, Measured, Stated
 from common.judge.compare import compare, compare_reference
 from common.judge.elements import Expectation
 
@@ -51,7 +51,8 @@ def test_any_order_of_summing_stays_within_the_bound(size, seed, dtype):
     for term in rng.permutation(k):
         total += np.outer(a[:, term].astype(dtype), b[term].astype(dtype))
     used = F32 if dtype == "float32" else F16
-    found = outcome(a @ b, total.astype("float32"), Rounded(k), used, np.abs(a) @ np.abs(b))
+    rule = Measured(growth=max(1, k / 64) ** 0.5)
+    found = outcome(a @ b, total.astype("float32"), rule, used, np.abs(a) @ np.abs(b))
     # In f16 a long sum's bound may come to accept zeros, which is a finding of its own.
     assert {finding.check for finding in found.findings} <= ({"bound"} if used == F16 else set())
     assert 0 <= found.tolerance_used <= 1
@@ -61,12 +62,14 @@ def test_any_order_of_summing_stays_within_the_bound(size, seed, dtype):
 def test_a_lost_term_is_outside_the_f32_bound(size, seed):
     (m, k, n), rng = size, np.random.default_rng(seed)
     a, b = fractions(rng, "float32", (m, k)), fractions(rng, "float32", (k, n))
-    assert checks(a @ b, a[:, 1:] @ b[1:], Rounded(k), magnitude=np.abs(a) @ np.abs(b)) == [
+    assert checks(a @ b, a[:, 1:] @ b[1:], Measured(), magnitude=np.abs(a) @ np.abs(b)) == [
         "values"
     ]
 
 
-@pytest.mark.parametrize("rule", [Exact(), Close(), Close(1e30), Rounded(3)])
+@pytest.mark.parametrize(
+    "rule", [Exact(), Close(), Close(1e30), ExactSum(), Measured(), Stated("f32")]
+)
 @pytest.mark.parametrize(
     ("expected", "actual"),
     [(np.nan, 0), (0, np.nan), (np.inf, 3e38), (np.inf, -np.inf), (1, np.inf)],
@@ -74,6 +77,14 @@ def test_a_lost_term_is_outside_the_f32_bound(size, seed):
 def test_nan_and_infinity_must_sit_in_the_same_places(rule, expected, actual):
     pair = np.float32([expected]), np.float32([actual])
     assert checks(*pair, rule, magnitude=np.float64([np.inf])) == ["values"]
+
+
+@pytest.mark.parametrize("used", [F32, F16])
+def test_an_exact_sum_may_give_either_zero_and_round_only_to_a_16_bit_output(used):
+    assert checks(np.float32([0, 3]), np.float32([-0.0, 3]), ExactSum(), used) == []
+    assert checks(np.float32([2049]), np.float32([2048]), ExactSum(), used) == ["values"]
+    assert checks(np.float16([2050]), np.float16([2048]), ExactSum(), used) == []
+    assert checks(np.float16([2050]), np.float16([2054]), ExactSum(), used) == ["values"]
 
 
 def test_integers_get_no_tolerance_and_no_rounding():

@@ -8,15 +8,19 @@ op with a failure, the check of a model with a culprit, and the report of both.
 import json
 import tarfile
 
+import numpy as np
 import pytest
 from helpers import ROOT, planted, write
 from msgspec.structs import replace
 
+from common.core.arithmetic import Arithmetic
 from common.core.errors import BuildError
 from common.core.facts import Facts
 from common.core.files import read_json
+from common.core.reference import Reference
 from common.core.results import Results
 from common.core.verdict import Verdict
+from common.judge.elements import Expectation
 from common.known import entries
 from common.known.matcher import Matcher, judge
 from common.model import kept
@@ -127,6 +131,20 @@ def test_its_results_are_reported_and_compared(stored):
 def test_its_failures_replay(stored):
     assert stored.run("replay", f"{FAILURES}/matmul-rank2-int32-3x5-5x4-large").code == 3
     assert stored.run("replay", f"{FAILURES}/matmul-rank2-float32-6x1-1x5").code == 0
+
+
+def test_its_bound_of_a_sum_is_the_one_that_it_saved_and_follows_the_arithmetic(stored):
+    folder = stored.folder / FAILURES / "matmul-rank2-float32-6x1-1x5"
+
+    def bound(used):
+        product = Expectation.of(Reference.load(folder, used), "product:0")
+        return product.bound(slice(None), product.values, used)
+
+    with np.load(folder / "bounds.npz") as bounds:
+        saved = bounds["product:0"].ravel()  # two roundings in f32
+    assert np.array_equal(bound(Arithmetic()), saved)
+    assert np.allclose(bound(Arithmetic("FP16", "f32", 1)), saved * (1 + 2**12), rtol=1e-3)
+    assert np.allclose(bound(Arithmetic("FP16", "f16")), saved * 3 * 2**12 + 2**-14, rtol=1e-3)
 
 
 def test_its_baseline_is_compared_with_todays_workload(stored):

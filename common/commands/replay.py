@@ -1,6 +1,7 @@
 """`layercheck replay`: run a saved failure again. Its folder is data, and no code in it runs."""
 
 import argparse
+from dataclasses import replace
 
 import msgspec
 
@@ -45,6 +46,9 @@ def run(args: argparse.Namespace) -> Exit:
     timeout = Settings((cell,), timeout=args.timeout).seconds(cell, TIMEOUTS["medium"])
     with Pipeline() as pipeline:
         outcome = pipeline.run(reference, cell, timeout, ops_folder=ops_folder, foreign=True)
+    if outcome.arithmetic:  # which is known only now, and which a stored bound may depend on
+        reference = Reference.load(args.folder, outcome.arithmetic)
+        outcome = replace(outcome, reference=reference).answered(outcome.actual, ops_folder)
     if outcome.verdict.status == "skipped":
         raise MachineError(f"Cannot replay this case: {outcome.verdict.message}.")
 

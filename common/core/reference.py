@@ -10,11 +10,13 @@ import msgspec
 import numpy as np
 import xxhash
 
+from common.core import released
+from common.core.arithmetic import Arithmetic
 from common.core.errors import UsageError
 from common.core.facts import Facts
 from common.core.files import SCHEMA, read_json, write_json
 from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays, split_runs
-from common.core.tolerance import Measured, Rounded, Stated, Tolerance
+from common.core.tolerance import Measured, Stated, Tolerance
 
 MANIFEST = "reference.json"
 GRAPH = "graph.pb"
@@ -80,16 +82,19 @@ class Reference:
         write_json(folder / MANIFEST, msgspec.structs.replace(self.manifest, checksums=checksums))
 
     @classmethod
-    def load(cls, folder: Path) -> "Reference":
-        manifest = read_json(folder / MANIFEST, Manifest)
-        saved = [*ARRAYS, *(n for n in OPTIONAL_ARRAYS if f"{n}.npz" in manifest.checksums)]
+    def load(cls, folder: Path, used: Arithmetic = Arithmetic()) -> "Reference":  # noqa: B008
+        """A bound that the folder only gives a formula for is stated for this arithmetic."""
+        stored = read_json(folder / MANIFEST, dict[str, Any])
         try:
+            manifest = msgspec.convert(released.manifest(stored, used), Manifest)
+            saved = [*ARRAYS, *(n for n in OPTIONAL_ARRAYS if f"{n}.npz" in manifest.checksums)]
             for name in _files(saved):
                 if _checksum(folder / name) != manifest.checksums.get(name):
                     raise ValueError(f"{name} does not match its checksum")
             arrays = {name: load_arrays(folder / f"{name}.npz") for name in saved}
             reference = cls(manifest, (folder / GRAPH).read_bytes(), **arrays)
             reference._check_outputs()
+            reference.magnitudes.update(released.bounds(stored, arrays, used))
         except (OSError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
             raise UsageError(f"{folder} is damaged: {error}. Make or fetch it again.") from None
         return reference
@@ -123,7 +128,7 @@ class Reference:
             raise ValueError("its outputs and their tolerances differ")
         split_runs(self.inputs), split_runs(self.expected)  # which refuse a name with no run in it
         for name, rule in self.manifest.tolerances.items():
-            if isinstance(rule, Measured | Rounded | Stated):
+            if isinstance(rule, Measured | Stated):
                 expected = self.expected[name]
                 arrays = (self.magnitudes.get(name), self.truths.get(name, expected))
                 sound = not isinstance(rule, Measured) or rule.units > 0

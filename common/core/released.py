@@ -1,16 +1,23 @@
 """Turns what earlier releases stored into today's shapes, as it is read."""
 
 import functools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
+import msgspec
 from msgspec.structs import replace
 
+from common.core.arithmetic import Arithmetic
 from common.core.facts import Facts
 from common.core.files import flatten
 from common.core.results import Origin, Results
 from common.core.terms import holds, spell
+from common.core.tolerance import Stated
+
+if TYPE_CHECKING:  # a cached run reads its results through here, and loads no NumPy
+    from common.core.tensors import Array, Arrays
 
 # The files of a failure's folder, where its failure.json does not list them.
 FAILURE_FILES = (
@@ -24,6 +31,47 @@ OUTDATED = Origin(harness="")  # no layercheck has this digest, so whatever has 
 def outdated(kept: Results) -> Results:
     """Results that name no origin count as stale once a new run joins them."""
     return replace(kept, origin=OUTDATED) if kept.origin == Origin() else kept
+
+
+def manifest(stored: dict[str, Any], used: Arithmetic) -> dict[str, Any]:
+    """An output's rule could be `rounded`: each element is a sum of so many terms."""
+    stated = dict.fromkeys(_terms(stored), msgspec.to_builtins(Stated(used.narrowest)))
+    return stored | {"tolerances": stored["tolerances"] | stated} if stated else stored
+
+
+def bounds(stored: dict[str, Any], arrays: Mapping[str, "Arrays"], used: Arithmetic) -> "Arrays":
+    """What `rounded` allowed. Its magnitudes were the sums of the terms' sizes."""
+    return {
+        name: _bound_of_a_sum(terms, arrays["magnitudes"][name], arrays["expected"][name], used)
+        for name, terms in _terms(stored).items()
+    }
+
+
+class _Rule(msgspec.Struct):
+    type: str
+    terms: Annotated[int, msgspec.Meta(ge=0, le=2**32)] = 0
+
+
+def _terms(stored: dict[str, Any]) -> dict[str, int]:
+    rules = msgspec.convert(stored.get("tolerances", {}), dict[str, _Rule])
+    return {name: rule.terms for name, rule in rules.items() if rule.type == "rounded"}
+
+
+def _bound_of_a_sum(terms: int, magnitude: "Array", answer: "Array", used: Arithmetic) -> "Array":
+    f32, f16, bf16 = 2.0**-24, 2.0**-11, 2.0**-8  # unit roundoffs
+    in_f16, roundings = used.computed == "f16", min(terms, 8 * math.sqrt(terms))
+    operands = (1 + f16) ** (2 if in_f16 else min(used.compressed, 2))
+    if used.computed == "bf16":  # both operands, and the result
+        operands *= (1 + bf16) ** 3
+    openvino = (1 + (f16 if in_f16 else f32)) ** roundings * operands - 1
+    tensorflow = (1 + f32) ** roundings - 1
+    underflow = (magnitude > 0) * (terms * 2.0 ** (-14 if in_f16 else -126))
+    bound = (openvino + tensorflow) * magnitude + underflow
+    last = {"float16": (2 * f16, 2.0**-24), "bfloat16": (3 * bf16, 0)}  # rounding to such a type
+    if answer.dtype.name in last:
+        share, least = last[answer.dtype.name]
+        bound = bound + share * (abs(answer.astype("float64")) + bound) + least
+    return cast("Array", bound)
 
 
 def known_failure(table: dict[str, Any], case_ids: Sequence[str] | None) -> dict[str, Any]:

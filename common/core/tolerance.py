@@ -30,6 +30,13 @@ class Exact(msgspec.Struct, frozen=True, tag="exact"):
     """The same value, or that value rounded to the 16-bit type that the model held it in."""
 
 
+class ExactSum(msgspec.Struct, frozen=True, tag="exact_sum"):
+    """For data that leaves nothing to round: the same number, though a zero may have either sign.
+
+    Only an output of a 16-bit type is allowed its one last rounding.
+    """
+
+
 class Measured(msgspec.Struct, frozen=True, tag="measured"):
     """Within some units of the truth, where each element's magnitude was measured."""
 
@@ -39,14 +46,8 @@ class Measured(msgspec.Struct, frozen=True, tag="measured"):
     narrowest: str = "f32"  # of the graph's float types
 
 
-class Rounded(msgspec.Struct, frozen=True, tag="rounded"):
-    """Each element is a rounded sum of this many terms."""
-
-    terms: int
-
-
 class Stated(msgspec.Struct, frozen=True, tag="stated"):
-    """Each element's magnitude is its bound, which was measured on a whole graph."""
+    """Each element's magnitude is its bound, as when that was measured on a whole graph."""
 
     measured_in: Computed  # the coarsest type that the graph's floats were held in
 
@@ -57,4 +58,4 @@ class Close(msgspec.Struct, frozen=True, tag="close"):
     eps: float | None = None  # None is upstream's default for the cell's precision
 
 
-Tolerance = Exact | Measured | Rounded | Stated | Close
+Tolerance = Exact | ExactSum | Measured | Stated | Close

@@ -1,13 +1,12 @@
 """How far an element may be from TensorFlow's. docs/comparison.md has the reasons."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from common.core.arithmetic import Arithmetic
 from common.core.tensors import BFLOAT16, Array, dtype_name
-from common.core.tolerance import F32_UNITS, Close, Measured, Rounded, Stated
+from common.core.tolerance import F32_UNITS, Close, Measured, Stated
 
 UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
 SMALLEST_NORMAL = {"f32": 2.0**-126, "f16": 2.0**-14, "bf16": 2.0**-126}
@@ -22,11 +21,7 @@ BF16_UNITS = 4  # computing in bf16, where the CPU still adds in f32
 STORAGE_UNITS = 4  # holding constants or tensors in a 16-bit type
 
 
-def rounding_bound(
-    rule: Measured | Rounded | Stated, magnitude: Array, expected: Array, used: Arithmetic
-) -> Array:
-    if isinstance(rule, Rounded):
-        return sum_bound(rule.terms, magnitude, expected, used)
+def rounding_bound(rule: Measured | Stated, magnitude: Array, used: Arithmetic) -> Array:
     if isinstance(rule, Stated):  # a replay may compute in a coarser type
         return magnitude * max(1.0, NOISE[used.narrowest] / NOISE[rule.measured_in])
     widened = max(1.0, rule.units / F32_UNITS)
@@ -52,23 +47,13 @@ def as_magnitude(error: Array, rule: Measured) -> Array:
     return error / (rule.units * rule.growth * UNIT_ROUNDOFF["f32"])
 
 
-def sum_bound(terms: int, magnitude: Array, expected: Array, used: Arithmetic) -> Array:
-    unit = UNIT_ROUNDOFF["f16" if used.computed == "f16" else "f32"]
-    roundings = min(terms, 8 * math.sqrt(terms))
-    rounded_operands = 2 if used.computed == "f16" else min(used.compressed, 2)
-    operand_rounding = (1 + UNIT_ROUNDOFF["f16"]) ** rounded_operands
-    if used.computed == "bf16":  # both operands, and the result
-        operand_rounding *= (1 + UNIT_ROUNDOFF["bf16"]) ** 3
-    openvino = (1 + unit) ** roundings * operand_rounding - 1
-    tensorflow = (1 + UNIT_ROUNDOFF["f32"]) ** roundings - 1
-    underflow = np.where(magnitude > 0, terms * SMALLEST_NORMAL[used.computed], 0)
-    bound = (openvino + tensorflow) * magnitude + underflow
-    # Both engines round the sum to a narrow type once. TensorFlow truncates to bfloat16.
+def last_rounding(expected: Array) -> Array:
+    """Both engines round an exact sum to a 16-bit type once. TensorFlow truncates to bfloat16."""
     if dtype_name(expected) == "float16":
-        bound = bound + 2 * UNIT_ROUNDOFF["f16"] * (_size(expected) + bound) + SMALLEST_F16
-    elif dtype_name(expected) == "bfloat16":
-        bound = bound + 3 * UNIT_ROUNDOFF["bf16"] * (_size(expected) + bound)
-    return np.asarray(bound)
+        return 2 * UNIT_ROUNDOFF["f16"] * _size(expected) + SMALLEST_F16
+    if dtype_name(expected) == "bfloat16":
+        return 3 * UNIT_ROUNDOFF["bf16"] * _size(expected)
+    return np.zeros(expected.shape)
 
 
 def close_bound(rule: Close, expected: Array, actual: Array, used: Arithmetic) -> Any:

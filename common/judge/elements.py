@@ -9,8 +9,8 @@ import numpy as np
 from common.core.arithmetic import Arithmetic
 from common.core.reference import Reference
 from common.core.tensors import Array, is_float, pieces, split_name
-from common.core.tolerance import Close, Exact, Tolerance
-from common.judge.bounds import as_held, close_bound, rounding_bound
+from common.core.tolerance import Close, Exact, ExactSum, Tolerance
+from common.judge.bounds import as_held, close_bound, last_rounding, rounding_bound
 
 NOISE = 2.0**-30  # a truth this far below its magnitude is a zero that did not quite cancel
 
@@ -40,6 +40,8 @@ class Expectation:
             if output == name
         }
         magnitudes = reference.magnitudes.get(name)
+        if isinstance(rule, ExactSum):  # nothing moves it, so none is stored
+            magnitudes = np.broadcast_to(0.0, answer.shape)
         truths = None if magnitudes is None else reference.truths.get(name, answer)
         return cls(tensor.removesuffix(":0"), answer, rule, magnitudes, truths, guesses, run)
 
@@ -63,8 +65,10 @@ class Expectation:
             return np.asarray(
                 close_bound(self.rule, _wide(self.values[piece]), _wide(actual), used)
             )
+        if isinstance(self.rule, ExactSum):
+            return last_rounding(self.values[piece])
         assert self.magnitudes is not None
-        return rounding_bound(self.rule, _flat(self.magnitudes)[piece], self.values[piece], used)
+        return rounding_bound(self.rule, _flat(self.magnitudes)[piece], used)
 
     def accepts_zeros(self, used: Arithmetic) -> bool:
         """Whether zeros pass though they are not the answer. If they fail, so does its negation."""

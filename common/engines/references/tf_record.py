@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 import tensorflow as tf
 
 from common.core.case import Case
@@ -20,7 +19,7 @@ from common.core.tensors import (
     split_name,
     split_runs,
 )
-from common.core.tolerance import Exact, Rounded, Rounding, Tolerance
+from common.core.tolerance import Exact, ExactSum, Rounding, Tolerance
 from common.engines.protocol import announce
 from common.engines.references import tf_bound, tf_graph
 from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles
@@ -122,9 +121,8 @@ def _bounds(drawn: DrawnCase, expected: Arrays) -> tuple[dict[str, Tolerance], A
     names = [name for name in floats if not listed or name.partition(":")[0] in listed]
     if not names:
         return {}, {}, {}
-    if case.exact:  # not Exact, which minds the sign of a zero; a sum may give either
-        zeros = {name: np.zeros(floats[name].shape) for name in names}
-        return dict.fromkeys(names, Rounded(0)), zeros, {}
+    if case.exact:
+        return dict.fromkeys(names, ExactSum()), {}, {}
     truths, magnitudes = tf_bound.measure(drawn, expected)
     rules = tf_bound.rules_for(case.rounding, drawn, {name: floats[name] for name in names})
     for name, floor in checks.floors(drawn.folder, drawn.runs, case.attrs).items():
