@@ -45,6 +45,11 @@ def test_an_unchanged_target_is_cached_and_still_reported(warm):
     assert warm.run("test", "--no-cache").cached_ops() == set()
 
 
+def test_a_cached_run_imports_neither_numpy_nor_pytest(warm):
+    imported = warm.run("test", env={"PYTHONPROFILEIMPORTTIME": "1"}).text.split()
+    assert {"msgspec", "numpy", "pytest"} & set(imported) == {"msgspec"}
+
+
 def test_flags_and_variables_are_in_the_key(warm):
     for flags in (
         ["--seed=1"],

@@ -2,8 +2,6 @@
 
 import msgspec
 
-from common.core.tensors import Shape
-
 Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
 
 
@@ -21,7 +19,7 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
         """Empty where it is not known, as inside a function."""
         return self.inputs.get(tensor, self.outputs.get(tensor, {})).get(trait, [])
 
-    def shapes(self, *tensors: str) -> set[Shape]:
+    def shapes(self, *tensors: str) -> set[tuple[int, ...]]:
         """All that these tensors had, in any run."""
         written = (shape for tensor in tensors for shape in self.trait(tensor, "shape"))
         return {() if text == "scalar" else tuple(map(int, text.split("x"))) for text in written}

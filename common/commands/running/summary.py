@@ -7,7 +7,7 @@ from pathlib import Path
 from common.core.handover import RUN_FOLDER
 from common.core.results import Results
 from common.core.verdict import Verdict
-from common.reports import op_answer, results, terminal
+from common.reports import results, terminal
 
 MAX_SHOWN = 40  # failures printed in full
 
@@ -18,6 +18,8 @@ def show(run: Results, folder: Path, kept: Sequence[Verdict], named: Sequence[st
     folder = Path(os.path.relpath(folder))
     for case in run.cases:
         if case.status == "known" and case.id in named:
+            from common.reports import op_answer  # which needs NumPy, as a cached run does not
+
             terminal.say("", *op_answer.explain(case, run.cell))
     red = [case for case in run.cases if not case.green]
     for case in red[:MAX_SHOWN]:
