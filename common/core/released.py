@@ -47,13 +47,13 @@ def bounds(stored: dict[str, Any], arrays: Mapping[str, "Arrays"], used: Arithme
     }
 
 
-class _Rule(msgspec.Struct):
+class _StoredRule(msgspec.Struct):
     type: str
     terms: Annotated[int, msgspec.Meta(ge=0, le=2**32)] = 0
 
 
 def _terms(stored: dict[str, Any]) -> dict[str, int]:
-    rules = msgspec.convert(stored.get("tolerances", {}), dict[str, _Rule])
+    rules = msgspec.convert(stored.get("tolerances", {}), dict[str, _StoredRule])
     return {name: rule.terms for name, rule in rules.items() if rule.type == "rounded"}
 
 

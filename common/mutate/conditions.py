@@ -61,9 +61,9 @@ def of_options(cases: Sequence[Case], op: Op, ask: Ask) -> Iterator[Fault]:
         field = op.recipe.fields.get(name)
         for option in options if len(options) > 1 else ():
             having = [case for case in cases if _has(case, name, option)]
-            telling = functools.partial(_tells, op, name, option)
+            uses_it = functools.partial(_has_and_uses, op, name, option)
             # An option may be idle in every valid case, as the axis of Squeeze is.
-            applies = telling if any(map(telling, having)) else having.__contains__
+            applies = uses_it if any(map(uses_it, having)) else having.__contains__
             yield Fault(f"a fault with {name}={_spelt(option)}", _all_wrong, applies)
             as_attribute = isinstance(field, OneOf) and (len(options) == 2 or type(option) is str)
             if isinstance(field, Choice) and option != options[0] and not as_attribute:
@@ -76,7 +76,7 @@ def _has(case: Case, name: str, option: Any) -> bool:
     return name in choices and repr(choices[name]) == repr(option)
 
 
-def _tells(op: Op, name: str, option: Any, case: Case) -> bool:
+def _has_and_uses(op: Op, name: str, option: Any, case: Case) -> bool:
     return _has(case, name, option) and matters(op.recipe, choices_of(case), name)
 
 

@@ -42,7 +42,7 @@ class Rewritten(msgspec.Struct, frozen=True):
     fences: list[Fence]  # all that the graph has room for, the likeliest first
 
 
-class Rewrite(msgspec.Struct, frozen=True):
+class ApplyEdits(msgspec.Struct, frozen=True):
     """A job for TensorFlow's worker: saves the GraphDef in `source` as `to`, with the edits."""
 
     source: str

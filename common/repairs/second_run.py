@@ -16,7 +16,7 @@ from common.known import matcher
 from common.known.entries import FENCE, RANK, KnownFailure
 from common.known.matcher import Matcher
 from common.repairs import choice
-from common.repairs.edits import Edit, Rewrite, Rewritten
+from common.repairs.edits import ApplyEdits, Edit, Rewritten
 
 
 def check(
@@ -108,7 +108,7 @@ class _Again:
         folder = emptied(pipeline.scratch / "repair")
         (folder / GRAPH).write_bytes(reference.graph)
         outputs = list(split_runs(reference.expected)[0])
-        job = Rewrite(str(folder / GRAPH), outputs, edits, str(folder / "repaired.pb"))
+        job = ApplyEdits(str(folder / GRAPH), outputs, edits, str(folder / "repaired.pb"))
         rewritten = pipeline.tensorflow.do(job, self.timeout)
         return reference.repaired(Path(job.to).read_bytes()), rewritten
 

@@ -14,13 +14,13 @@ from common.graph import tf_cut, tf_nodes
 from common.graph.tf_flat import Flat
 from common.graph.tf_unroll import scope_of
 from common.repairs import parts, tf_build
-from common.repairs.edits import Edit, Fence, Replace, Rewrite, Rewritten
+from common.repairs.edits import ApplyEdits, Edit, Fence, Replace, Rewritten
 from common.repairs.tf_build import Results
 
 _SOURCES = ("Const", "Placeholder")
 
 
-def rewrite_file(job: Rewrite) -> Rewritten:
+def rewrite_file(job: ApplyEdits) -> Rewritten:
     graph = tf.compat.v1.GraphDef.FromString(Path(job.source).read_bytes())
     return save(Flat(graph, {}, {}, {name: name for name in job.outputs}, {}), job.edits, job.to)
 

@@ -27,7 +27,7 @@ class Record(msgspec.Struct):
         return tf_record.record(self.case)
 
 
-class Answer(msgspec.Struct):
+class RecordOutputs(msgspec.Struct):
     """Saves TensorFlow's outputs alone, as ANSWERED."""
 
     case: CaseFiles

@@ -37,7 +37,7 @@ def source_of(graph: bytes, tensors: Iterable[str]) -> Source:
     if len(nodes) == len(everyone) <= MAX_NODES:
         script = _Script(functions)
         try:
-            body = _Body(script, graph_def.node, {name.partition(":")[0] for name in tensors})
+            body = _Block(script, graph_def.node, {name.partition(":")[0] for name in tensors})
             written = list(body.lines())
             lines = [*script.definitions, *written]
         except Exception:  # too long, or too odd: either way no reason to fail the case
@@ -80,7 +80,7 @@ class _Script:
         last = {n.name: n for n in function.node_def if n.op == "Identity" and n.name not in read}
         results = [last[r].input[0] if (r := _node(each)) in last else each for each in results]
         nodes = [n for n in function.node_def if n.name not in last and n.op != "NoOp"]
-        body = _Body(self, nodes, (), [argument.name for argument in arguments], results)
+        body = _Block(self, nodes, (), [argument.name for argument in arguments], results)
         specs = [
             f"tf.TensorSpec({_argument_shape(function, place)}, {_dtype(argument.type)})"
             for place, argument in enumerate(arguments)
@@ -92,7 +92,7 @@ class _Script:
         yield ""
 
 
-class _Body:
+class _Block:
     """The nodes of the graph, or of one function."""
 
     def __init__(

@@ -13,7 +13,14 @@ from common.core.reference import GRAPH, INPUTS, Reference
 from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
 from common.core.verdict import Finding
 from common.engines.protocol import Job
-from common.engines.references.jobs import ANSWERED, OPERANDS, Answer, CaseFiles, Count, Record
+from common.engines.references.jobs import (
+    ANSWERED,
+    OPERANDS,
+    CaseFiles,
+    Count,
+    Record,
+    RecordOutputs,
+)
 from common.engines.scratch import blaming_a_full_disk, emptied
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 
@@ -46,7 +53,7 @@ class ReferenceWriter:
     def answer(self, op_folder: Path, case: Case, timeout: float) -> Arrays:
         """TensorFlow's outputs alone, which cost far less than a reference. Empty if it refuses."""
         files = self._draw(op_folder, case, 0, 0, timeout)
-        self._worker.do(Answer(files), "build", timeout)
+        self._worker.do(RecordOutputs(files), "build", timeout)
         return load_arrays(Path(files.folder, ANSWERED))
 
     def count(self, reference: Reference, ops: Sequence[str], timeout: float) -> dict[str, int]:
