@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
+from common.core import huge
 from common.core.arithmetic import Arithmetic
 from common.core.case import Case
 from common.core.data import fractions
@@ -114,6 +115,26 @@ def test_a_value_on_a_jump_is_not_given_the_jump_as_its_bound():
     on_jumps = {"x": np.array([2.0, 4.0, 5.0])}
     magnitudes = respond(lambda fed: {"y": fed["x"] % 2}, on_jumps)[1]
     assert magnitudes["y"].max() < 10
+
+
+def test_a_huge_tensor_has_the_bound_that_a_small_one_would(monkeypatch):
+    from common.engines.references.tf_bound import respond
+
+    def magnitudes():
+        x = fractions(np.random.default_rng(0), "float32", (40, 50))
+        return respond(lambda fed: {"y": np.cumsum(fed["x"], axis=1)}, {"x": x})[1]["y"]
+
+    monkeypatch.setattr(huge, "PIECE", 300)
+    in_memory = magnitudes()
+    monkeypatch.setattr(huge, "HUGE_BYTES", 512)
+    assert np.array_equal(magnitudes(), in_memory)
+
+
+def test_a_huge_case_is_drawn_once_and_its_last_element_counts(record):
+    draws = [np.full(huge.HUGE_BYTES // 4, 0.5, np.float32)]
+    reference = record("tanh", Case("huge", lambda _: {"x": draws.pop()}))
+    assert checks(reference, lambda y: y) == []
+    assert checks(reference, lambda y: np.r_[y[:-1], 0.45]) == ["values"]
 
 
 def test_the_long_product_that_accepted_zeros_in_f16_no_longer_does(record):

@@ -91,7 +91,7 @@ class Reference:
             for name in _files(saved):
                 if _checksum(folder / name) != manifest.checksums.get(name):
                     raise ValueError(f"{name} does not match its checksum")
-            arrays = {name: load_arrays(folder / f"{name}.npz") for name in saved}
+            arrays = {name: load_arrays(folder / f"{name}.npz", mapping=True) for name in saved}
             reference = cls(manifest, (folder / GRAPH).read_bytes(), **arrays)
             reference._check_outputs()
             reference.magnitudes.update(released.bounds(stored, arrays, used))

@@ -1,13 +1,17 @@
 """NumPy arrays as both engines take them, and as they are stored."""
 
+import math
+import struct
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
+
+from common.core import huge
 
 Array = NDArray[Any]
 Arrays = dict[str, Array]
@@ -15,7 +19,10 @@ Shape = tuple[int, ...]
 
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
 MAX_ARRAY_BYTES = 2 << 30  # for all the arrays of one file, unpacked
-PIECE = 1 << 20
+
+_ZIP_HEADER = struct.Struct("<26xHH")  # of a member, up to the lengths of its name and its extras
+_ZIP_EXTRA = struct.Struct("<HH")  # an extra's kind and length
+_ZIP64_BYTES, _PADDING = 20, 0xD935  # the size of one extra, and the kind of another
 
 
 def as_tensor(value: object) -> Array:
@@ -36,11 +43,6 @@ def dtype_name(array: Array) -> str:
 
 def is_float(array: Array) -> bool:
     return bool(array.dtype.kind in "fc" or array.dtype == BFLOAT16)
-
-
-def pieces(size: int) -> list[slice]:
-    """Slices of a flat array, so that work on a huge one needs little memory beside it."""
-    return [slice(start, start + PIECE) for start in range(0, size, PIECE)]
 
 
 def join_runs(runs: Sequence[Mapping[str, Array]]) -> Arrays:
@@ -67,23 +69,57 @@ def split_runs(arrays: Mapping[str, Array]) -> list[Arrays]:
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    path.unlink(missing_ok=True)  # an array may still be mapped from the old file
     # np.savez takes names as keywords, so it could not store a tensor called "file".
-    with zipfile.ZipFile(path, "w") as archive:
+    with path.open("wb") as file, zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            if huge.is_huge(np.asarray(array)):
+                _save_aligned(archive, entry, array, file.tell())
+                continue
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
 
 
-def load_arrays(path: Path) -> Arrays:
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
+def load_arrays(path: Path, mapping: bool = False) -> Arrays:
+    """With `mapping`, a huge array is a read-only view of the file, and no CRC is checked."""
+    with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_ARRAY_BYTES:
             raise ValueError(f"{path.name} unpacks to over {MAX_ARRAY_BYTES >> 30} GiB, the limit")
         arrays = {}
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                array = np.lib.format.read_array(member, allow_pickle=False)
+        for entry in archive.infolist():
+            plain = entry.compress_type == zipfile.ZIP_STORED
+            with archive.open(entry) as member:
+                if mapping and plain and entry.file_size >= huge.HUGE_BYTES:
+                    array = _mapped(file, entry, member)
+                else:
+                    array = np.lib.format.read_array(member, allow_pickle=False)
             # The format has no name for bfloat16, and keeps it as two raw bytes.
-            arrays[name.removesuffix(".npy")] = (
+            arrays[entry.filename.removesuffix(".npy")] = (
                 array.view(BFLOAT16) if array.dtype == "V2" else array
             )
     return arrays
+
+
+def _save_aligned(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, array: Array, at: int) -> None:
+    """NumPy's own header keeps the alignment that the padding gives."""
+    start = at + _ZIP_HEADER.size + len(entry.filename.encode()) + _ZIP_EXTRA.size + _ZIP64_BYTES
+    padding = -start % huge.ALIGNMENT
+    entry.extra = _ZIP_EXTRA.pack(_PADDING, padding) + bytes(padding)
+    header = np.lib.format.header_data_from_array_1_0(array) | {"fortran_order": False}
+    with archive.open(entry, "w", force_zip64=True) as member:
+        np.lib.format.write_array_header_1_0(member, header)
+        huge.write(member, array)
+
+
+def _mapped(file: IO[bytes], entry: zipfile.ZipInfo, member: IO[bytes]) -> Array:
+    np.lib.format.read_magic(member)
+    shape, by_columns, dtype = np.lib.format.read_array_header_1_0(member)
+    if member.tell() + math.prod(shape) * dtype.itemsize != entry.file_size:
+        raise ValueError(f"{entry.filename} is not as long as its shape says")
+    file.seek(entry.header_offset)
+    lengths = _ZIP_HEADER.unpack(file.read(_ZIP_HEADER.size))
+    start = file.tell() + sum(lengths) + member.tell()
+    if by_columns:
+        return huge.mapped(file, start, shape[::-1], dtype).T
+    return huge.mapped(file, start, shape, dtype)

@@ -1,12 +1,13 @@
 """The facts of one tensor's data: its shape, and words for the kinds of value in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from common.core.facts import Traits
-from common.core.tensors import Array, is_float, pieces
+from common.core.huge import pieces
+from common.core.tensors import Array, is_float
 from common.core.terms import spell
 
 MAX_LISTED = 16  # an integer tensor up to this size, such as axes or paddings, lists its elements
@@ -35,7 +36,7 @@ def traits_of(array: Array) -> Traits:
     with np.errstate(all="ignore"):
         for piece in pieces(flat.size):
             wide = flat[piece].astype(np.float64)
-            words.update(_words(wide, is_float(numbers)))
+            words.update(_new_words(wide, is_float(numbers), words))
             lows.append(np.fmin.reduce(wide))
             highs.append(np.fmax.reduce(wide))
     if {"negative", "positive"} <= words:
@@ -58,29 +59,32 @@ def _is_cycle(array: Array) -> bool:
     return np.array_equal(np.sort(array), axes) and not np.array_equal(array[array], axes)
 
 
-def _words(x: Array, floats: bool) -> Iterator[str]:
+def _new_words(x: Array, floats: bool, known: set[str]) -> list[str]:
     size, finite = np.abs(x), np.isfinite(x)
-    tests = {
-        "negative": x < 0,
-        "positive": x > 0,
-        "zero": x == 0,
-        "repeats": np.diff(np.sort(x)) == 0,
-        "beyond_f16": finite & (size > 65504),
-        "inexact_in_f16": finite & (x.astype(np.float16) != x),
+    tests: dict[str, Callable[[], Array]] = {
+        "negative": lambda: x < 0,
+        "positive": lambda: x > 0,
+        "zero": lambda: x == 0,
+        "repeats": lambda: np.diff(np.sort(x)) == 0,
+        "beyond_f16": lambda: finite & (size > 65504),
+        "inexact_in_f16": lambda: finite & (x.astype(np.float16) != x),
     }
     if floats:
         tests |= {
-            "nan": np.isnan(x),
-            "inf": np.isinf(x),
-            "negative_zero": (x == 0) & np.signbit(x),
-            "fraction": finite & (x != np.floor(x)),
-            "half": finite & (size % 1 == 0.5),
-            "below_f16": (size > 0) & (size <= 2.0**-25),  # it rounds to zero
-            "huge": finite & (size >= 2.0**63),  # its square overflows float32
-            "tiny": (size > 0) & (size <= 2.0**-63),
-            "denormal": (size > 0) & (size < 2.0**-126),
-            "inexact_in_f32": finite & (x.astype(np.float32) != x),
+            "nan": lambda: np.isnan(x),
+            "inf": lambda: np.isinf(x),
+            "negative_zero": lambda: (x == 0) & np.signbit(x),
+            "fraction": lambda: finite & (x != np.floor(x)),
+            "half": lambda: size - np.floor(size) == 0.5,
+            "below_f16": lambda: (size > 0) & (size <= 2.0**-25),  # it rounds to zero
+            "huge": lambda: finite & (size >= 2.0**63),  # its square overflows float32
+            "tiny": lambda: (size > 0) & (size <= 2.0**-63),
+            "denormal": lambda: (size > 0) & (size < 2.0**-126),
+            "inexact_in_f32": lambda: finite & (x.astype(np.float32) != x),
         }
     else:
-        tests |= {"beyond_2p24": size > 2**24, "beyond_int32": (x < -(2**31)) | (x >= 2**31)}
-    return (word for word, found in tests.items() if found.any())
+        tests |= {
+            "beyond_2p24": lambda: size > 2**24,
+            "beyond_int32": lambda: (x < -(2**31)) | (x >= 2**31),
+        }
+    return [word for word, test in tests.items() if word not in known and test().any()]

@@ -31,4 +31,4 @@ class Execution:
 
     def outputs(self, call: int) -> Arrays:
         """By the names of the program's outputs. One that OpenVINO's model lacks is absent."""
-        return load_arrays(answer_file(self.folder, call))
+        return load_arrays(answer_file(self.folder, call), mapping=True)

@@ -44,7 +44,7 @@ def infer(job: Infer) -> Inferred:
         if call:
             announce("infer")  # each call has a timeout of its own
         _poison_outputs(compiled, request)  # first, since an output may be an input too
-        bind(request, inputs, load_arrays(Path(file)))
+        bind(request, inputs, load_arrays(Path(file), mapping=True))
         run(compiled, request)
         save_arrays(answer_file(Path(job.folder), call), read(request, outputs))
     shown = tuple(layers(model, compiled)) if job.inspect else ()

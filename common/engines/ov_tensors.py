@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
+from common.core import huge
 from common.core.tensors import BFLOAT16, Array, as_tensor
 
 
@@ -18,7 +19,7 @@ def to_tensor(array: Array, element_type: Any) -> Any:
         array = array[array.dtype.names[0]]
     tensor = ov.Tensor(element_type, list(array.shape))
     if array.size:
-        view(tensor)[...] = array
+        huge.copy(array, view(tensor))
     return tensor
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import xxhash
 
 from common.core.arithmetic import Arithmetic
+from common.core.huge import pieces
 from common.core.reference import SLACK, Reference
-from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, pieces, split_name
+from common.core.tensors import Array, Arrays, Shape, dtype_name, is_float, split_name
 from common.core.text import one_line
 from common.core.tolerance import Exact
 from common.core.verdict import Check, Finding, Verdict

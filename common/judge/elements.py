@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from common.core.arithmetic import Arithmetic
+from common.core.huge import pieces
 from common.core.reference import Reference
-from common.core.tensors import Array, is_float, pieces, split_name
+from common.core.tensors import Array, is_float, split_name
 from common.core.tolerance import Close, Exact, ExactSum, Tolerance
 from common.judge.bounds import as_held, close_bound, last_rounding, rounding_bound
 

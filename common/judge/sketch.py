@@ -6,7 +6,8 @@ A digest would differ between processors whenever a value fell on the other side
 import numpy as np
 
 from common.core.arithmetic import Arithmetic
-from common.core.tensors import Array, is_float, pieces
+from common.core.huge import pieces
+from common.core.tensors import Array, is_float
 from common.judge.bounds import same_answer
 
 

@@ -8,15 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from common.core import huge
 from common.core.errors import BuildError
 from common.core.tensors import (
-    PIECE,
     Array,
     Arrays,
     dtype_name,
     is_float,
     join_runs,
-    pieces,
     split_name,
     split_runs,
 )
@@ -53,31 +52,33 @@ def respond(
     Each trial jitters one way and then the other, and keeps the smaller move. So a value that sits
     exactly on a jump, or on the edge of the domain, does not get a bound as large as the jump.
     """
-    truths = run(inputs)
-    floats = [name for name, truth in truths.items() if is_float(truth)]
-    moves: Arrays = {
-        name: np.zeros(truths[name].shape, _working_type(truths[name])) for name in floats
-    }
+    truths = _spilled(run(inputs))
+    moves = {n: huge.zeros(x.shape, _working_type(x)) for n, x in truths.items() if is_float(x)}
 
-    def move(trial: int, sign: int) -> Arrays:
+    def moved(trial: int, sign: int) -> Arrays:
         rng = np.random.default_rng(trial)
         with contextlib.suppress(BuildError):  # jitter may have made the data invalid
-            moved = run(
+            found = run(
                 {n: _jittered(x, rng, sign) if is_float(x) else x for n, x in inputs.items()}
             )
-            same = (name for name in floats if moved[name].shape == truths[name].shape)
-            return {name: _distance(moved.pop(name), truths[name]) for name in same}
+            return {n: found[n] for n in moves if found[n].shape == truths[n].shape}
         return {}
+
+    def take(trial: int) -> None:  # a function, so that its answers are gone before the next
+        up, down = _spilled(moved(trial, 1)), moved(trial, -1)
+        for name in up.keys() & down.keys():
+            arrays = moves[name], truths[name], up[name], down[name]
+            for move, truth, *ends in huge.together(*arrays):
+                smaller = np.fmin(*(np.abs(np.subtract(x, truth, dtype=move.dtype)) for x in ends))
+                np.fmax(move, smaller, out=move, where=np.isfinite(smaller))
 
     with np.errstate(all="ignore"):
         for trial in range(trials):
-            up, down = move(trial, 1), move(trial, -1)
-            for name in up.keys() & down.keys():
-                smaller = np.fmin(up[name], down[name], out=up[name])
-                np.fmax(moves[name], smaller, out=moves[name], where=np.isfinite(smaller))
-        for name, magnitude in moves.items():
-            magnitude /= JITTER
-            np.add(magnitude, np.abs(truths[name]), out=magnitude, where=np.isfinite(truths[name]))
+            take(trial)
+        for name in moves:
+            for move, truth in huge.together(moves[name], truths[name]):
+                move /= JITTER
+                np.add(move, np.abs(truth), out=move, where=np.isfinite(truth))
     return truths, moves
 
 
@@ -114,7 +115,8 @@ def rules_for(rounding: Rounding, drawn: DrawnCase, expected: Arrays) -> dict[st
 
 
 def _with_nan(array: Array) -> Array:
-    spoilt = array.copy()
+    spoilt = huge.aligned_like(array)
+    huge.copy(array, spoilt)
     spoilt.flat[:1] = np.nan
     return spoilt
 
@@ -122,7 +124,8 @@ def _with_nan(array: Array) -> Array:
 def _count_changed(before: Array, after: Array) -> int:
     if before.shape != after.shape:
         return 0
-    return int(np.count_nonzero((before != after) & ~np.isnan(before)))
+    pairs = huge.together(before, after)
+    return sum(int(np.count_nonzero((old != new) & ~np.isnan(old))) for old, new in pairs)
 
 
 def _measure_all(drawn: DrawnCase) -> tuple[Arrays, Arrays]:
@@ -139,17 +142,16 @@ def _widen(dtype: str, array: Array) -> Array:
 
 
 def _jittered(array: Array, rng: np.random.Generator, sign: int) -> Array:
-    draw = rng.uniform(-0.5, 0.5, min(array.size, PIECE))
+    draw = rng.uniform(-0.5, 0.5, min(array.size, huge.PIECE))
     factors = 1 + sign * JITTER * (draw + np.copysign(0.75, draw))  # never too near 1
-    jittered = array.flatten()
-    for piece in pieces(array.size):
-        jittered[piece] = jittered[piece] * factors[: jittered[piece].size]
-    return jittered.reshape(array.shape)
+    jittered = huge.aligned_like(array)
+    for new, old in huge.together(jittered, array):
+        new[...] = old * factors[: old.size]
+    return jittered
 
 
-def _distance(moved: Array, truth: Array) -> Array:
-    distance = np.asarray(np.subtract(moved, truth, dtype=_working_type(truth)))
-    return np.asarray(np.abs(distance, out=distance))
+def _spilled(arrays: Arrays) -> Arrays:
+    return {name: huge.spilled(array) for name, array in arrays.items()}
 
 
 def _working_type(truth: Array) -> type:

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
+from common.core import huge
 from common.core.case import Case
 from common.core.reference import Manifest, Reference
 from common.core.tensors import (
@@ -34,12 +35,13 @@ from common.targets import undeclared
 
 
 def record(request: CaseFiles) -> bool:
-    """Saves the reference. Returns whether its bounds tell the answer from zeros in every cell."""
+    """Saves the reference. Returns False if its bounds accept zeros, and other data might not."""
     undeclared.refuse()
     reference = make_reference(read_case(request))
     reference.save(Path(request.folder))
-    outputs = (Expectation.of(reference, name) for name in reference.expected)
-    return not any(output.accepts_zeros(COARSEST) for output in outputs)
+    # Millions of elements do not all cancel by chance, so other data would be no better.
+    names = (name for name, output in reference.expected.items() if not huge.is_huge(output))
+    return not any(Expectation.of(reference, name).accepts_zeros(COARSEST) for name in names)
 
 
 def answer(request: CaseFiles) -> None:
@@ -49,7 +51,7 @@ def answer(request: CaseFiles) -> None:
 
 def read_case(request: CaseFiles) -> DrawnCase:
     path = Path(request.folder, OPERANDS)
-    runs = split_runs(load_arrays(path))
+    runs = split_runs(load_arrays(path, mapping=True))
     path.unlink()
     rounding = msgspec.convert(request.fields["rounding"], Rounding | None)
     case = replace(Case(**request.fields, operands={}), rounding=rounding)
@@ -68,6 +70,7 @@ def make_reference(drawn: DrawnCase) -> Reference:
     delivered = tf_graph.pipeline_outputs(graph)
     inputs |= {name: x for name, x in values.items() if split_name(name)[0] in delivered}
     del values
+    expected = {name: huge.spilled(x) for name, x in expected.items()}
 
     tolerances, magnitudes, truths = _bounds(drawn, expected)
     serialised = tf_graph.serialise(graph, case.stripped)
