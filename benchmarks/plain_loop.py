@@ -1,15 +1,24 @@
-"""The baseline: one process that imports both engines and takes cases through every stage.
+"""The baselines of speed.py: the engines' own calls, with no harness around them.
 
-plain_loop.py cases ID...     the cases with these ids, of the ops in ./ops
-plain_loop.py graphs FOLDER   references that `keep` saved, at both precisions
-plain_loop.py keep FOLDER PATH   saves the references of upstream-style tests; not timed
+plain_loop.py openvino CACHE RESULTS   prints OpenVINO's processor seconds for each cached graph
+plain_loop.py keep FOLDER PATH         saves the references of upstream-style tests; not timed
+plain_loop.py both FOLDER              takes those through both engines, at both precisions
 """
 
 import contextlib
+import functools
 import importlib
+import json
+import multiprocessing
 import os
+import signal
+import statistics
 import sys
 import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
@@ -18,51 +27,80 @@ os.environ["CI"] = "true"  # no telemetry
 import layercheck  # noqa: F401 (makes `common` importable)
 import numpy as np
 import openvino as ov
-import openvino_tokenizers  # noqa: F401 (adds the string ops)
 
-from common.core.reference import Reference
-from common.core.tensors import Arrays
-from common.engines.references.tf_graph import build_graph, run_graph
+from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
+from common.core.tensors import Arrays, load_arrays, split_runs
+from common.engines.ov_tensors import to_array, to_tensor
 
-CORE = ov.Core()
+HANG_SECONDS = 60
+core = functools.cache(ov.Core)
 
 
-def check(
-    graph: Any, inputs: Arrays, outputs: list[str], half: bool, extension: Any = None
-) -> None:
-    expected = run_graph(graph, inputs, outputs)
+def calls(graph: Path, runs: Sequence[Arrays], half: bool) -> list[Any]:
+    """Converts, saves, reads, compiles and infers. Gives the output tensors, if it gets so far."""
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(Exception):  # known failures
-        Path(folder, "graph.pb").write_bytes(graph.as_graph_def().SerializeToString())
-        model = ov.convert_model(f"{folder}/graph.pb", extension=extension)
-        ov.save_model(model, f"{folder}/model.xml", compress_to_fp16=half)
+        ov.save_model(ov.convert_model(str(graph)), f"{folder}/model.xml", compress_to_fp16=half)
         hint = {"INFERENCE_PRECISION_HINT": "f16" if half else "f32"}
-        compiled = CORE.compile_model(CORE.read_model(f"{folder}/model.xml"), "CPU", hint)
-        actual = compiled(inputs)
-        for name in outputs:
-            np.array_equal(actual[name], expected[name])
+        compiled = core().compile_model(core().read_model(f"{folder}/model.xml"), "CPU", hint)
+        request = compiled.create_infer_request()
+        for inputs in runs:
+            for port in compiled.inputs:
+                (name,) = port.names & inputs.keys()
+                request.set_tensor(port, to_tensor(inputs[name], port.element_type))
+            request.infer(share_outputs=True)
+        return list(request.output_tensors)
+    return []
 
 
-def cases(*ids: str) -> None:
-    from common.targets.package import Package
+def openvino(cache: str, results: str) -> None:
+    """The mean leaves out the cases that crash or hang, and those that need an extension."""
+    cases = json.loads(Path(results).read_bytes())["cases"]
+    stopped = {c["id"] for c in cases for f in c["findings"] if f["check"] in ("crash", "timeout")}
+    wanted = {case["id"] for case in cases if case["status"] != "skipped"} - stopped
+    folders: dict[bool, list[Path]] = {False: [], True: []}
+    for path in sorted(Path(cache).glob(f"*/references/*/*/{MANIFEST}")):
+        about = json.loads(path.read_bytes())
+        if about["id"] in wanted and not about["extension"]:
+            folders[about["strings"]].append(path.parent)
+    seconds = list(_time_each(folders[False]))
+    importlib.import_module("openvino_tokenizers")  # last, since it changes other conversions
+    print(statistics.mean([*seconds, *_time_each(folders[True])]))
 
-    for op in sorted({case_id.partition("-")[0] for case_id in ids}):
-        loaded = Package.load(Path.cwd() / "ops" / op)
-        builder = importlib.import_module(f"ops.{op}.builder").build
-        for case in (case for case in loaded.cases if case.id in ids):
-            rules = case.extension and importlib.import_module(f"ops.{op}.extension").EXTENSIONS
-            built = build_graph(builder, case.arrays(0), case.attrs, case.const, case.shapes)
-            check(*built, half=False, extension=rules or None)
+
+def _time_each(folders: Sequence[Path]) -> Iterator[float]:
+    """In a fork, since a known failure may damage the heap and end a later case."""
+    left = iter(folders)
+    while True:
+        forks = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
+        with forks, contextlib.suppress(BrokenProcessPool):
+            for folder in left:
+                yield forks.submit(_time, folder).result()
+            return
 
 
-def graphs(folder: str) -> None:
+def _time(folder: Path) -> float:
+    signal.alarm(HANG_SECONDS)
+    runs = split_runs(load_arrays(folder / INPUTS))
+    started = time.process_time()
+    calls(folder / GRAPH, runs, half=False)
+    return time.process_time() - started
+
+
+def both(folder: str) -> None:
+    import openvino_tokenizers  # noqa: F401 (adds the string ops)
     import tensorflow as tf
 
+    from common.engines.references.tf_graph import run_graph
     from common.upstream.graphs import load
 
     for half in (False, True):
-        for reference in map(Reference.load, sorted(Path(folder).iterdir())):
+        for saved in sorted(Path(folder).iterdir()):
+            reference = Reference.load(saved)
             graph = load(tf.compat.v1.GraphDef.FromString(reference.graph))
-            check(graph, reference.inputs, list(reference.expected), half)
+            expected = run_graph(graph, reference.inputs, list(reference.expected))
+            actual = calls(saved / GRAPH, [reference.inputs], half)
+            for tensor, answer in zip(actual, expected.values(), strict=False):
+                np.array_equal(to_array(tensor), answer)
 
 
 def keep(folder: str, path: str) -> None:
@@ -79,4 +117,7 @@ def keep(folder: str, path: str) -> None:
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](*sys.argv[2:])
+    loops: dict[str, Any] = {loop.__name__: loop for loop in (openvino, keep, both)}
+    if not sys.argv[1:] or sys.argv[1] not in loops:
+        sys.exit(__doc__)
+    loops[sys.argv[1]](*sys.argv[2:])

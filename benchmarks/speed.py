@@ -1,154 +1,127 @@
 """Times the harness itself. Run it in the development environment, on an idle machine.
 
-speed.py cell | cold OTHER_CHECKOUT | cached | one_op | memory | timer | upstream PATH
+Further arguments of `cell` and `four_cells`, such as --shard 1/8, go to `layercheck test`.
 """
 
+import argparse
+import compileall
 import contextlib
+import ctypes
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import psutil
 
-ROOT, BIN = Path(__file__).parents[1], Path(sys.executable).parent
+ROOT = Path(__file__).resolve().parents[1]
 LOOP = [sys.executable, str(ROOT / "benchmarks/plain_loop.py")]
-TEST = [str(BIN / "layercheck"), "test", "--no-cache"]
+PYTHONS = {"legacy": str(ROOT / ".nox/cpu-fp32-legacy/bin/python"), "new": sys.executable}
+RESULTS = "out/cpu-fp32-new/results.json"
+CORES = 2
+RED = 3  # the exit code of a run in which a case failed
+PR_SET_CHILD_SUBREAPER = 36
 HUGE = """
 from common.core.case import Case
 from common.describe import Op, Tensor
-huge = Case("huge", lambda rng: dict(x=rng.random(125_000_000, "float32")))
+huge = Case("huge", lambda rng: dict(x=rng.random({size}, "float32")))
 OP = Op(x=Tensor(["float32"]), rounds={rounds}, picked=[huge])
 """
-ROUNDING = """
-from dataclasses import replace
-from common.core.tolerance import Rounding
-CASES = [replace(case, rounding=Rounding()) for case in CASES]
-"""
+
+Figures = dict[str, float]  # by what each is, with its unit
 
 
-def run(command: Sequence[str], cwd: str = ".") -> tuple[float, float]:
-    """Seconds, and the peak of the megabytes of all its processes, shared pages counted once."""
-    started, peak, quiet = time.perf_counter(), 0, subprocess.DEVNULL
-    process = psutil.Popen(command, cwd=cwd, stdout=quiet, stderr=quiet)
-    while True:
-        with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-            code = process.wait(timeout=0.25)
-            break
-        with contextlib.suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_full_info().pss for member in family))
-    if code and Path(command[0]).name != "pytest":  # some of upstream's tests do fail
-        sys.exit(f"{' '.join(command[:3])} exited with {code}")
-    return time.perf_counter() - started, peak / 1e6
+@dataclass(frozen=True)
+class Order:
+    checkout: Path  # whose layercheck and ops are measured
+    arguments: list[str]
+    megabytes: int
 
 
-def side_by_side(
-    ours: Sequence[str], baseline: Sequence[str], rounds: int, folders: Sequence[str] = (".", ".")
-) -> None:
-    """Interleaved, after a run of ours that builds the references."""
-    run(ours, folders[0])
-    pairs = [(run(baseline, folders[1]), run(ours, folders[0])) for _ in range(rounds)]
-    for unit, place in (("s", 0), ("MB", 1)):
-        theirs, mine = (statistics.median(pair[side][place] for pair in pairs) for side in (0, 1))
-        print(f"{mine:.1f} {unit} against {theirs:.1f} {unit}: {mine / theirs:.3f} ×")
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    processor: float  # seconds, of all processes
+    megabytes: float  # the peak of all processes together, with shared pages counted once
 
 
-def cell() -> None:
-    """The first release's precommit tier against the plain loop, without the cases that crash."""
-    unpack_released_ops(".")
-    run(TEST)
-    cases = json.loads(Path("out/cpu-fp32-new/results.json").read_bytes())["cases"]
-    ids = [c["id"] for c in cases if all(found["check"] != "crash" for found in c["findings"])]
-    print(f"{len(ids)} of {len(cases)} cases")
-    side_by_side([*TEST, *(f"--case={name}" for name in ids)], [*LOOP, "cases", *ids], rounds=3)
+def cell(order: Order) -> Figures:
+    """cpu-fp32-new from an empty cache, with nothing changed, and with only references cached."""
+    test = layercheck(order.checkout, "test", *order.arguments)
+    cold, cases = run(test), count_cases()
+    unchanged = statistics.median(run(test).seconds for _ in range(3))
+    ours = run([*test, "--no-cache"]).processor / cases
+    own = float(subprocess.check_output([*LOOP, "openvino", "cache", RESULTS]).split()[-1])
+    return {
+        "cases": cases,
+        "empty cache, s": cold.seconds,
+        "empty cache, ms for each case": 1000 * cold.seconds / cases,
+        "empty cache, % of the cores busy": 100 * cold.processor / cold.seconds / CORES,
+        "empty cache, MB": cold.megabytes,
+        "nothing changed, % of a full run": 100 * unchanged / cold.seconds,
+        "references cached, processor ms for each case": 1000 * ours,
+        "OpenVINO's own calls, processor ms for each case": 1000 * own,
+        "references cached, × OpenVINO's own calls": ours / own,
+    }
 
 
-def cold(other_checkout: str) -> None:
-    """The four CPU cells from an empty cache, against another checkout, on the same cases."""
-    unpack_released_ops(".")
-    seconds = []
-    pythons = {"legacy": str(ROOT / ".nox/cpu-fp32-legacy/bin/python"), "new": sys.executable}
-    for number, checkout in enumerate([str(ROOT), other_checkout]):
-        os.environ["LAYERCHECK_CACHE_DIR"] = str(Path(f"cache{number}").resolve())
-        test = [f"{checkout}/layercheck.py", "test", "-n", "0"]
-        cells = [
+def four_cells(order: Order) -> Figures:
+    """From an empty cache, two at a time and in the order of `nox -s precommit`."""
+    test = [str(order.checkout / "layercheck.py"), "test", "-n", "0", *order.arguments]
+    cost = run(
+        *(
             [python, *test, f"--precision={precision}", f"--frontend={frontend}"]
             for precision in ("FP32", "FP16")
-            for frontend, python in pythons.items()
-        ]
-        started = time.perf_counter()
-        with ThreadPoolExecutor(2) as cores:  # in the order that `nox -s precommit` takes them
-            list(cores.map(run, cells))
-        seconds.append(time.perf_counter() - started)
-    cases = len(json.loads(Path("out/cpu-fp32-new/results.json").read_bytes())["cases"])
-    mine, theirs = (1000 * each / cases for each in seconds)
-    print(f"{mine:.0f} ms a case against {theirs:.0f} ms: {mine / theirs:.3f} ×")
+            for frontend, python in PYTHONS.items()
+        )
+    )
+    return {"cases of the four": count_cases(), "s": cost.seconds, "MB": cost.megabytes}
 
 
-def cached() -> None:
-    """A cell of 300 ops with nothing changed, against its first run."""
-    generate("many", 300)
-    os.environ["LAYERCHECK_CACHE_DIR"] = str(Path("cache").resolve())
-    full, megabytes = run(TEST[:-1], "many")
-    again = statistics.median(run(TEST[:-1], "many")[0] for _ in range(3))
-    print(f"{again:.2f} s against {full:.0f} s and {megabytes:.0f} MB: {again / full:.2%}")
-
-
-def one_op() -> None:
-    """One op among 300, against the same among five."""
-    generate("many", 300)
-    generate("few", 5)
-    side_by_side([*TEST, "op0"], [*TEST, "op0"], rounds=3, folders=["many", "few"])
-
-
-def memory() -> None:
-    """An exact op and one that rounds, each on a tensor of 500 MB, from an empty cache."""
-    os.environ["LAYERCHECK_CACHE_DIR"] = str(Path("cache").resolve())
+def memory(order: Order) -> Figures:
+    """An exact op and one that rounds, each on one huge tensor, from an empty cache."""
+    figures = {}
     for op, rounds in [("Neg", False), ("Tanh", True)]:
-        generate(op, 1, op, HUGE.format(rounds=rounds))
-        seconds, megabytes = run([*TEST, "--case=op0-huge", "--timeout=600"], op)
-        print(f"{op}: {megabytes:.0f} MB in {seconds:.0f} s: {megabytes / 500:.1f} ×")
+        generate(order.checkout, 1, op, HUGE.format(size=order.megabytes * 250_000, rounds=rounds))
+        test = layercheck(order.checkout, "test", "--case=op0-huge", "--timeout=600")
+        cost = run(test, codes=[0], interval=0.1)
+        figures[f"{op}, MB"] = cost.megabytes
+        figures[f"{op}, × the tensor"] = cost.megabytes / order.megabytes
+        figures[f"{op}, processor s"] = cost.processor
+    return figures | {"Tanh, × Neg's": figures["Tanh, processor s"] / figures["Neg, processor s"]}
 
 
-def unpack_released_ops(folder: str) -> None:
-    """The same five ops, so that figures compare from release to release."""
-    with tarfile.open(ROOT / "tests/released/schema-1.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
-    for op in ("matmul", "ctc_greedy_decoder"):  # the changelog's upgrade step for `sums`
-        Path(folder, "ops", op, "checks.py").unlink()
-        with Path(folder, "ops", op, "cases.py").open("a") as cases:
-            cases.write(ROUNDING)
+def one_op(order: Order) -> Figures:
+    """One op among 300, against the same among five."""
+    test, seconds = layercheck(order.checkout, "test", "--no-cache", "op0"), []
+    for count in (5, 300):
+        generate(order.checkout, count)
+        run(test)  # which builds the references
+        seconds.append(statistics.median(run(test).seconds for _ in range(3)))
+    few, many = seconds
+    return {"among five, s": few, "among 300, s": many, "ratio": many / few}
 
 
-def generate(folder: str, count: int, op: str = "Tanh", cases: str = "") -> None:
-    """Copies of Tanh's package."""
-    for number in range(count):
-        package = shutil.copytree(ROOT / "ops/tanh", Path(folder, f"ops/op{number}"))
-        for path in (package / "BUILD.toml", package / "builder.py"):
-            path.write_text(path.read_text().replace("Tanh", op))
-        if cases:
-            (package / "cases.py").write_text(cases)
-    shutil.copy(ROOT / "ops/known_failures.toml", Path(folder, "ops"))
-
-
-def upstream(path: str) -> None:
+def upstream(order: Order) -> Figures:
+    """Upstream-style tests under plain pytest at both precisions, against the plain loop."""
+    (path,) = order.arguments
     run([*LOOP, "keep", "references", path])
-    os.environ["TEST_PRECISION"] = "FP32;FP16"
-    pytest = [str(BIN / "pytest"), path, "-p", "no:cacheprovider"]
-    side_by_side(pytest, [*LOOP, "graphs", "references"], rounds=3)
+    pytest = [sys.executable, "-m", "pytest", path, "-p", "no:cacheprovider"]
+    ours = run(["env", "TEST_PRECISION=FP32;FP16", *pytest], codes=[0, 1]).seconds  # some do fail
+    loop = run([*LOOP, "both", "references"]).seconds
+    return {"pytest, s": ours, "the plain loop, s": loop, "ratio": ours / loop}
 
 
-def timer() -> None:
+def timer(order: Order) -> Figures:
     """What `layercheck bench` reports for a 1024 × 1024 product, against a bare loop of infer()."""
     import numpy as np
     import openvino as ov
@@ -161,7 +134,7 @@ def timer() -> None:
     data = np.random.default_rng(0).uniform(-2, 2, (1024, 1024))
     ours, bare = [], []
     for _ in range(10):
-        run([str(BIN / "layercheck"), "bench", "matmul", "-k", "1024x1024 and openvino"])
+        run(layercheck(order.checkout, "bench", "matmul", "-k", "1024x1024 and openvino"))
         results = json.loads(Path("out/cpu-fp32-new/bench/matmul.json").read_bytes())
         ours += results["measurements"][0]["timings"]["openvino"]["samples"]
         for _ in range(12):  # where one request's tensors lie in memory moves its time
@@ -173,18 +146,113 @@ def timer() -> None:
                 request.infer(share_outputs=True)
                 bare.append(time.perf_counter() - started)
     mine, theirs = statistics.median(ours), statistics.median(bare)
-    print(f"{mine * 1e3:.2f} ms against {theirs * 1e3:.2f} ms: {mine / theirs:.3f} ×")
+    return {"reported, ms": mine * 1e3, "a bare loop, ms": theirs * 1e3, "ratio": mine / theirs}
+
+
+def layercheck(checkout: Path, *arguments: str) -> list[str]:
+    return [sys.executable, str(checkout / "layercheck.py"), *arguments]
+
+
+def run(*commands: Sequence[str], codes: Sequence[int] = (0, RED), interval: float = 1) -> Cost:
+    """One command for each core at a time. Memory is looked at after every `interval` seconds."""
+
+    def call(command: Sequence[str]) -> float:
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode not in codes:
+            sys.exit(f"{done.stdout[-2000:]}{done.stderr[-2000:]}{command}: {done.returncode}")
+        return time.perf_counter()
+
+    started, processor, peak = time.perf_counter(), processor_seconds(), 0
+    with ThreadPoolExecutor(CORES) as cores:
+        endings = [cores.submit(call, command) for command in commands]
+        while wait(endings, interval).not_done:
+            peak = max(peak, sum(map(size_of, psutil.Process().children(recursive=True))))
+    ended = max(ending.result() for ending in endings)
+    return Cost(ended - started, processor_seconds() - processor, peak / 1e6)
+
+
+def size_of(process: psutil.Process) -> int:
+    with contextlib.suppress(psutil.Error):  # it has ended
+        return int(process.memory_full_info().pss)
+    return 0
+
+
+def processor_seconds() -> float:
+    """Of all the processes that have ended, and among them the workers that were left orphans."""
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def count_cases() -> int:
+    files = Path("out").glob("*/results.json")
+    statuses = [case["status"] for file in files for case in json.loads(file.read_bytes())["cases"]]
+    if red := sum(status in ("failed", "fixed") for status in statuses):
+        print(f"warning: {red} cases are red, and those always run again", file=sys.stderr)
+    return len(statuses)
+
+
+def generate(checkout: Path, count: int, op: str = "Tanh", cases: str = "") -> None:
+    """Makes ./ops anew, of copies of Tanh's package."""
+    shutil.rmtree("ops", ignore_errors=True)
+    for number in range(count):
+        package = shutil.copytree(checkout / "ops/tanh", Path(f"ops/op{number}"))
+        for path in (package / "BUILD.toml", package / "builder.py"):
+            path.write_text(path.read_text().replace("Tanh", op))
+        if cases:
+            (package / "cases.py").write_text(cases)
+    shutil.copy(checkout / "ops/known_failures.toml", "ops")
+
+
+def afresh(measure: Callable[[Order], Figures], order: Order) -> Figures:
+    """In an empty folder, with an empty cache."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ["LAYERCHECK_CACHE_DIR"] = f"{scratch}/cache"
+        return measure(order)
+
+
+def show(rounds: list[list[Figures]]) -> None:
+    """The median of each figure: this checkout's, and then the other's and their ratio."""
+    for name in rounds[0][0]:
+        sides = zip(*rounds, strict=True)
+        mine, *others = (statistics.median(each[name] for each in side) for side in sides)
+        beside = "".join(f"  against {x:9.2f}: {mine / x:.3f} ×" for x in others if x)
+        print(f"{name:50}{mine:9.2f}{beside}")
+
+
+def main() -> None:
+    measures = {f.__name__: f for f in (cell, four_cells, memory, one_op, upstream, timer)}
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="measure that one too")
+    parser.add_argument("--rounds", type=int, default=1, help="in which the checkouts take turns")
+    parser.add_argument("--megabytes", type=int, default=500, help="of the tensor, for `memory`")
+    args, rest = parser.parse_known_args()
+    if args.against and args.measure in ("upstream", "timer"):
+        parser.error(f"`{args.measure}` has a baseline of its own. Drop --against.")
+    if args.against and not (args.against / "layercheck.py").is_file():
+        parser.error(f"{args.against} is not a checkout of layercheck.")
+    if args.measure == "upstream":
+        if len(rest) != 1:
+            parser.error("`upstream` takes the path of a test file or folder.")
+        rest = [str(Path(rest[0]).resolve())]
+    elif rest and args.measure not in ("cell", "four_cells"):
+        parser.error(f"`{args.measure}` does not take {rest[0]}.")
+
+    os.environ["CI"] = "true"  # no telemetry
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)  # or an orphan's time would go uncounted
+    checkouts = [path.resolve() for path in (ROOT, args.against) if path]
+    for folder in (path / name for path in checkouts for name in ("common", "ops", "patterns")):
+        compileall.compile_dir(folder, quiet=2)
+    orders = [Order(checkout, rest, args.megabytes) for checkout in checkouts]
+    measure = measures[args.measure]
+    show([[afresh(measure, order) for order in orders] for _ in range(max(args.rounds, 1))])
 
 
 if __name__ == "__main__":
-    known = {f.__name__: f for f in (cell, cold, cached, one_op, memory, timer, upstream)}
-    if not sys.argv[1:] or sys.argv[1] not in known:
-        sys.exit(__doc__)
-    os.environ["CI"] = "true"  # no telemetry
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    paths = [str(Path(path).resolve()) for path in sys.argv[2:]]
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        chosen: Any = known[sys.argv[1]]
-        chosen(*paths)
+    main()
