@@ -54,6 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = importlib.import_module(f"common.commands.{name}")
         parser = _Parser(prog=f"layercheck {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
+        parser.set_defaults(typed=typed[1:])
         return int(command.run(parser.parse_intermixed_args(_shield_exclusions(typed[1:]))))
     except LayercheckError as error:
         note(f"error: {error}")

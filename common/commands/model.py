@@ -14,6 +14,7 @@ from common.core.errors import Exit, LayercheckError, MachineError, UsageError
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
+from common.fix import offer
 from common.model import explain, kept, result, sample_files, samples, source, terminal, timing
 from common.model.check import Judged, check
 from common.model.engines import Engines
@@ -81,6 +82,9 @@ def run(args: argparse.Namespace) -> Exit:
             say("", *terminal.times(found.times).splitlines())
         if not args.no_search:
             _search(judged, args.search_minutes, folder)
+    if cell.frontend.extensible and offer.would_help(found):
+        command = offer.command(args.typed, found.model)
+        say("", "This tries to repair it, and writes an IR only if that is right:", f"  {command}")
     return result.EXIT_CODES[found.status]
 
 

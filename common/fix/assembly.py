@@ -31,7 +31,7 @@ class Assembler:
         path = str(folder / "model.pb")
         program = msgspec.structs.replace(model.program(), path=path, repaired=True)
         first_call = str(Path(model.samples[0], INPUTS))
-        has_signature = Path(model.convertible).is_dir()
+        has_signature = model.signature is not None
         lost: list[str] = []
         for _ in range(2):
             wiring = engines.ask(RewriteModel(model.outline.folder, list(edits), lost, path))

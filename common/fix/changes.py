@@ -6,7 +6,7 @@ from common.repairs.edits import Edit
 
 
 @dataclass
-class Change:
+class Repair:
     place: str
     cause: str
     remedy: str

@@ -19,7 +19,7 @@ _OF_FEATURES = re.compile("Sparse|Ragged|Lookup|String|Hash")
 
 
 @dataclass(frozen=True)
-class Cut:
+class Division:
     place: TextCut
     after: list[str]  # the labels of culprits that come before it, though they take no text
 
@@ -35,7 +35,7 @@ def is_of_features(culprit: Culprit) -> bool:
     return has_text or any(map(_OF_FEATURES.search, culprit.ops))
 
 
-def further(whole: Checking, earlier: Cut | None, culprits: Sequence[Culprit]) -> Cut | None:
+def further(whole: Checking, earlier: Division | None, culprits: Sequence[Culprit]) -> Division | None:
     """One that leaves these out too. None if there is none, or nothing would be left."""
     outline, order = whole.model.outline, whole.order
     labels = [culprit.nodes[-1] for culprit in culprits if culprit.nodes]
@@ -49,10 +49,10 @@ def further(whole: Checking, earlier: Cut | None, culprits: Sequence[Culprit]) -
         node.data and node.op != "Identity" and node.label not in place.outside
         for node in outline.nodes
     )
-    return Cut(place, after) if is_left else None
+    return Division(place, after) if is_left else None
 
 
-def save_front(whole: Checking, part: Checking, cut: Cut, folder: Path) -> list[str]:
+def save_front(whole: Checking, part: Checking, cut: Division, folder: Path) -> list[str]:
     """Checks that it gives just what the IR was fed, and returns the outputs that it gives too."""
     model, answers = whole.model, whole.engines.folder()
     assert model.outline is not None

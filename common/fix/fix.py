@@ -9,8 +9,8 @@ from common.core.errors import UsageError
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.fix import cut, files
-from common.fix.changes import Change
-from common.fix.cut import Cut
+from common.fix.changes import Repair
+from common.fix.cut import Division
 from common.fix.float32 import Settled
 from common.fix.mend import Mending
 from common.fix.search import Search
@@ -21,7 +21,7 @@ from common.model.engines import Engines
 from common.model.order import Order
 from common.model.result import Culprit, Hazard, Result
 
-FROZEN = Change(
+FROZEN = Repair(
     "The whole model",
     "OpenVINO misreads its variables, functions or outputs.",
     "Converted as one frozen graph.",
@@ -31,7 +31,7 @@ FROZEN = Change(
 @dataclass
 class Fixed:
     result: Result  # the check of the last IR; its culprits are those with no cure
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Repair] = field(default_factory=list)
     settled: Settled | None = None
     limits: list[Hazard] = field(default_factory=list)
     unseen: int = 0  # of the result's calls, the last so many
@@ -81,7 +81,7 @@ def fix(
 def _mending(
     checking: Checking,
     whole: Checking,
-    so_far: Cut | None,
+    so_far: Division | None,
     staged: Path,
     advance: Callable[[str], None],
 ) -> Mending:
@@ -91,7 +91,7 @@ def _mending(
     return Mending(Search(checking, advance, must_cut), staged, advance)
 
 
-def _ranked(checking: Checking) -> tuple[Checking, list[Change]]:
+def _ranked(checking: Checking) -> tuple[Checking, list[Repair]]:
     """The plugins compile little of a model whose inputs have no rank."""
     model, order = checking.model, checking.order
     unranked = [
@@ -101,7 +101,7 @@ def _ranked(checking: Checking) -> tuple[Checking, list[Change]]:
         return checking, []
     shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
     changes = [
-        Change(
+        Repair(
             f"The input {name}",
             "It declares no rank, which OpenVINO needs.",
             f"It now takes tensors of rank {len(shape)}, as your data is, of any size.",
@@ -111,11 +111,11 @@ def _ranked(checking: Checking) -> tuple[Checking, list[Change]]:
     return check.begin(checking.engines, replace(order, shapes=order.shapes | shapes)), changes
 
 
-def _gathered(result: Result, mending: Mending, first: list[Change]) -> Fixed:
+def _gathered(result: Result, mending: Mending, first: list[Repair]) -> Fixed:
     model, changes = mending.checking.model, [*first, *mending.changes]
     if mending.rewritten and model.writes:
         changes.append(
-            Change(
+            Repair(
                 f"The state written at {', '.join(node.label for node in model.writes)}",
                 "OpenVINO's own conversion does not always carry it from one call to the next.",
                 "It is now OpenVINO's state, which reset_state() starts again.",
@@ -123,6 +123,7 @@ def _gathered(result: Result, mending: Mending, first: list[Change]) -> Fixed:
         )
     elif mending.rewritten and not mending.changes and result.status != "failed":
         changes.append(FROZEN)
+    result.kept_irs = []  # the one at --to is all that is kept
     if result.status == "failed":
         result.culprits = mending.search.uncured
         plan.complete(result)

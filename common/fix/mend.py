@@ -9,7 +9,7 @@ import msgspec
 from common.core.verdict import Finding
 from common.fix import files, float32
 from common.fix.assembly import Assembler
-from common.fix.changes import Change
+from common.fix.changes import Repair
 from common.fix.protocol import DrawUnseen
 from common.fix.search import Search
 from common.model import check, forms
@@ -38,7 +38,7 @@ class Mending:
         self._assembler = Assembler(self.untouched)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Repair]:
         """Without those whose repair did not fit the node as the whole model has it."""
         return [each for each in self.search.changes if set(each.edits) & set(self.made)]
 

@@ -52,7 +52,10 @@ def assemble(job: Assemble) -> list[str]:
             parameters[port.name] = _unread(port)
     inputs = _names(job.naming.inputs, [p for p in program.inputs if p.name in parameters], job)
     outputs = _names(job.naming.outputs, program.outputs, job)
-    results = [opset.result(sources[name].get_source_output()) for name in outputs]
+    ends = [sources[name].get_source_output() for name in outputs]
+    for port in (*model.outputs, *ends, *(each.output(0) for each in parameters.values())):
+        port.get_tensor().set_names(set())
+    results = list(map(opset.result, ends))
     whole = ov.Model(results, sinks, [parameters[name] for name in inputs], model.friendly_name)
     _rename(whole, inputs, outputs)
     ov_run.save(whole, Path(job.folder, PLAIN), compress=False)
@@ -71,7 +74,9 @@ def _with_state(parameters: dict[str, Any], sources: dict[str, Any], first: Arra
         variable = ov.op.util.Variable(described)
         start = opset.constant(np.array(first[name]), name=f"{described.variable_id}{REPAIR_SCOPE}")
         parameter.output(0).replace(opset.read_value(start, variable).output(0))
-        sinks.append(opset.assign(sources[name].get_source_output(), variable))
+        # `assign` takes a node, and the new value may be one of a node's several outputs.
+        written = opset.convert(sources[name].get_source_output(), parameter.element_type)
+        sinks.append(opset.assign(written, variable))
     return sinks
 
 
@@ -103,7 +108,7 @@ def _rename(model: Any, inputs: Names, outputs: Names) -> None:
     taken = {name for _, names in named for name in names}
     for port in (port for node in model.get_ops() for port in node.outputs()):
         port.get_tensor().set_names(port.get_names() - taken)
-    for port in (*model.inputs, *(result.input_value(0) for result in model.results)):
+    for port, _ in named:  # a new model gives names to the ports that have none
         port.get_tensor().set_names(set())
     for port, names in named:
         port.get_tensor().add_names(set(names))

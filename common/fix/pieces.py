@@ -13,12 +13,13 @@ from common.engines.worker import StageFailedError
 from common.fix.protocol import FactsOf, RewritePiece
 from common.known.entries import KnownFailure
 from common.known.matcher import Matcher
+from common.known.repairs import repairs_in
 from common.model import causes, pieces
 from common.model.checking import Checking
 from common.model.pieces import FailingPiece
 from common.model.protocol import Subject
 from common.repairs import choice
-from common.repairs.edits import Edit, Replace, Rewritten, repairs_in
+from common.repairs.edits import Edit, Replace, Rewritten
 from common.reports.terminal import note
 from common.targets.workspace import covered_ops, find_ops_folder
 
@@ -66,7 +67,7 @@ class Workbench:
         others = [
             Replace(node.label, node.op, str(folder), function)
             for node in failure.contents.nodes
-            for folder in _packages_of(node.op)
+            for folder in packages_of(node.op)
             for function in repairs_in(folder)
         ]
         singles = [[edit] for edit in dict.fromkeys([*named, *others]) if edit not in so_far]
@@ -91,7 +92,7 @@ class Workbench:
         found: dict[Edit, KnownFailure] = {}
         for match in Matcher(entries).covering(facts):
             for node in match.nodes:
-                folders = [*_packages_of(node.op), Path(match.entry.folder)]
+                folders = [*packages_of(node.op), Path(match.entry.folder)]
                 if edit := choice.repair_for(
                     match, node, labels.get(node.name, node.name), folders
                 ):
@@ -105,7 +106,7 @@ class Workbench:
         ), path.read_bytes()
 
 
-def _packages_of(op: str) -> list[Path]:
+def packages_of(op: str) -> list[Path]:
     return [home / name for home, covered in _covered() for name in covered.get(op, ())]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from common.core.cell import Cell
-from common.fix.changes import Change
+from common.fix.changes import Repair
 from common.fix.pieces import Workbench
 from common.graph.outline import Node
 from common.known.entries import KnownFailure
@@ -27,7 +27,7 @@ class Search:
     advance: Callable[[str], None]
     must_cut: Callable[[Culprit], bool]  # whether a culprit with no cure ends the search
     edits: list[Edit] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Repair] = field(default_factory=list)
     uncured: list[Culprit] = field(default_factory=list)
     limits: list[Hazard] = field(default_factory=list)  # hazards with no cure
 
@@ -80,7 +80,7 @@ class Search:
         entry = next(filter(None, found.values()), match and match.entry)
         cause = entry.cause if entry else f"No known failure fits. {_sentence(failure)}"
         remedies = (FENCED if isinstance(edit, Fence) else edit.description for edit in found)
-        change = Change(
+        change = Repair(
             place=_place(nodes),
             cause=f"Other data, with {hazard}, would go wrong. {cause}" if hazard else cause,
             remedy=" ".join(dict.fromkeys(remedies)),
@@ -93,7 +93,7 @@ class Search:
         return True
 
     def _cure_the_like(
-        self, bench: Workbench, sample: str, cure: Replace, entry: KnownFailure, like: Change
+        self, bench: Workbench, sample: str, cure: Replace, entry: KnownFailure, like: Repair
     ) -> None:
         """Another node that the same entry covers is right on this sample only by luck."""
         outline = self.checking.model.outline
@@ -103,9 +103,9 @@ class Search:
             if node.op == cure.op and node.data and edit not in self.edits:
                 subject = Subject(outline.folder, sample, (node.name,))
                 if bench.named_repairs(subject, {node.name: node.label}).get(edit) is entry:
-                    self._add(Change(_place([node]), like.cause, like.remedy, like.known), [edit])
+                    self._add(Repair(_place([node]), like.cause, like.remedy, like.known), [edit])
 
-    def _add(self, change: Change, edits: list[Edit]) -> None:
+    def _add(self, change: Repair, edits: list[Edit]) -> None:
         change.edits = edits
         self.edits += edits
         self.changes.append(change)

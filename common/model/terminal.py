@@ -164,7 +164,7 @@ def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
     if culprit.also:
         yield from _wrapped(f"The same op is also wrong at {_some(culprit.also)}", "  ")
     if culprit.known:
-        fixed = f"Fixed in {culprit.fixed_in}." if culprit.fixed_in else "No fix is known."
+        fixed = f"Fixed in {culprit.fixed_in}." if culprit.fixed_in else "No release fixes it."
         yield from _wrapped(
             f"Fits the known failure {culprit.known}: {culprit.cause} {fixed}", "  "
         )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from common.core.facts import Facts
 from common.known.matcher import Match
-from common.repairs.edits import Edit, Fence, Replace, repairs_in
+from common.known.repairs import repairs_in
+from common.repairs.edits import Edit, Fence, Replace
 
 MOST_FENCES_TRIED = 32  # one by one, in one graph
 

@@ -1,15 +1,11 @@
 """The changes that can be made to a graph. Each names its node by op and by the user's label."""
 
-import ast
-import functools
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from common.core.loading import blaming
-
-FILE_NAME = "repairs.py"
+from common.known.repairs import repairs_in
 
 
 class Replace(msgspec.Struct, frozen=True, tag=True):
@@ -54,16 +50,3 @@ class ApplyEdits(msgspec.Struct, frozen=True):
         from common.repairs import tf_rewrite
 
         return tf_rewrite.rewrite_file(self)
-
-
-@functools.cache
-def repairs_in(folder: Path) -> dict[str, str]:
-    """Each repair's name and docstring. The file is not run, since it imports TensorFlow."""
-    path = folder / FILE_NAME
-    with blaming(path):
-        statements = ast.parse(path.read_bytes()).body if path.is_file() else []
-    return {
-        each.name: " ".join((ast.get_docstring(each) or "Replaced.").split())
-        for each in statements
-        if isinstance(each, ast.FunctionDef) and not each.name.startswith("_")
-    }

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from common.core.loading import blaming, load_name
 from common.engines.references.tf_facts import by_argument, plain_attribute
-from common.repairs import edits
+from common.known.repairs import FILE_NAME
 from common.repairs.edits import Replace
 from common.repairs.parts import Unfit
 
@@ -64,9 +64,9 @@ def _for_raw_op(given: Mapping[str, Any]) -> dict[str, Any]:
 def _call(repair: Replace, given: Mapping[str, Any]) -> Results | None:
     """None if it does not fit. A parameter that this version of the op lacks has a default."""
     folder = Path(repair.folder)
-    function: Callable[..., Any] = load_name(folder, Path(edits.FILE_NAME).stem, repair.function)
+    function: Callable[..., Any] = load_name(folder, Path(FILE_NAME).stem, repair.function)
     parameters = inspect.signature(function).parameters
-    with blaming(folder / edits.FILE_NAME):
+    with blaming(folder / FILE_NAME):
         try:
             return _as_list(function(**{name: given[name] for name in parameters if name in given}))
         except Unfit:

@@ -132,7 +132,7 @@ def _defect(defect: Defect, runs: Sequence[Results]) -> Data:
         "seen": [(*place, count) for place, count in defect.cases.items()],
         "witnesses": [_witness(number, case) for number, case in defect.witnesses.items()],
         "recorded": recorded
-        and {key: getattr(recorded, key) for key in ("where", "host", "asks", "gives")},
+        and {key: getattr(recorded, key) for key in ("where", "host", "asks", "gives", "cure")},
     }
 
 

@@ -23,7 +23,8 @@ on it, run `layercheck query --known-failures OP`, or open it in the [report](re
 A *defect* is a wrong answer, a crash, or the refusal of a valid graph by a rule that is meant to
 take it. A *limitation* is something that OpenVINO does not set out to do. A cell is a device,
 precision and frontend, so `cpu-*-new` is the CPU with the new frontend. An example shows what
-OpenVINO gives.
+OpenVINO gives. Each entry's last line says whether [`fix`](fix.md) cures it. Where there is no
+repair, a fence or freezing the model may still help, and `fix` tries both.
 
 This page is generated from the `known_failures.toml` files by
 `layercheck query --known-failures > docs/known-failures.md`."""
@@ -100,5 +101,5 @@ def _lines(each: Recorded) -> Iterator[str]:
         yield f"For example, {on}`{each.asks}` gives `{each.gives}`."
     if entry.workaround:
         yield f"To avoid it: {escaped(entry.workaround)}"
-    facts = [entry.name, entry.kind, each.where, releases(entry.openvino), entry.link]
+    facts = [entry.name, entry.kind, each.where, releases(entry.openvino), each.cure, entry.link]
     yield f"<br><sub>{' · '.join(escaped(fact) for fact in facts if fact)} </sub>"

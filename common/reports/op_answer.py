@@ -105,6 +105,7 @@ def _described(defect: Defect, op: str, runs: Sequence[Results]) -> Iterator[str
     facts = [
         f"In {recorded.where}." if recorded else None,
         f"Releases: {releases(cause.openvino)}." if cause.openvino else None,
+        f"Repair: {recorded.cure}." if recorded and recorded.entry.repair else None,
         cause.link,
     ]
     if line := " ".join(filter(None, facts)):

@@ -13,7 +13,7 @@ from common.core import layout
 from common.core.errors import BuildError
 from common.core.terms import holds
 from common.core.verdict import Check
-from common.known import entries
+from common.known import entries, repairs
 from common.known.entries import KnownFailure
 from common.reports.support import HARMS, worst_first
 
@@ -54,6 +54,19 @@ class Recorded:
         witness = self.entry.witness
         answers = [witness["gives"], *witness.get("or_gives", ())] if "gives" in witness else []
         return " or ".join(map(_written, answers))
+
+    @property
+    def cure(self) -> str:
+        """What `fix` does about it."""
+        entry = self.entry
+        if not entry.repair:
+            return "no repair"
+        said = "fix cures it"
+        if self.package is None and entry.repair not in (entries.FENCE, entries.RANK):
+            files = sorted(Path(entry.folder).glob(f"*/{repairs.FILE_NAME}"))
+            having = [f.parent.name for f in files if entry.repair in repairs.repairs_in(f.parent)]
+            said += f" in {', '.join(having)}"
+        return said + ", but not for all data" * bool(entry.repair_except)
 
     @cached_property
     def is_general(self) -> bool:

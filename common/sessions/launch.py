@@ -64,9 +64,9 @@ def prepare(request: Request, cell: Cell) -> tuple[Path, dict[str, str | None]]:
 
 
 def in_one_cell(session: nox.Session, request: Request, command: str) -> None:
-    cell = request.cell()
+    cell, again = request.cell(), ["fix"] * (command == "model")  # the command that `model` offers
     # Only the flags that were typed, since without --precision a model is checked as it ships.
-    layercheck(session, request, cell, [command, *request.cell_flags, *request.rest])
+    layercheck(session, request, cell, [command, *request.cell_flags, *request.rest], again)
 
 
 def test_cell(session: nox.Session, request: Request, cell_name: str, tier: str) -> None:

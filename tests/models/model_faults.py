@@ -52,7 +52,8 @@ def plant(faults):
         if "pieces-hang" in faults and path.endswith("graph.pb"):
             Path("hanging").touch()
             time.sleep(3600)
-        model = convert(path, **{**options, "extension": rules or None})
+        extensions = [*rules, *(options.pop("extension", None) or ())]
+        model = convert(path, **options, extension=extensions or None)
         if "fusion" in faults:
             fuse_wrongly(model)
         if "half-pixel" in faults:

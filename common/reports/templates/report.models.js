@@ -11,7 +11,7 @@ function culpritCard(culprit, number, replay) {
   const covering = (name) => data.ops.find((op) => !op.pattern && op.covers.includes(name));
   const names = culprit.ops.map((name) => (covering(name) ? link({ view: "op", op: covering(name).name }, name) : name));
   const defect = defects.find((each) => each.name === culprit.known && each.cause === culprit.cause);
-  const fix = culprit.fixed_in ? `Fixed in ${culprit.fixed_in}.` : "No fix is known.";
+  const fix = culprit.fixed_in ? `Fixed in ${culprit.fixed_in}.` : "No release fixes it.";
   return h("li",
     h("h4", `Culprit ${number}: `, joined(names, " + "), ` at ${culprit.nodes.join(", ") || "an input"}`),
     culprit.layers.length > 0 && h("p", `In layer ${culprit.layers.join(", ")}.`),

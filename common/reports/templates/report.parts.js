@@ -194,6 +194,7 @@ function defectCard(defect, cell, op) {
     h("dl.facts",
       releases && [h("dt", "Releases"), h("dd", releases)],
       recorded && [h("dt", "Recorded for"), h("dd", recorded.where)],
+      recorded && [h("dt", "Repair"), h("dd", recorded.cure)],
       h("dt", "Seen"), h("dd", seen.length ? joined(seen) : `not in ${op ? "this op's" : "these"} results`),
       !op && defect.ops.length > 0 && [h("dt", plural(defect.ops.length, "op")), h("dd", names)]),
     witness(defect, cell),
