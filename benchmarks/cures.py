@@ -24,11 +24,12 @@ from common.core.reference import MANIFEST, Reference
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.fix import terminal
-from common.fix.fix import fix
-from common.known.entries import KnownFailure, load_all
+from common.fix.fix import Fixed, fix
+from common.known.entries import FENCE, RANK, KnownFailure, load_all
 from common.model import samples, source
 from common.model.engines import Engines
 from common.model.order import Order
+from common.repairs.edits import Replace
 from common.targets.package import Package
 from common.targets.workspace import load_targets
 
@@ -41,7 +42,6 @@ class Trial:
     name: str
     rows: list[str]  # of the table, which count it
     reference: Reference
-    claimed: bool | None = None  # whether its entry names a repair
 
 
 def main() -> None:
@@ -58,8 +58,7 @@ def main() -> None:
         engines = stack.enter_context(contextlib.closing(Engines(pipeline, SECONDS)))
         for trial in (*_witnesses(pipeline, args.only), *_finds(args.finds)):
             outcome = _outcome(engines, trial, home / trial.name)
-            differs = trial.claimed == (outcome != CURED) and outcome != NOT_SHOWN
-            print(f"{trial.name}: {outcome}{' (its entry says otherwise)' * differs}", flush=True)
+            print(f"{trial.name}: {outcome}", flush=True)
             for row in trial.rows:
                 outcomes.setdefault(row, []).append(outcome)
         written = [str(xml.parent) for xml in sorted(home.glob("*/fixed.xml"))]
@@ -67,7 +66,8 @@ def main() -> None:
         wrong = subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
     print("\n| Cured by `fix` | Result |\n|---|---|")
     for row, found in outcomes.items():
-        cured, shown = found.count(CURED), len(found) - found.count(NOT_SHOWN)
+        cured = sum(outcome.startswith(CURED) for outcome in found)
+        shown = len(found) - found.count(NOT_SHOWN)
         print(f"| {row} | {cured} of {shown}, {cured / (shown or 1):.0%} |")
     print(f"| IRs called right that a plain script finds wrong | {len(wrong)} of {len(written)} |")
     print(*wrong, sep="\n")
@@ -82,7 +82,7 @@ def _witnesses(pipeline: Pipeline, only: list[str] | None) -> Iterator[Trial]:
             if (entry := package.witnesses.get(case.id)) in entries and entry:
                 reference = pipeline.tensorflow.record(host, case, 0, SECONDS)
                 rows = _rows(entry, reference)
-                yield Trial(f"{host.name}-{entry.name}", rows, reference, bool(entry.repair))
+                yield Trial(f"{host.name}-{entry.name}", rows, reference)
     pipeline.tensorflow.close()
 
 
@@ -126,7 +126,15 @@ def _outcome(engines: Engines, trial: Trial, folder: Path) -> str:
         return "cut, which is not counted as a cure"
     if fixed.result.status != "passed":
         return " ".join([fixed.result.status, *fixed.result.reasons])[:200]
-    return CURED if fixed.is_changed else NOT_SHOWN
+    return f"{CURED} by {_means(fixed)}" if fixed.is_changed else NOT_SHOWN
+
+
+def _means(fixed: Fixed) -> str:
+    """In the words of an entry's `repair`, where it has them."""
+    edits = [edit for change in fixed.changes for edit in change.edits]
+    words = {edit.function if isinstance(edit, Replace) else FENCE for edit in edits}
+    words |= {RANK for change in fixed.changes if change.place.startswith("The input")}
+    return " and ".join(sorted(words)) or "freezing"
 
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def is_of_features(culprit: Culprit) -> bool:
     return has_text or any(map(_OF_FEATURES.search, culprit.ops))
 
 
-def further(whole: Checking, earlier: Division | None, culprits: Sequence[Culprit]) -> Division | None:
+def further(
+    whole: Checking, earlier: Division | None, culprits: Sequence[Culprit]
+) -> Division | None:
     """One that leaves these out too. None if there is none, or nothing would be left."""
     outline, order = whole.model.outline, whole.order
     labels = [culprit.nodes[-1] for culprit in culprits if culprit.nodes]

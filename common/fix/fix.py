@@ -9,10 +9,10 @@ from common.core.errors import UsageError
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.fix import cut, files
-from common.fix.changes import Repair
 from common.fix.cut import Division
 from common.fix.float32 import Settled
 from common.fix.mend import Mending
+from common.fix.repair import Repair
 from common.fix.search import Search
 from common.model import check, forms, plan, timing
 from common.model.checking import Checking

@@ -29,11 +29,13 @@ class Settled:
 def settle(checking: Checking, right: Conversion, advance: Callable[[str], None]) -> Settled:
     """A model that f16 costs little keeps only the constants that it would cut off at 65504."""
     kept = [constant for constant in right.rounded if _is_clamped(constant)]
-    cost = _Trial(checking, right).cost
-    trial = _Trial(checking, _keeping(checking, right, kept)) if kept else _Trial(checking, right)
+    cost = _Weighed(checking, right).cost
+    trial = (
+        _Weighed(checking, _keeping(checking, right, kept)) if kept else _Weighed(checking, right)
+    )
     if trial.answer.findings or (trial.cost > NOTABLE_COST and not checking.given):
         for more in _ever_more(checking, trial, advance):
-            better = _Trial(checking, _keeping(checking, right, [*kept, *more]))
+            better = _Weighed(checking, _keeping(checking, right, [*kept, *more]))
             if not better.answer.findings:
                 is_few = _size([*kept, *more]) <= _size(right.rounded) / 2 or len(more) == 1
                 if is_few or trial.answer.findings:
@@ -42,7 +44,7 @@ def settle(checking: Checking, right: Conversion, advance: Callable[[str], None]
     return Settled(trial.conversion, kept, cost, trial.cost)
 
 
-class _Trial:
+class _Weighed:
     def __init__(self, checking: Checking, conversion: Conversion) -> None:
         form = forms.f16_weights(checking.order.cell)
         execution = checking.execute(conversion.compressed, form.cell)
@@ -57,7 +59,7 @@ class _Trial:
 
 
 def _ever_more(
-    checking: Checking, trial: _Trial, advance: Callable[[str], None]
+    checking: Checking, trial: _Weighed, advance: Callable[[str], None]
 ) -> Iterator[list[Constant]]:
     """Sets of constants to keep: the fewest that seem enough, then more, and at last all."""
     rounded = trial.conversion.rounded

@@ -9,13 +9,14 @@ import msgspec
 from common.core.verdict import Finding
 from common.fix import files, float32
 from common.fix.assembly import Assembler
-from common.fix.changes import Repair
 from common.fix.protocol import DrawUnseen
+from common.fix.repair import Repair
 from common.fix.search import Search
 from common.model import check, forms
 from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
+from common.model.ir_graph import IrGraph
 from common.model.whole import Answer
 from common.repairs.edits import Edit
 
@@ -67,9 +68,17 @@ class Mending:
             if answer.findings and not self._cure(answer):
                 return False
             if not answer.findings:
-                if not self.search.cure_hazards(form.cell):
+                if not (self.search.cure_hazards(form.cell) or self._has_lost_a_name()):
                     return True
                 self._convert()
+
+    def _has_lost_a_name(self) -> bool:
+        """The check finds an output by its place if it must, but a user's program cannot."""
+        model, fresh = self.checking.model, self.checking.fresh
+        if self.rewritten or model.outline is None or not isinstance(fresh, Conversion):
+            return False
+        names = {name.removesuffix(":0") for name in IrGraph(fresh.plain.xml).output_names()}
+        return any(port.name.removesuffix(":0") not in names for port in model.outputs)
 
     def _cure(self, answer: Answer) -> bool:
         """Whether there is a new IR to try. Freezing alone cures some faults, and lost state."""

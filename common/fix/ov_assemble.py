@@ -98,7 +98,8 @@ def _names(known: Names, ports: list[Port], job: Assemble) -> Names:
     for port in ports:
         others = {word for name, words in spelled.items() if name != port.name for word in words}
         own = [name for name in known.get(port.name, ()) if name not in others - spelled[port.name]]
-        names[port.name] = own or [port.name if job.has_signature else port.tensor]
+        is_there = any(name.removesuffix(":0") == port.name.removesuffix(":0") for name in own)
+        names[port.name] = own if is_there else [port.name if job.has_signature else port.tensor]
     return {name: names[name] for name in (*known, *names) if name in names}
 
 

@@ -30,7 +30,7 @@ class Workbench:
     cell: Cell
     advance: Callable[[str], None]
 
-    def rewriter(self, edits: Sequence[Edit]) -> pieces.Repair:
+    def rewriter(self, edits: Sequence[Edit]) -> pieces.Rewriter:
         """It follows the list as that grows."""
 
         def repaired(subject: Subject, reference: Reference) -> Reference:

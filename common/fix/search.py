@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from common.core.cell import Cell
-from common.fix.changes import Repair
 from common.fix.pieces import Workbench
+from common.fix.repair import Repair
 from common.graph.outline import Node
 from common.known.entries import KnownFailure
 from common.model import blame, causes, hazards

@@ -35,7 +35,7 @@ class CulpritSearch:
     sample: str
     strings: bool
     advance: Callable[[str], None]
-    repair: pieces.Repair | None = None
+    repair: pieces.Rewriter | None = None
     complete: bool = True  # no limit cut the search short
     _blamed: set[str] = field(default_factory=set)  # labels
     _repeats: Counter[tuple[str, ...]] = field(default_factory=Counter)

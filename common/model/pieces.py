@@ -20,7 +20,7 @@ from common.model.weighing import Judgements, run_counts, weigh
 
 LARGE = 50  # nodes. While searching, a larger piece is judged on a few disturbed runs.
 
-Repair = Callable[[Subject, Reference], Reference]  # changes the graph that OpenVINO is given
+Rewriter = Callable[[Subject, Reference], Reference]  # changes the graph that OpenVINO is given
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def attempt(
     cell: Cell,
     strings: bool,
     thorough: bool = False,
-    repair: Repair | None = None,
+    repair: Rewriter | None = None,
 ) -> FailingPiece | None:
     """None when OpenVINO is right, or the piece cannot stand alone."""
     folder = engines.folder()

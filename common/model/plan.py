@@ -6,7 +6,7 @@ from collections import defaultdict
 from common.model import blame
 from common.model.checking import Checking
 from common.model.protocol import FindCut
-from common.model.result import Culprit, Result, Step, TextCut
+from common.model.result import Culprit, Remedy, Result, TextCut
 
 
 def cut_for_text(checking: Checking) -> TextCut | None:
@@ -23,12 +23,12 @@ def complete(result: Result) -> None:
     result.plan = _steps(result)
 
 
-def _steps(result: Result) -> list[Step]:
+def _steps(result: Result) -> list[Remedy]:
     """Culprits are numbered from 1, as the terminal has them."""
     groups: dict[str, list[int]] = defaultdict(list)
     for number, culprit in enumerate(result.culprits, 1):
         groups[_action(culprit, result.cut)].append(number)
-    return [Step(action, numbers) for action, numbers in groups.items()]
+    return [Remedy(action, numbers) for action, numbers in groups.items()]
 
 
 def _action(culprit: Culprit, cut: TextCut | None) -> str:

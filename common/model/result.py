@@ -123,7 +123,7 @@ class TextCut(msgspec.Struct, frozen=True):
     outside: list[str]  # the nodes that it leaves out
 
 
-class Step(msgspec.Struct, frozen=True):
+class Remedy(msgspec.Struct, frozen=True):
     action: str
     culprits: list[int]  # those that it deals with, counted from 1
 
@@ -185,7 +185,7 @@ class Result(msgspec.Struct, kw_only=True):
     sketch: list[Box] = []
     times: Times | None = None
     cut: TextCut | None = None
-    plan: list[Step] = []
+    plan: list[Remedy] = []
     search: Literal["skipped", "stopped", "complete"] = "complete"
     notes: list[str] = []
     seconds: float = 0.0
