@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,7 +16,7 @@ from common.core.errors import Exit
 from common.core.files import read_json
 from common.model import inner, naming, sentences, sketch, source, terminal, timing
 from common.model.check import check
-from common.model.measuring import Operation
+from common.model.measuring import IrCall, Operation, Profile
 from common.model.order import Order, Tolerances
 from common.model.result import Culprit, Result, Times
 from common.model.stopwatch import Latency
@@ -52,7 +53,10 @@ def test_a_failed_model_is_timed_after_its_verdict_with_no_search(
     assert command.run(parser.parse_args(map(str, words))) == Exit.FAILED
     said = capfd.readouterr().out
     assert said.index("FAILED") < said.index("Time for one call (4x4)")
-    times = read_json(tmp_path / "cpu-fp32-new/model.json", Result).times
+    stored = read_json(tmp_path / "cpu-fp32-new/model.json", Result)
+    [kept], times = map(Path, stored.kept_irs), stored.times
+    assert kept.is_file()
+    assert kept.name in said
     assert times.trouble is None
     assert min(times.openvino.calls, times.tensorflow.calls) >= 5
     assert sentences.about_speed(times) in in_a_line(said)
@@ -92,6 +96,16 @@ def test_every_convolution_gets_tensorflows_name_back(judge, zoo):
     assert convolutions <= set(ours)
 
 
+def test_the_parts_that_the_device_makes_of_a_layer_go_by_its_name(judge, zoo):
+    checking = judge(zoo / "transformer").checking
+    cell, inputs = checking.order.cell, inner.inputs_file(checking, 0)
+    job = Profile(IrCall(checking.program, str(checking.fresh.plain.xml), cell, inputs))
+    layers = checking.engines.pipeline.openvino.worker(cell, False).do(job, "infer", 300)
+    products = [layer.name for layer in layers if layer.kind == "MatMul"]
+    assert products
+    assert all("/multi_head_attention" in name for name in products)
+
+
 def test_the_first_layer_beyond_f16_is_named(run, shipped):
     rows = {"x": np.full((2, 3, 3), 3e4, "float32")}
     result = run(shipped / "length", data=rows)
@@ -105,8 +119,6 @@ def test_a_right_model_gets_a_sketch_and_no_plot(run, shipped):
     result = run(shipped / "wide", precision=None)
     assert [box.ops for box in result.sketch] == [["input"], ["MatMul"], ["Softmax"]]
     assert (result.depth, result.overflow) == ([], None)
-    result.kept_irs = ["/kept/wide.xml"]
-    assert "/kept/wide.xml" in terminal.verdict(result)
 
 
 def test_the_layer_that_f16_hurts_is_named_beside_its_constant(run, shipped):

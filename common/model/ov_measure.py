@@ -20,16 +20,37 @@ def latency(call: IrCall) -> Latency:
 
 def profile(call: IrCall) -> list[SlowLayer]:
     """Counting costs time, so the latency is taken without it."""
-    _, request = _ready(ov_run.core().read_model(call.ir), call, PERF_COUNT=True)
+    model = ov_run.core().read_model(call.ir)
+    compiled, request = _ready(model, call, PERF_COUNT=True)
+    names = _names_in_ir(model, compiled)
     stopwatch.latency(lambda: request.infer(share_outputs=True))  # the counters keep a mean
     layers = sorted(request.profiling_info, key=lambda layer: -layer.real_time)
     seconds = [layer.real_time.total_seconds() for layer in layers]
     total = sum(seconds)
     return [
-        SlowLayer(layer.node_name, layer.node_type, own / total)
+        SlowLayer(names.get(layer.node_name, layer.node_name), layer.node_type, own / total)
         for layer, own in zip(layers, seconds, strict=True)
         if own
     ]
+
+
+def _names_in_ir(model: Any, compiled: Any) -> dict[str, str]:
+    """For each layer that runs, the first of the IR's that it was made from.
+
+    Where the device splits a layer, only the last part keeps the name, so the others take it.
+    """
+    computing = {op.friendly_name for op in model.get_ops() if op.get_type_name() != "Constant"}
+    names: dict[str, str] = {}
+    for layer in reversed(compiled.get_runtime_model().get_ordered_ops()):
+        sources = layer.get_rt_info()["originalLayersNames"].astype(str).split(",")
+        found = [name for name in (layer.friendly_name, *sources) if name in computing]
+        readers = (each.get_node() for port in layer.outputs() for each in port.get_target_inputs())
+        found += sorted(
+            names[each.friendly_name] for each in readers if each.friendly_name in names
+        )
+        if found:
+            names[layer.friendly_name] = found[0]
+    return names
 
 
 def follow(call: IrCall, names: list[str]) -> dict[str, Trail]:
