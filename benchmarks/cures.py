@@ -1,6 +1,6 @@
-"""How many of the known failures `fix` cures, and whether any IR that it calls right is wrong.
+"""Prints the table of docs/fix.md: what `fix` cures, whether it is ever wrong, and what it costs.
 
-python benchmarks/cures.py [--only PACKAGE ...] [--finds FOLDER] [--keep FOLDER]
+Usage: python benchmarks/cures.py [witnesses] [finds] [times]. All three take about half an hour.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 
 import layercheck  # noqa: F401 (it binds `common`)
 
-from benchmarks import burying
+from benchmarks import burying, model
 from common.core.cell import Cell
 from common.core.errors import LayercheckError
 from common.core.handover import NO_TELEMETRY
@@ -34,6 +34,7 @@ from common.targets.package import Package
 from common.targets.workspace import load_targets
 
 CELL, SECONDS = Cell(isa="avx512_core"), 60
+LAYERCHECK = str(Path(sys.executable).with_name("layercheck"))
 CURED, NOT_SHOWN = "cured", "not shown"
 
 
@@ -46,31 +47,64 @@ class Trial:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["witnesses", "finds", "times"])
     parser.add_argument("--only", nargs="*", metavar="PACKAGE", help="the witnesses that these run")
-    parser.add_argument("--finds", type=Path, help="the --out of an `explore --graphs`")
+    parser.add_argument("--seed", default="0", help="of the search for finds")
+    parser.add_argument("--minutes", default="3", help="for that search")
     parser.add_argument("--keep", type=Path, help="leave the models and IRs in this new folder")
     args = parser.parse_args()
     os.environ.update(NO_TELEMETRY)
+    with tempfile.TemporaryDirectory() as scratch, Pipeline() as pipeline:
+        home = args.keep or Path(scratch)
+        trials = [*_witnesses(pipeline, args.only)] if "witnesses" in args.parts else []
+        trials += _finds(home / "finds", args.seed, args.minutes) if "finds" in args.parts else []
+        rows = [*_cures(pipeline, trials, home)] if trials else []
+        rows += _times(home / "times") if "times" in args.parts else []
+    print("\n| | Result |\n|---|---|", *(f"| {row} | {figure} |" for row, figure in rows), sep="\n")
+
+
+def _cures(pipeline: Pipeline, trials: list[Trial], home: Path) -> Iterator[tuple[str, str]]:
     outcomes: dict[str, list[str]] = {}
-    with contextlib.ExitStack() as stack:
-        home = args.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        pipeline = stack.enter_context(Pipeline())
-        engines = stack.enter_context(contextlib.closing(Engines(pipeline, SECONDS)))
-        for trial in (*_witnesses(pipeline, args.only), *_finds(args.finds)):
-            outcome = _outcome(engines, trial, home / trial.name)
-            print(f"{trial.name}: {outcome}", flush=True)
+    with contextlib.closing(Engines(pipeline, SECONDS)) as engines:
+        for trial in trials:
+            print(
+                f"{trial.name}: {(outcome := _outcome(engines, trial, home / trial.name))}",
+                flush=True,
+            )
             for row in trial.rows:
                 outcomes.setdefault(row, []).append(outcome)
-        written = [str(xml.parent) for xml in sorted(home.glob("*/fixed.xml"))]
-        script = [sys.executable, str(Path(__file__).with_name("plain_check.py")), *written]
-        wrong = subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
-    print("\n| Cured by `fix` | Result |\n|---|---|")
     for row, found in outcomes.items():
         cured = sum(outcome.startswith(CURED) for outcome in found)
         shown = len(found) - found.count(NOT_SHOWN)
-        print(f"| {row} | {cured} of {shown}, {cured / (shown or 1):.0%} |")
-    print(f"| IRs called right that a plain script finds wrong | {len(wrong)} of {len(written)} |")
-    print(*wrong, sep="\n")
+        yield row, f"{cured} of {shown} cured, {cured / (shown or 1):.0%}"
+    written = [str(xml.parent) for xml in sorted(home.glob("*/fixed.xml"))]
+    script = [sys.executable, str(Path(__file__).with_name("plain_check.py")), *written]
+    wrong = subprocess.run(script, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
+    yield (
+        "IRs called right that a plain script finds wrong",
+        f"{len(wrong)} of {len(written)} {' '.join(wrong)}",
+    )
+
+
+def _times(folder: Path) -> Iterator[tuple[str, str]]:
+    for script, *names in [("zoo.py", "0", "tiled_efficientnet", "recommender"), ("shipped.py",)]:
+        model.measure([sys.executable, str(model.MODELS / script), str(folder), *names])
+    command = [LAYERCHECK, "fix", "--out", str(folder), "--to", str(folder / "fixed.xml")]
+    large = str(folder / "tiled_efficientnet")
+    plain, fixing = (
+        model.measure([sys.executable, "-c", model.PLAIN, large], 3),
+        model.measure([*command, large]),
+    )
+    yield (
+        "time for EfficientNetB0 with one culprit",
+        f"{fixing.seconds / plain.seconds:.1f} × a plain script's {plain.seconds:.0f} s",
+    )
+    for name in ("tiled_efficientnet", "recommender", "lstm.keras", "clamped"):
+        said = subprocess.run(
+            [*command, str(folder / name)], capture_output=True, text=True, check=True
+        )
+        ratio = " ".join(said.stdout.split()).removesuffix(" the time.").split()[-2]
+        yield f"latency of {name}, repaired", f"{ratio} ×"
 
 
 def _witnesses(pipeline: Pipeline, only: list[str] | None) -> Iterator[Trial]:
@@ -99,8 +133,10 @@ def _rows(entry: KnownFailure, reference: Reference) -> list[str]:
     ]
 
 
-def _finds(folder: Path | None) -> Iterator[Trial]:
-    for manifest in sorted(folder.rglob(MANIFEST)) if folder else ():
+def _finds(folder: Path, seed: str, minutes: str) -> Iterator[Trial]:
+    search = ["explore", "--graphs", "--ignore-known", "--seed", seed, "--minutes", minutes]
+    subprocess.run([LAYERCHECK, *search, "--out", folder], stdout=subprocess.DEVNULL, check=False)
+    for manifest in sorted(folder.rglob(MANIFEST)):
         if b'"compare"' in (manifest.parent / "failure.json").read_bytes():
             row = "wrong answers that `explore --graphs` found"
             yield Trial(manifest.parent.name, [row], Reference.load(manifest.parent))
@@ -110,11 +146,11 @@ def _outcome(engines: Engines, trial: Trial, folder: Path) -> str:
     trial.reference.save(folder / "reference")
     try:
         engines.ask(burying.Bury(str(folder / "reference"), str(folder)))
-        model, data = (
+        buried, data = (
             source.identify(folder / burying.MODEL),
             samples.find(folder / burying.SAMPLES),
         )
-        order = Order(source=model, cell=CELL, out=folder, data=data)
+        order = Order(source=buried, cell=CELL, out=folder, data=data)
         fixed = fix(engines, order, folder / "fixed.xml", lambda _: None, timed=False)
     except (LayercheckError, StageFailedError) as error:
         return f"refused: {str(error)[:200]}"

@@ -28,7 +28,8 @@ inputs = {n: rng.standard_normal([d or 1 for d in s.shape], "float32") for n, s 
 expected = signature(**inputs)
 settings = {"INFERENCE_PRECISION_HINT": "f32"}
 actual = ov.Core().compile_model(ov.convert_model(sys.argv[1]), "CPU", settings)(inputs)
-assert all(np.allclose(actual[n], value, atol=1e-4) for n, value in expected.items())
+pairs = [(actual[name], value) for name, value in expected.items()]
+sys.exit(0 if all(a.shape == b.shape and np.allclose(a, b, atol=1e-4) for a, b in pairs) else 3)
 """
 
 

@@ -215,6 +215,12 @@ def test_to_must_name_an_xml(mend, shipped, tmp_path, wrong):
         mend(shipped / "masked", to=tmp_path / wrong)
 
 
+def test_a_bin_that_belongs_to_no_ir_is_not_overwritten(mend, shipped, tmp_path):
+    (tmp_path / "weights.bin").write_text("mine")
+    with pytest.raises(UsageError, match="would be lost"):
+        mend(shipped / "masked", to=tmp_path / "weights.xml")
+
+
 def test_the_offered_command_drops_what_fix_does_not_take():
     typed = ["my model/", "--ir", "a.xml", "--input=x.npz", "--time", "--search-minutes=1"]
     expected = "layercheck fix 'my model/' --input=x.npz --to 'my model_fixed.xml'"

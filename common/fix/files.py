@@ -24,6 +24,10 @@ def staging(to: Path) -> Iterator[Path]:
     """The path at which to save the IR first. Raises at once if it could not then be moved."""
     if to.suffix.lower() != ".xml" or to.is_dir() or to.with_suffix(".bin").is_dir():
         raise UsageError(f"--to takes the name of the IR to write, such as model.xml, not {to}.")
+    if to.with_suffix(".bin").exists() and not to.exists():
+        raise UsageError(
+            f"{to.with_suffix('.bin')} belongs to no IR, and would be lost. Give another --to."
+        )
     existing = next(folder for folder in to.absolute().parents if folder.exists())
     try:
         folder = tempfile.TemporaryDirectory(prefix=".layercheck-", dir=existing)

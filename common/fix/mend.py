@@ -47,7 +47,7 @@ class Mending:
         """The verdict on the last IR. Only one that has passed is the file at `stage`."""
         for _ in range(MOST_ROUNDS):
             if not self._repair_in_float32():
-                return check.judge(self.checking)
+                return self._not_cured()
             judged = self._check_saved()
             if judged.result.status != "failed":
                 return judged
@@ -59,6 +59,13 @@ class Mending:
                 may_improve = not last.too_coarse and self._cure(last)
             if not may_improve:
                 break
+        return judged
+
+    def _not_cured(self) -> Judged:
+        judged = check.judge(self.checking)
+        if judged.result.status == "passed":
+            judged.result.status = "inconclusive"
+            judged.result.reasons.append("OpenVINO was wrong in one run, and right in the next.")
         return judged
 
     def _repair_in_float32(self) -> bool:

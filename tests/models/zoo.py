@@ -43,6 +43,14 @@ def efficientnet(folder, rng):
     )
 
 
+def tiled_efficientnet(folder, rng):
+    """With a real fault near its end: OpenVINO repeats the wrong axis of the last image."""
+    whole = calibrated(keras.applications.EfficientNetB0(weights=None), rng, pixels=True)
+    pooled = layers.MaxPooling2D()(whole.get_layer("top_activation").output)
+    tiled = keras.ops.tile(pooled, [1, 2, 1, 1])
+    keras.Model(whole.input, [whole.output, tiled]).export(str(folder), verbose=False)
+
+
 def lstm(folder, rng):
     tokens = keras.Input((12,), dtype="int32", name="tokens")
     x = layers.Embedding(30, 16, mask_zero=True, embeddings_initializer="random_normal")(tokens)
