@@ -15,9 +15,16 @@ class _Cut(NamedTuple):
 
 
 def slice_and_reshape(
-    input: tf.Tensor, begin: tf.Tensor, end: tf.Tensor, strides: tf.Tensor, begin_mask: int, end_mask: int,
-    ellipsis_mask: int, new_axis_mask: int, shrink_axis_mask: int,
-) -> tf.Tensor:  # fmt: skip
+    input: tf.Tensor,
+    begin: tf.Tensor,
+    end: tf.Tensor,
+    strides: tf.Tensor,
+    begin_mask: int,
+    end_mask: int,
+    ellipsis_mask: int,
+    new_axis_mask: int,
+    shrink_axis_mask: int,
+) -> tf.Tensor:
     """Replaced by a plain slice of each axis, and a Reshape that adds and drops axes."""
     sizes = sizes_of(input)
     terms = list(zip(_listed(begin), _listed(end), _listed(strides), strict=True))
