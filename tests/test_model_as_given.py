@@ -92,13 +92,14 @@ def test_an_irs_preprocessing_is_named_and_passes_only_as_it_is_stated(verdict, 
 
 
 @pytest.mark.parametrize(("swap", "status"), [(True, "passed"), (False, "failed")])
-def test_an_ir_that_takes_bytes_is_checked_on_images(verdict, shipped, tmp_path, swap, status):
+def test_an_ir_that_takes_bytes_is_checked_on_raw_data(verdict, shipped, tmp_path, swap, status):
     rng = np.random.default_rng(0)
     for number in range(3):
         pixels = rng.integers(0, 128, (12, 9, 3)) + rng.integers(0, 128, 3)
         Image.fromarray(pixels.astype("uint8")).save(tmp_path / f"{number}.png")
     steps, ir = Preparation(swap, MEAN, (58,)), shipped / "camera.xml"
-    result = verdict(shipped / "normalised", data=tmp_path, ir=ir, preparation=steps)
+    data = tmp_path if swap else None
+    result = verdict(shipped / "normalised", data=data, ir=ir, preparation=steps)
     notes = " ".join(result.notes)
     assert result.status == status, described(result)
     assert ("as uint8, with its channels first" in notes, "swaps red" in notes) == (True, True)

@@ -164,9 +164,10 @@ def _jitter(kind: Kind, dtype: str, *source_dtype: str) -> Any:
             moved = tf.sign(x) * tf.abs(x + noise * 2.0**-31 * size)  # the sign is never in doubt
             moved = tf.where(tf.math.is_finite(x), moved, x)
         elif kind == "resize":
-            sides = tf.concat([tf.shape(x)[1:3], tf.shape(source[0])[1:3], [128]], 0)
+            sides = tf.concat([tf.shape(x)[1:3], tf.shape(source[0])[1:3], [64]], 0)
             pixels = tf.cast(tf.reduce_max(sides), tf.float32)
-            moved = x + noise * 2.0**-31 * _largest(x) * tf.maximum(NOISE[dtype], pixels * 2.0**-24)
+            slip = pixels * 2.0**-23  # a coordinate's last place, which each engine rounds its way
+            moved = x + noise * 2.0**-31 * _largest(x) * tf.maximum(NOISE[dtype], slip)
         else:
             moved = x * (1 + noise * (NOISE[dtype] * 2.0**-31))
         if kind == "sum":

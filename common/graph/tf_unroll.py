@@ -1,5 +1,6 @@
 """Opens a loop or a branch, so that the nodes inside can be cut like any others."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,18 @@ def unroll(flat: Flat, name: str, inputs: Arrays, branch: int | None) -> Flat | 
     inliner.extend(flat.graph.node[position + 1 :], renamed)
     fetched = {key: renamed[tensor] for key, tensor in flat.outputs.items()}
     return inliner.finish(flat.weights, flat.inputs, fetched, flat.graph.versions)
+
+
+def labels_within(node: Any, label: str, functions: tf_nodes.Functions) -> Iterator[str]:
+    """Its own, and those that the nodes of its bodies get when they are put in its place."""
+    yield label
+    is_call = node.op in tf_nodes.CALLS or node.op in functions
+    for name in (node.op, *(reference.name for reference in tf_nodes.callees(node))):
+        if (body := functions.get(name)) is not None and body.node_def:
+            scope = label[: label.rfind("/") + 1] if is_call else scope_of(label, body)
+            others = {key: each for key, each in functions.items() if key != name}
+            for inner in body.node_def:
+                yield from labels_within(inner, scope + inner.name, others)
 
 
 def scope_of(label: str, body: Any) -> str:

@@ -93,9 +93,15 @@ def find_cut(graph: str, also_before: Collection[str] = ()) -> TextCut | None:
     tensors, outputs, outside = tf_part.without_text(flat, also_before)
     if not outputs or not flat.uncuttable.isdisjoint(tensors) or state_in(flat.outputs):
         return None
-    labels = sorted({flat.labels.get(name, name) for name in outside})
+    labels = {
+        label
+        for name in outside
+        for label in tf_unroll.labels_within(
+            flat.nodes[name], flat.labels.get(name, name), flat.functions
+        )
+    }
     named = [tf_part.name_of(tensor) for tensor in tensors]
-    return TextCut(named, outputs if len(outputs) < len(flat.outputs) else [], labels)
+    return TextCut(named, outputs if len(outputs) < len(flat.outputs) else [], sorted(labels))
 
 
 def _sample(folder: str) -> Arrays:

@@ -181,7 +181,7 @@ def _about_images(port: Port, first: Array, request: Load) -> str:
 
 
 def _about_range(name: str, values: Array) -> str:
-    low, high = (float(x) for x in (values.min(initial=np.inf), values.max(initial=-np.inf)))
+    low, high = (float(x) for x in (values.min(), values.max())) if values.size else (0, 0)
     return f"{name} was generated from {low:.3g} to {high:.3g}, going by how the model scales it."
 
 

@@ -108,7 +108,8 @@ save("pixels", lambda x: tf.tanh(x / 127.5 - 1), [1, 4, 4, 3])
 def words(x):
     ids = tf.strings.to_hash_bucket_strong(x, 16, [1, 2], name="ids")
     scores = tf.tanh(tf.gather(columns, ids), name="squash")
-    return {"scores": scores, "words": tf.strings.upper(x)}
+    shout = lambda i, text: (i + 1, tf.strings.upper(text))  # noqa: E731
+    return {"scores": scores, "words": tf.while_loop(lambda i, _: i < 2, shout, [0, x])[1]}
 
 
 save("words", words, [None], tf.string)
