@@ -46,6 +46,7 @@ class Model(msgspec.Struct, frozen=True):
     layers: list[str]
     tensorflow: str
     needs_shapes: bool = False  # the converter must be told them, though the user gave none
+    converter_names: dict[str, str] = {}  # of the inputs, where no signature names them
     inner_inputs: dict[str, str] = {}  # the op of each input that is no Placeholder
     numbered: list[str] = []  # the outputs that Keras's own export calls output_0 and so on
     ir_inputs: list[Port] | None = None  # as the user's IR takes them, if in another form
@@ -73,9 +74,8 @@ class Model(msgspec.Struct, frozen=True):
 
     def _shapes(self) -> dict[str, list[int]]:
         """Of every input, since the converter drops those that it is not told of."""
-        signed = self.signature is not None  # otherwise it knows only the tensors' names
         return {
-            port.name if signed else port.tensor: (
+            self.converter_names.get(port.name, port.name): (
                 [-1] * len(fed.shape or ()) if port.shape is None else list(port.shape)
             )
             for port, fed in zip(self.inputs, self.fed, strict=True)

@@ -92,7 +92,8 @@ class Running:
             writers = {tf_nodes.owner(tensor) for tensor in state_in(flat.outputs).values()}
             writes = [node for node in outline.nodes if node.name in writers]
         ops = {p.name: self._nodes.get(tf_nodes.owner(p.tensor)) for p in self.ports}
-        feeding = self._feeding
+        feeding, unsigned = self._feeding, self.ports if program.signature is None else []
+        legacy = self._request.whole_object  # which reads `x:0` as what goes into x
         return Model(
             convertible=str(program.convertible),
             signature=program.signature,
@@ -114,6 +115,10 @@ class Running:
             layers=layers,
             tensorflow=tf.__version__,
             needs_shapes=self.ports != program.inputs,
+            converter_names={
+                port.name: tf_nodes.owner(port.tensor) if legacy else port.tensor
+                for port in unsigned
+            },
             inner_inputs={
                 n: node.op for n, node in ops.items() if node and node.op != "Placeholder"
             },
