@@ -285,8 +285,8 @@ def test_a_bad_path_exits_2_and_writes_nothing(space, name, size, message):
     assert (done.code, message in done.text, done.out.exists()) == (2, True, False)
 
 
-def test_the_legacy_frontend(space, odd, legacy_bin):
-    done = space.run(
-        "model", odd / "fusion", "--frontend", "legacy", "--isa", "avx512", bin=legacy_bin
-    )
+@pytest.mark.parametrize(("name", "shape"), [("fusion", "4x4"), ("text.pbtxt", "5x3")])
+def test_the_legacy_frontend(space, odd, legacy_bin, name, shape):
+    flags = ["--frontend", "legacy", "--isa", "avx512", "--shape", f"x={shape}"]
+    done = space.run("model", odd / name, *flags, bin=legacy_bin)
     assert (done.code, "PASSED" in done.text) == (0, True), done.text
