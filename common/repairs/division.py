@@ -2,9 +2,9 @@
 
 import tensorflow as tf
 
-from common.repairs.floats import SMALLEST, as_float32, leading_bits, rounded_as
-from common.repairs.integers import as_signed
-from common.repairs.parts import fence
+from common.repairs.floats import SMALLEST, as_float32, leading_bits, rounded_as, scale_for
+from common.repairs.integers import as_signed, whole
+from common.repairs.parts import fence, require
 
 _LARGEST_WHOLE = 2.0**31 - 128  # the largest float32 that int32 holds
 _REMAINDER_STEPS = 5  # each takes 11 bits or more off the quotient
@@ -25,9 +25,10 @@ def _divided(x: tf.Tensor, y: tf.Tensor, sign_of: tf.Tensor) -> tuple[tf.Tensor,
     dtype, x = x.dtype, as_signed(x)
     y = fence(as_signed(y))  # a constant would be negated, which the lowest int32 cannot be
     inverse = 1 / _guessing(y)
-    rough = _whole(tf.clip_by_value(_guessing(x) * inverse, -_LARGEST_WHOLE, _LARGEST_WHOLE), x)
+    guess = tf.clip_by_value(_guessing(x) * inverse, -_LARGEST_WHOLE, _LARGEST_WHOLE)
+    rough = whole(guess, x.dtype)
     rest = x - rough * y  # small enough for the second guess to leave less than one divisor
-    fine = _whole(tf.round(_guessing(rest) * inverse), x)
+    fine = whole(tf.round(_guessing(rest) * inverse), x.dtype)
     rest -= fine * y
     has_wrong_sign = _guessing(rest) * _guessing(as_signed(sign_of)) < 0
     step = tf.where(_guessing(rest) * inverse < 0, tf.constant(-1, x.dtype), 1)
@@ -39,16 +40,10 @@ def _guessing(x: tf.Tensor) -> tf.Tensor:
     return tf.cast(x, tf.float32)
 
 
-def _whole(guess: tf.Tensor, like: tf.Tensor) -> tf.Tensor:
-    """Fenced, since a kernel that fuses floats with integers works in float32 throughout."""
-    return fence(tf.cast(guess, like.dtype))
-
-
 def float_quotient(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
     """x / y as a float32, rounded as TensorFlow rounds it in the operands' type."""
-    dtype, x, y = x.dtype, as_float32(x), as_float32(y)
-    scale = fence(_scale_for(y))  # a product with a constant can lose the sign of -0
-    x, y = x * scale, y * scale
+    dtype = x.dtype
+    x, y = within_reach(as_float32(x), as_float32(y))
     inverse = 1 / y
     rough = x * inverse
     first = _short(rough)
@@ -76,9 +71,15 @@ def float_remainder(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
     return tf.where(tf.abs(x) < tf.abs(y), x, size * (tf.where(x < 0, -1.0, 1.0) / scale))
 
 
+def within_reach(x: tf.Tensor, y: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """Both times one power of two, so that float32 holds the divisor's reciprocal."""
+    require(x.dtype in (tf.float32, tf.float64, tf.bfloat16))
+    scale = fence(_scale_for(y))  # a product with a constant can lose the sign of -0
+    return x * scale, y * scale
+
+
 def _scale_for(y: tf.Tensor) -> tf.Tensor:
-    """A power of two that takes the divisor away from the ends of float32."""
-    return tf.where(tf.abs(y) < 2.0**-60, 2.0**60, tf.where(tf.abs(y) < 2.0**60, 1.0, 2.0**-60))
+    return scale_for(y, beyond=60, by=60)
 
 
 def _short(x: tf.Tensor) -> tf.Tensor:

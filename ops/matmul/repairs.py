@@ -1,6 +1,8 @@
+from collections.abc import Callable
+
 import tensorflow as tf
 
-from common.repairs.integers import as_signed
+from common.repairs import integers, sizes
 from common.repairs.parts import fence, rank_of, require
 
 _MOST_OPEN_TERMS = 2**16
@@ -25,30 +27,52 @@ def exact_integers(
     terms = _MOST_OPEN_TERMS if terms is None else terms
     require(0 < terms <= 2**22)
     width = (24 - (terms - 1).bit_length()) // 2  # so that float32 holds each sum
-    products = [
-        fence(tf.cast(tf.matmul(one, other, **flips), tf.int32)) * _power_of_two(low + high)
-        for low, one in _digits(left, width).items()
-        for high, other in _digits(right, width).items()
+    lefts, rights = integers.digits(left, width), integers.digits(right, width)
+    products = (
+        (low + high, tf.matmul(one, other, **flips))
+        for low, one in lefts.items()
+        for high, other in rights.items()
         if low + high < 32
-    ]
-    return tf.cast(sum(products[1:], products[0]), Tout or left.dtype)
+    )
+    return integers.wrapped(integers.from_digits(products), tf.as_dtype(Tout or left.dtype))
+
+
+def cast_first(
+    original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor, Tout: str
+) -> tf.Tensor:
+    """The operands are now cast to the type of the result first."""
+    return original(x=fence(tf.cast(x, Tout)), y=fence(tf.cast(y, Tout)))
+
+
+def zeros(original: Callable[..., tf.Tensor]) -> tf.Tensor:
+    """Replaced by zeros, since an operand is empty."""
+    product = original()
+    require(product.shape.is_fully_defined())
+    return fence(sizes.zeros(product.shape, product.dtype))
+
+
+def hide_weights(
+    original: Callable[..., tf.Tensor],
+    a: tf.Tensor | None = None,
+    b: tf.Tensor | None = None,
+    x: tf.Tensor | None = None,
+    y: tf.Tensor | None = None,
+) -> tf.Tensor:
+    """The weights now seem to depend on the input, so they take the kernel for two inputs."""
+    left, right = (each for each in (a, b, x, y) if each is not None)
+    if left.shape.is_fully_defined():
+        require(sizes.is_empty(left) or sizes.is_empty(right))
+        return zeros(original)
+    nothing = tf.minimum(fence(tf.size(left)), 0)
+    if not sizes.is_empty(right):
+        right += tf.cast(nothing, right.dtype)
+        return original(b=right, y=right)
+    # The plugin cannot convert an empty operand, as it would have to for any other type.
+    left, right = tf.cast(left, tf.float32), tf.zeros(tf.shape(right) + nothing)
+    return tf.cast(original(a=left, b=right, x=left, y=right, Tout="float32"), original().dtype)
 
 
 def _inner_size(a: tf.Tensor, b: tf.Tensor, transpose_a: bool, transpose_b: bool) -> int | None:
     require(rank_of(a) and rank_of(b))
     size: int | None = a.shape[-2 if transpose_a else -1]
     return b.shape[-1 if transpose_b else -2] if size is None else size
-
-
-def _digits(x: tf.Tensor, width: int) -> dict[int, tf.Tensor]:
-    """As floats, by the place of their lowest bit. Fenced, so that none is taken for weights."""
-    x = tf.cast(as_signed(x), tf.int32)
-    shifted = {place: tf.bitwise.right_shift(x, place) for place in range(0, 32, width)}
-    return {
-        place: fence(tf.cast(tf.bitwise.bitwise_and(each, 2**width - 1), tf.float32))
-        for place, each in shifted.items()
-    }
-
-
-def _power_of_two(exponent: int) -> int:
-    return -(2**31) if exponent == 31 else 1 << exponent

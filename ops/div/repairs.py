@@ -1,0 +1,16 @@
+from collections.abc import Callable
+
+import tensorflow as tf
+
+from common.repairs import division
+
+
+def exact_integers(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
+    """Replaced by an exact quotient, for every value that int32 holds."""
+    return division.truncated(x, y)[0]
+
+
+def scale_divisor(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
+    """Both operands are now scaled first, so that float32 holds the reciprocal."""
+    x, y = division.within_reach(x, y)
+    return original(x=x, y=y)
