@@ -121,7 +121,7 @@ def test_small_test_ids_get_the_repair_that_large_ones_need(mend, zoo, served):
     history = np.int32([[1, 2, 3, 4]] * 3)
     fixed = mend(zoo / "recommender", {"user_id": np.int64([5, 6, 7]), "history": history})
     assert "FloorMod at user/mod" in fixed.text
-    assert "No repair makes FloorMod at user/mod right for ids above 2^31" in fixed.text
+    assert "for every value that int32 holds" in fixed.text
     compiled, ids = served(), np.int64([100_000_001, 2**31 - 1, 16_777_217])
     large, small = (compiled({"user_id": each, "history": history}) for each in (ids, ids % 97))
     np.testing.assert_array_equal(large["scores"], small["scores"])
@@ -202,6 +202,11 @@ def test_what_cannot_be_cured_leaves_the_earlier_file_alone(mend, broken, to):
     assert [culprit.known for culprit in fixed.result.culprits] == ["int64-as-int32"]
     assert "Keep ids and hashes below 2^31" in fixed.text
     assert [(path.name, path.read_text()) for path in to.parent.iterdir()] == [(to.name, "earlier")]
+
+
+def test_a_hazard_with_no_repair_is_named(mend, broken):
+    fixed = mend(broken / "hopeless", {"x": np.arange(40)})
+    assert "No repair makes AddV2 at add right for ids above 2^31" in fixed.text
 
 
 def test_thin_evidence_writes_nothing(mend, shipped, to):

@@ -21,7 +21,7 @@ _OF_FEATURES = re.compile("Sparse|Ragged|Lookup|String|Hash")
 @dataclass(frozen=True)
 class Division:
     place: TextCut
-    after: list[str]  # the labels of culprits that come before it, though they take no text
+    culprits: list[Culprit]  # for whose sake it is made
 
     def part_of(self, order: Order) -> Order:
         return replace(
@@ -40,10 +40,10 @@ def further(
 ) -> Division | None:
     """One that leaves these out too. None if there is none, or nothing would be left."""
     outline, order = whole.model.outline, whole.order
-    labels = [culprit.nodes[-1] for culprit in culprits if culprit.nodes]
     if outline is None or order.inputs or order.outputs:
         return None
-    after = [*(earlier.after if earlier else ()), *labels]
+    culprits = [*(earlier.culprits if earlier else ()), *culprits]
+    after = [culprit.nodes[-1] for culprit in culprits if culprit.nodes]
     place = whole.engines.ask(FindCutAfter(outline.folder, after))
     if place is None or (earlier and place == earlier.place):
         return None
@@ -51,7 +51,7 @@ def further(
         node.data and node.op != "Identity" and node.label not in place.outside
         for node in outline.nodes
     )
-    return Division(place, after) if is_left else None
+    return Division(place, culprits) if is_left else None
 
 
 def save_front(whole: Checking, part: Checking, cut: Division, folder: Path) -> list[str]:

@@ -37,6 +37,7 @@ class Fixed:
     unseen: int = 0  # of the result's calls, the last so many
     needs_tokenizers: bool = False
     front_outputs: list[str] | None = None  # if the model was cut, those that TensorFlow gives
+    cut_for: list[str] = field(default_factory=list)  # the ops that made that necessary
     time_ratio: float | None = None
 
     @property
@@ -71,6 +72,7 @@ def fix(
         if result.status == "passed":
             if made_cut:
                 front = files.front_of(staged)
+                fixed.cut_for = [each.ops[-1] for each in made_cut.culprits if each.ops]
                 fixed.front_outputs = cut.save_front(whole, checking, made_cut, front)
             elif timed and fixed.is_changed:
                 fixed.time_ratio = _time_ratio(whole, Ir(staged))
@@ -144,8 +146,8 @@ def _time_ratio(untouched: Checking, repaired: Ir) -> float | None:
     if isinstance(fresh, Conversion):
         is_plain = untouched.order.narrowed and not cell.precision.compressed
         with contextlib.suppress(StageFailedError):
-            before = timing.on_openvino(
-                untouched, fresh.plain if is_plain else fresh.compressed, cell
-            )
-            return timing.on_openvino(untouched, repaired, cell) / before
+            pair = fresh.plain if is_plain else fresh.compressed, repaired
+            # In turns, and the best of each, since other work on the machine comes and goes.
+            times = [timing.on_openvino(untouched, ir, cell) for ir in pair * 2]
+            return min(times[1::2]) / min(times[::2])
     return None

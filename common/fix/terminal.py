@@ -7,12 +7,10 @@ from pathlib import Path
 from common.core.text import one_line
 from common.fix import files
 from common.fix.fix import Fixed
-from common.fix.float32 import Settled
+from common.fix.float32 import MOST_NAMED, Settled
 from common.model import harm, terminal
 from common.model.terminal import shortest
 from common.reports.terminal import wrap
-
-MOST_NAMED = 4  # places of one change, and constants
 
 
 def lines(fixed: Fixed, to: Path) -> list[str]:
@@ -49,8 +47,8 @@ def _constants(settled: Settled | None) -> Iterator[str]:
         return
     kept = settled.kept
     total = sum(each.compressed for each in settled.conversion.compressed.constants) + len(kept)
-    harms = [harm.describe(constant, 0) for constant in kept[:MOST_NAMED]]
-    named = "; ".join(f"at {each.layer}, {each.change}" for each in harms)
+    harms = (harm.describe(each, 0) for each in kept[:MOST_NAMED] if each.layer in settled.layers)
+    named = "; ".join(f"at {settled.layers[each.layer]}, {each.change}" for each in harms)
     yield (
         f"{len(kept)} of {total} constants {'stays' if len(kept) == 1 else 'stay'} float32, since "
         f"f16 harms {'it' if len(kept) == 1 else 'them'}: {named}. The error of f16 weights was "
@@ -71,7 +69,7 @@ def _needs(fixed: Fixed, to: Path) -> Iterator[str]:
     if fixed.front_outputs is not None:
         own = f" It also gives {', '.join(fixed.front_outputs)}." * bool(fixed.front_outputs)
         yield (
-            "You now have two pieces, since the model's text or sparse features could not be "
+            f"You now have two pieces, since {' and '.join(dict.fromkeys(fixed.cut_for))} could not be "
             f"cured. Run the SavedModel {shortest(str(files.front_of(to)))} on TensorFlow first, "
             f"and feed its outputs to the IR's inputs of the same names.{own}"
         )

@@ -63,7 +63,8 @@ def attempt(
         runs = engines.disturbed(subject, used)
         judgements = weigh(reference.expected, outcome.actual, runs, counts, used)
         engines.forget(subject)
-        outcome = judged(outcome, judgements, used)
+        if judgements or not reference.manifest.repaired:  # to lose every output is no cure
+            outcome = judged(outcome, judgements, used)
     return FailingPiece(subject, contents, outcome) if outcome.verdict.findings else None
 
 
