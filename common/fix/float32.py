@@ -15,7 +15,7 @@ from common.model.explain import NOTABLE_COST
 SLIGHT_COST = 2e-3  # of an output's largest value; once some constants are kept, this is the aim
 MASKS_FROM = 1e8  # a constant so large stands for infinity, as 65504 can too
 MOST_ROUNDS = 4  # each on the call that f16 then hurts most
-MOST_NAMED = 4
+MOST_NAMED = 3
 MOST_TRIALS = 60  # in one round
 
 

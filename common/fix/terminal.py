@@ -49,6 +49,7 @@ def _constants(settled: Settled | None) -> Iterator[str]:
     total = sum(each.compressed for each in settled.conversion.compressed.constants) + len(kept)
     harms = (harm.describe(each, 0) for each in kept[:MOST_NAMED] if each.layer in settled.layers)
     named = "; ".join(f"at {settled.layers[each.layer]}, {each.change}" for each in harms)
+    named += f"; and {len(kept) - MOST_NAMED} more" * (len(kept) > MOST_NAMED)
     yield (
         f"{len(kept)} of {total} constants {'stays' if len(kept) == 1 else 'stay'} float32, since "
         f"f16 harms {'it' if len(kept) == 1 else 'them'}: {named}. The error of f16 weights was "
@@ -68,10 +69,10 @@ def _limits(fixed: Fixed) -> Iterator[str]:
 def _needs(fixed: Fixed, to: Path) -> Iterator[str]:
     if fixed.front_outputs is not None:
         own = f" It also gives {', '.join(fixed.front_outputs)}." * bool(fixed.front_outputs)
+        ops, front = " and ".join(dict.fromkeys(fixed.cut_for)), shortest(str(files.front_of(to)))
         yield (
-            f"You now have two pieces, since {' and '.join(dict.fromkeys(fixed.cut_for))} could not be "
-            f"cured. Run the SavedModel {shortest(str(files.front_of(to)))} on TensorFlow first, "
-            f"and feed its outputs to the IR's inputs of the same names.{own}"
+            f"You now have two pieces, since {ops} could not be cured. Run the SavedModel {front} "
+            f"on TensorFlow first, and feed its outputs to the IR's inputs of the same names.{own}"
         )
     if fixed.needs_tokenizers:
         yield "The IR works on text, so import openvino_tokenizers before you read it."
