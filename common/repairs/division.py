@@ -32,7 +32,7 @@ def _divided(x: tf.Tensor, y: tf.Tensor, sign_of: tf.Tensor) -> tuple[tf.Tensor,
     rest -= fine * y
     has_wrong_sign = _guessing(rest) * _guessing(as_signed(sign_of)) < 0
     step = tf.where(_guessing(rest) * inverse < 0, tf.constant(-1, x.dtype), 1)
-    step = tf.where(has_wrong_sign, step, 0)
+    step = fence(tf.where(has_wrong_sign, step, 0))  # or what follows may be fused with the floats
     return tf.cast(rough + fine + step, dtype), tf.cast(rest - step * y, dtype)
 
 
