@@ -127,6 +127,18 @@ def test_small_test_ids_get_the_repair_that_large_ones_need(mend, zoo, served):
     np.testing.assert_array_equal(large["scores"], small["scores"])
 
 
+def test_large_ids_stay_whole_through_ops_alone_and_fused(mend, broken, served):
+    mend(broken / "ids", {"a": np.arange(-9, 3000, 70), "b": np.arange(-9, 3000, 70) % 500})
+    rng = np.random.default_rng(0)
+    a = rng.integers(-(2**29), 2**29, 5000)
+    b = a + rng.integers(-1, 2, 5000)
+    answer = served()({"a": a, "b": b})
+    np.testing.assert_array_equal(answer["same"], a == b)
+    np.testing.assert_array_equal(answer["share"], a // 997)
+    np.testing.assert_array_equal(answer["clipped"], np.clip(a, 3, 2_000_000_000))
+    np.testing.assert_array_equal(answer["mixed"], np.where(a < 0, np.abs(a - b), a * 3))
+
+
 def test_an_op_without_a_translator_gets_one(mend, broken, served):
     assert "CombinedNonMaxSuppression" in mend(broken / "detector").text
     scores = np.full((1, 20, 3), -9, "float32")

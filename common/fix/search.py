@@ -54,7 +54,7 @@ class Search:
         return False
 
     def cure_hazards(self, cell: Cell) -> bool:
-        """Whether any more could be cured. No fence is tried, since none holds for all values."""
+        """Whether any more could be cured."""
         model, before = self.checking.model, len(self.edits)
         bench, limits = Workbench(self.checking, cell, self.advance), dict[str, Hazard]()
         for word, nodes in hazards.trials(self.checking.engines, model, cell):
@@ -68,14 +68,31 @@ class Search:
                     if match := causes.best_match(self.checking.engines, failure):
                         limits.setdefault(node.op, hazards.of(match.entry, word, nodes))
                     break
+        self._cure_id_arithmetic(bench, limits)
         self.limits = list(limits.values())
         return len(self.edits) > before
 
+    def _cure_id_arithmetic(self, bench: Workbench, limits: dict[str, Hazard]) -> None:
+        engines, model, word = self.checking.engines, self.checking.model, "beyond_2p24"
+        nodes = hazards.id_arithmetic(model.outline.nodes) if model.outline else []
+        if model.outline is None or len(computing(nodes)) < 2:
+            return
+        rewriter, sample = bench.rewriter(self.edits), model.samples[0]
+        search = CulpritSearch(
+            engines, bench.cell, sample, model.strings, self.advance, rewriter, word
+        )
+        for failure in search.failures(model.outline, nodes):
+            is_cured = self._cure(bench, failure, STRESSES[word].phrase)
+            if not is_cured and (match := causes.best_match(engines, failure)):
+                last = computing(failure.contents.nodes)[-1:]
+                limits.setdefault(last[0].op, hazards.of(match.entry, word, last))
+
     def _cure(self, bench: Workbench, failure: FailingPiece, hazard: str | None = None) -> bool:
-        found = bench.cure(failure, self.edits, fencing=not hazard)
+        nodes = computing(failure.contents.nodes)
+        # A fence that helps a lone op only picks another kernel, which other values may upset.
+        found = bench.cure(failure, self.edits, fencing=not hazard or len(nodes) > 1)
         if not found:
             return False
-        nodes = computing(failure.contents.nodes)
         match = causes.best_match(self.checking.engines, failure)
         entry = next(filter(None, found.values()), match and match.entry)
         cause = entry.cause if entry else f"No known failure fits. {_sentence(failure)}"

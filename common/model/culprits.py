@@ -36,6 +36,7 @@ class CulpritSearch:
     strings: bool
     advance: Callable[[str], None]
     repair: pieces.Rewriter | None = None
+    stress: str | None = None  # a kind of data to feed each piece, in place of the sample's
     complete: bool = True  # no limit cut the search short
     _blamed: set[str] = field(default_factory=set)  # labels
     _repeats: Counter[tuple[str, ...]] = field(default_factory=Counter)
@@ -144,7 +145,7 @@ class CulpritSearch:
     def _attempt(
         self, outline: Outline, piece: reducer.Piece, thorough: bool = False
     ) -> pieces.FailingPiece | None:
-        subject = Subject(outline.folder, self.sample, piece)
+        subject = Subject(outline.folder, self.sample, piece, self.stress)
         failure = pieces.attempt(
             self.engines, subject, self.cell, self.strings, thorough, self.repair
         )

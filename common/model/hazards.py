@@ -19,6 +19,10 @@ from common.model.stress import STRESSES
 
 MAX_TRIALS = 12
 
+_ELEMENTWISE = re.compile(
+    r"Add(V2)?|Sub|Mul|Neg|Abs|Sign|Square|M(ax|in)imum|ClipByValue|Select(V2)?|Cast|Identity"
+    r"|(Less|Greater|Not)?Equal|Less|Greater|Logical.*|Bitwise.*|(Floor|Truncate)?(Div|Mod)"
+)
 _ONLY_MOVES = re.compile(r"Identity|Reshape|Squeeze|ExpandDims|.*While|.*If|TensorList.*")
 
 
@@ -32,6 +36,16 @@ def find(engines: Engines, model: Model, cell: Cell) -> list[Hazard]:
         failure = pieces.attempt(engines, subject, cell, model.strings)
         if failure and (match := causes.best_match(engines, failure)):
             found[op] = of(match.entry, word, nodes)
+    return list(found.values())
+
+
+def id_arithmetic(nodes: list[Node]) -> list[Node]:
+    """The elementwise ops that ids pass through. Fused, they may round what each alone keeps."""
+    found: dict[str, Node] = {}
+    for node in nodes:
+        follows = node.ids or not found.keys().isdisjoint(node.sources)
+        if follows and _ELEMENTWISE.fullmatch(node.op) and not str(node.data).startswith("float"):
+            found[node.name] = node
     return list(found.values())
 
 

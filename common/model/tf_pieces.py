@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from common.core.arithmetic import Arithmetic
 from common.core.reference import Manifest, Reference
-from common.core.tensors import Arrays, dtype_name, is_float, load_arrays, save_arrays
+from common.core.tensors import Array, Arrays, dtype_name, is_float, load_arrays, save_arrays
 from common.core.tolerance import Exact
 from common.engines.references.tf_explain import explained
 from common.engines.references.tf_source import source_of
@@ -120,8 +120,9 @@ def piece_of(subject: Subject) -> tf_cut.Piece:
 
     piece = tf_cut.cut(whole, subject.nodes or (), record)
     if subject.stress:
-        inputs = {name: stress.apply(subject.stress, x) for name, x in piece.inputs.items()}
-        return replace(piece, inputs=inputs)
+        held = (abs(int(x)) for x in _constants(piece.flat) if x.ndim == 0 and x.dtype.kind == "i")
+        constant = max((number for number in held if number < 2**31 - 2), default=0)
+        return replace(piece, inputs=stress.apply(subject.stress, piece.inputs, constant))
     return piece
 
 
@@ -133,9 +134,12 @@ def _shaker(subject: Subject, used: Arithmetic) -> Callable[[Arrays, int], Array
 
 def _holds_weights(flat: Flat) -> bool:
     """Errs towards yes: all but a single number, or a few integers such as a shape."""
-    nodes = tf_nodes.with_bodies(flat.graph.node, flat.functions)
-    constants = [tf.make_ndarray(n.attr["value"].tensor) for n in nodes if n.op == "Const"]
     return any(is_float(value) for value in flat.weights.values()) or any(
-        value.size > (8 if value.dtype.kind in "iub" else 1)
-        for value in (*flat.weights.values(), *constants)
+        value.size > (8 if value.dtype.kind in "iub" else 1) for value in _constants(flat)
     )
+
+
+def _constants(flat: Flat) -> list[Array]:
+    nodes = tf_nodes.with_bodies(flat.graph.node, flat.functions)
+    inline = (tf.make_ndarray(node.attr["value"].tensor) for node in nodes if node.op == "Const")
+    return [*flat.weights.values(), *inline]

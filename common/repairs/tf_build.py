@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from common.core.loading import blaming, load_name
 from common.engines.references.tf_facts import by_argument, plain_attribute
+from common.graph import tf_nodes
 from common.known.repairs import FILE_NAME
 from common.repairs.edits import Replace
 from common.repairs.parts import Unfit
@@ -48,7 +49,7 @@ def repaired(
 
 
 def _arguments(op: Any, operands: Sequence[Any]) -> dict[str, Any]:
-    """By the names that `tf.raw_ops` gives them."""
+    """By the names that the op's definition gives them."""
     given = {attr.name: plain_attribute(op.get_attr(attr.name)) for attr in op.op_def.attr}
     for argument, own in by_argument(op, op.op_def.input_arg, operands):
         given[argument.name] = own if argument.number_attr or argument.type_list_attr else own[0]
@@ -58,6 +59,13 @@ def _arguments(op: Any, operands: Sequence[Any]) -> dict[str, Any]:
 def _for_raw_op(given: Mapping[str, Any]) -> dict[str, Any]:
     """Without the attributes that TensorFlow works out from the operands."""
     parameters = inspect.signature(getattr(tf.raw_ops, given["op"])).parameters
+    inputs = [argument.name for argument in tf_nodes.definition(given["op"]).input_arg]
+    renamed = zip(
+        (name for name in parameters if name not in given),
+        (name for name in inputs if name not in parameters),
+        strict=False,
+    )
+    given = {**given, **{new: given[old] for new, old in renamed}}  # as `axis` is in a reduction
     return {name: given[name] for name in parameters if name in given}
 
 

@@ -52,6 +52,18 @@ def quotients(x):
 
 save("quotients_in_loop", quotients, x=([None], tf.float32))
 save("constant_output", lambda x: {"y": -x, "c": tf.constant([1.5, 2.5])}, x=([3], tf.float32))
+
+
+def on_ids(a, b):
+    return {
+        "same": tf.equal(a, b),
+        "share": a // 997,
+        "clipped": tf.clip_by_value(a, 3, 2_000_000_000),
+        "mixed": tf.where(a < 0, tf.abs(a - b), a * 3),
+    }
+
+
+save("ids", on_ids, a=([None], tf.int64), b=([None], tf.int64))
 save("hopeless", lambda x: {"y": x + 1}, x=([None], tf.int64))
 
 
