@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from common.repairs.division import float_quotient
 from common.repairs.folding import folded
 from common.repairs.parts import fence
 from common.repairs.sizes import sizes_of
@@ -41,20 +42,7 @@ def step_between_samples(length: tf.Tensor, count: tf.Tensor, align_corners: boo
     less = tf.cast(tf.logical_and(align_corners, count > 1), tf.float32)
     length, count = length - less, count - less
     plain = folded(length / count)
-    return plain if _is_constant(plain) else _quotient(length, count)
-
-
-def _quotient(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
-    """OpenVINO multiplies by a reciprocal. Exact products of halves mend the last digit."""
-    rough = fence(x / y)
-    (a, b), (c, d) = _halves(rough), _halves(y)
-    return rough + ((((x - a * c) - a * d) - b * c) - b * d) / y
-
-
-def _halves(x: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    spread = x * 4096.0 + x
-    upper = spread - (spread - x)
-    return upper, x - upper
+    return plain if _is_constant(plain) else float_quotient(length, count)
 
 
 def counting(count: Any) -> tf.Tensor:

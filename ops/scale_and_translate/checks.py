@@ -1,0 +1,3 @@
+from common.describe.resizes import integer_floors
+
+floors = integer_floors
