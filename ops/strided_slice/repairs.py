@@ -1,9 +1,9 @@
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tensorflow as tf
 
-from common.repairs.parts import can_be_fenced, fence, require
-from common.repairs.sizes import Size, sizes_of
+from common.repairs.parts import can_be_fenced, fence
+from common.repairs.sizes import Size, choose, listed, sizes_of
 
 
 class _Cut(NamedTuple):
@@ -27,7 +27,7 @@ def slice_and_reshape(
 ) -> tf.Tensor:
     """Replaced by a plain slice of each axis, and a Reshape that adds and drops axes."""
     sizes = sizes_of(input)
-    terms = list(zip(_listed(begin), _listed(end), _listed(strides), strict=True))
+    terms = list(zip(listed(begin), listed(end), listed(strides), strict=True))
     named = sum(not (ellipsis_mask | new_axis_mask) >> n & 1 for n in range(len(terms)))
     cuts: list[_Cut] = []
     kept: list[int | None] = []  # for each axis of the result, the input's, or None if it is new
@@ -54,24 +54,10 @@ def slice_and_reshape(
     return tf.reshape(sliced, [1 if axis is None else left[axis] for axis in kept])
 
 
-def _listed(bounds: tf.Tensor) -> list[Size]:
-    require(bounds.shape.is_fully_defined())
-    known = tf.get_static_value(bounds)
-    if known is None:
-        return list(tf.unstack(tf.cast(bounds, tf.int32)))
-    return [max(-tf.int32.max, min(int(bound), tf.int32.max)) for bound in known]
-
-
-def _choose(condition: Any, if_true: Size, if_false: Size) -> Size:
-    if isinstance(condition, bool):
-        return if_true if condition else if_false
-    return tf.where(condition, if_true, if_false)
-
-
 def _item(place: Size, size: Size) -> _Cut:
     if isinstance(place, int):
         return _Cut(place, place + 1 or None)
-    return _Cut(place, _choose(tf.equal(place, -1), size, place + 1))
+    return _Cut(place, choose(tf.equal(place, -1), size, place + 1))
 
 
 def _range(begin: Size, end: Size, stride: Size, size: Size) -> _Cut:
@@ -79,11 +65,11 @@ def _range(begin: Size, end: Size, stride: Size, size: Size) -> _Cut:
     if backwards is False:
         return _Cut(begin, end, stride)
     if end is None and (is_fed or begin is not None):
-        end = _choose(backwards, -size - 1, size)
+        end = choose(backwards, -size - 1, size)
     if begin is None:
-        return _Cut(_choose(backwards, -1, 0) if is_fed else None, end, stride)
+        return _Cut(choose(backwards, -1, 0) if is_fed else None, end, stride)
     takes_nothing = begin < -size if backwards is True else backwards & (begin < -size)
-    return _Cut(_choose(takes_nothing, 0, begin), _choose(takes_nothing, 0, end), stride)
+    return _Cut(choose(takes_nothing, 0, begin), choose(takes_nothing, 0, end), stride)
 
 
 def _sliced(x: tf.Tensor, cuts: list[_Cut]) -> tf.Tensor:

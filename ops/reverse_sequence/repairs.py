@@ -1,0 +1,11 @@
+from collections.abc import Callable
+from typing import Any
+
+import tensorflow as tf
+
+from common.repairs.places import moved_by_place
+
+
+def move_positions(original: Callable[..., Any], input: tf.Tensor) -> tf.Tensor:
+    """The op now moves the positions of the strings, which are then gathered."""
+    return moved_by_place(input, lambda positions: original(input=positions))
