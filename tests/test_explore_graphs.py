@@ -8,17 +8,23 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import tensorflow as tf
-from helpers import planted, write
+from helpers import ROOT, planted, write
 
+from common.core.arithmetic import Arithmetic
 from common.core.case import Case
+from common.core.cell import Cell
+from common.core.reference import Reference
+from common.core.tolerance import Rounding
 from common.core.verdict import Finding
 from common.describe import Axis, Op, Tensor
 from common.describe.recipe import Drawn
 from common.engines.references import tf_graph
-from common.explore.graphs import tf_source
+from common.explore.graphs import tf_calls, tf_grow, tf_source
 from common.explore.graphs.failure import FailingGraph
+from common.explore.graphs.graph import Graph, Step
 from common.explore.graphs.options import BOUNDS, Options
-from common.explore.graphs.protocol import Makeup, Part
+from common.explore.graphs.protocol import Alone, Makeup, Member, Part, Setting
+from common.judge.compare import compare_reference
 
 SQUARE = 'x=Tensor(["float32"], shapes=[(3, 3)]), derive=lambda x: require(len(x) == len(x.T))'
 # The planted fault drops MatMul's transposes, and OpenVINO first folds a Transpose into them.
@@ -61,6 +67,34 @@ def test_a_fault_of_two_ops_is_found_once_then_pasted_recorded_and_passed_over(s
 
     done = space.run(*arguments, env=FAULT)
     assert (done.code, "Known: folded-flip" in done.text) == (0, True), done.text
+
+
+def shipped(*names):
+    members = (Member(str(ROOT / "ops" / name), (name,), ()) for name in names)
+    return Setting(tuple(members), Cell())
+
+
+def test_no_graph_takes_an_op_outside_its_domain():
+    graphs = filter(None, (tf_grow.grow(shipped("hsv_to_rgb", "neg"), seed) for seed in range(20)))
+    colours = [g.values[s.reads["images"]] for g in graphs for s in g.steps if "images" in s.reads]
+    assert colours
+    assert all(images.min() >= 0 and images.max() <= 1 for images in colours)
+
+
+def test_a_result_of_zeros_is_allowed_the_absolute_error_of_its_op(tmp_path, monkeypatch):
+    values = {"x": np.ones(3, np.float32), "out": np.zeros(3, np.float32)}
+    rounding = Rounding(floor=3e-6, reason="Stated.")
+    step = Step(
+        "step", "Relu", lambda x: {"y": tf.nn.relu(-x)}, {"x": "x"}, {}, {"y": "out"}, rounding
+    )
+    monkeypatch.setattr(tf_calls, "_grow", lambda *_: Graph([step], values))
+    assert tf_calls.alone(Alone(shipped(), Part(0, "static"), Arithmetic(), str(tmp_path)))
+    reference = Reference.load(tmp_path)
+    wrong = [
+        bool(compare_reference(reference, {"out:0": values["out"] + error}, Arithmetic()).findings)
+        for error in (2e-6, 4e-6)
+    ]
+    assert wrong == [False, True]
 
 
 def test_a_printed_builder_keeps_an_attribute_that_python_renames():

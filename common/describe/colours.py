@@ -23,7 +23,8 @@ def pixels(dtypes: Sequence[str], any_range: bool = False) -> Tensor:
     families: dict[str, Fill] = {"ties": palette}
     if any_range:
         families |= {"bytes": between(64, 255), "centred": between(-1, 1)}
-    return Tensor(dtypes, shapes=SHAPES, values=between(0, 1), families=families)
+    domain = None if any_range else (0, 1)
+    return Tensor(dtypes, shapes=SHAPES, values=between(0, 1), families=families, domain=domain)
 
 
 def require_colours(values: str, images: Array) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from common.core.data import INDEX_TYPES, Fill
-from common.core.tensors import Shape
+from common.core.tensors import Array, Shape
 
 PLAIN_SHAPES: list[Shape] = [
     (), (7,), (4, 5), (3, 4, 5), (2, 4, 5, 3), (2, 3, 2, 4, 3), (2, 2, 3, 2, 2, 3),
@@ -34,6 +36,10 @@ class Tensor:
     shapes: Sequence[Shape] = ()  # in place of `rank`; the first is the usual one
     values: Fill | None = None  # the ordinary data
     families: Mapping[str, Fill] = field(default_factory=dict)  # more kinds of data, by name
+    domain: tuple[float, float] | None = None  # outside it, TensorFlow's answer is not defined
+
+    def is_defined_on(self, array: Array) -> bool:
+        return not self.domain or bool(np.array_equal(array, np.clip(array, *self.domain)))
 
     def main_shapes(self) -> list[Shape]:
         """Those that tell most apart: the usual one, the lowest rank, a wide one, one with 1s."""

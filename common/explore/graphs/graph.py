@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from common.core.tensors import Arrays
+from common.core.tolerance import Rounding
 from common.explore.graphs.protocol import Makeup
 
 
@@ -16,7 +17,7 @@ class Step:
     reads: Mapping[str, str]  # the name of the value for each of the builder's operands
     attrs: Mapping[str, Any]
     makes: Mapping[str, str]  # likewise for its outputs
-    rounds: bool = False  # so that even a zero among its results may be a little off
+    rounding: Rounding | None = None  # with one, even a zero among its results may be a little off
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Graph:
     def outputs(self) -> list[str]:
         read = self.read
         return [name for name in self.made if name in self.exposed or name not in read]
+
+    @property
+    def floor(self) -> float:
+        """The absolute error that its ops are allowed, which a result of all zeros cannot show."""
+        return sum(step.rounding.floor for step in self.steps if step.rounding)
 
     def step(self, name: str) -> Step:
         return next(step for step in self.steps if step.name == name)

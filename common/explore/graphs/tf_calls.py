@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 import tensorflow as tf
 
 from common.core.arithmetic import Arithmetic
@@ -116,7 +117,8 @@ def _save_alone(request: Alone) -> Makeup:
     graph = _piece(request)
     built = _build(graph, request.piece.shapes)
     values = tf_graph.run_graph(built.graph, built.inputs, readable_tensors(built.graph))
-    bounds = _bounds(built, values, request.used)
+    measured = _bounds(built, values, request.used)
+    bounds = {name: np.maximum(bound, graph.floor) for name, bound in measured.items()}
     rule = Stated(request.used.narrowest)
     manifest = Manifest(
         id="-".join([NAME, *(step.op for step in graph.steps), str(request.piece.seed)]),

@@ -73,8 +73,10 @@ class _Growth:
             shape = rng.choice(listed)
         dtypes = [dtype for dtype in operands.DTYPES if dtype in first.dtypes]
         dtype = "int32" if "int32" in dtypes and rng.random() < 0.1 else dtypes[0]
-        self.graph.values["x"] = operands.ordinary(rng, dtype, shape, rng.random() < 0.15)
-        self._shadows["x"] = self._disturbed(self.graph.values["x"])
+        x = operands.ordinary(rng, dtype, shape, rng.random() < 0.15)
+        if first.domain:
+            x = np.asarray(self._numbers.uniform(*first.domain, shape), dtype)
+        self.graph.values["x"], self._shadows["x"] = x, self._disturbed(x)
         return "x"
 
     def _add(self, move: Move, tip: str, fork: str) -> Step:
@@ -89,8 +91,9 @@ class _Growth:
 
         number = len(graph.steps) + 1
         makes = {key: f"out{number}" + f"_{key}" * (len(results) > 1) for key in results}
-        rounds = op.rounding is not None
-        step = Step(f"step{number}", move.member.name, build, reads, drawn.attrs, makes, rounds)
+        step = Step(
+            f"step{number}", move.member.name, build, reads, drawn.attrs, makes, op.rounding
+        )
         shadows = self._shadows | {name: self._disturbed(x) for name, x in fresh.items()}
         shadows |= tf_steps.disturbed_step(step, shadows, self._noise, self._numbers)
         require(all(self._is_steady(results[key], shadows[name]) for key, name in makes.items()))
@@ -106,6 +109,7 @@ class _Growth:
         """The operands and attributes of a case of this type and shape."""
         tensor = op.recipe.tensor
         require(main.dtype.name in tensor.dtypes and main.ndim in _ranks(tensor))
+        require(tensor.is_defined_on(main))
         choices = USUAL | {"dtype": main.dtype.name, "shape": main.shape} | own
         try:
             drawn = op.recipe.draw(choices, self._rng.getrandbits(63))

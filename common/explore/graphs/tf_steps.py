@@ -62,7 +62,8 @@ def disturbed(array: Array, noise: float, rng: Generator, zeros: bool = False) -
 
 
 def disturbed_step(step: Step, values: Arrays, noise: float, rng: Generator) -> Arrays:
-    return {name: disturbed(x, noise, rng, step.rounds) for name, x in run(step, values).items()}
+    rounds = step.rounding is not None
+    return {name: disturbed(x, noise, rng, rounds) for name, x in run(step, values).items()}
 
 
 def disturbed_operand(array: Array, noise: float, rng: Generator) -> Array:
