@@ -43,6 +43,8 @@ OP = Op(
         dict(shapes="resized"),
         dict(values="fractions", const="rest", shape=(67, 5), output_dtype="int32"),
         dict(count=1, values="certain"),
+        # Only where one class is certain does a single wrong draw show.
+        dict(count=1, values="certain", shape=(5, 67), output_dtype="int32"),
     ],
     nightly=[dict(count=0)],
     bench=[dict(shape=(8, 30522), count=1)],

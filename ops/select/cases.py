@@ -32,6 +32,7 @@ OP = Op(
         dict(dtype="complex64", shape=(2, 2), mask="first_axis", op="Select"),
         dict(dtype="complex64", shape=(2, 2), mask="row"),
         dict(shape=(7,), y="scalar", mask="scalar", holds="never"),
+        dict(shape=(7,), y="scalar", mask="scalar"),
         dict(mask="crossed"),
     ],
     nightly=[
