@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from common.core.data import SIGNED, UNSIGNED, distinct
-from common.core.tensors import Array, Shape
+from common.core.tensors import Array, Shape, is_float
 from common.describe.fields import IDLE, require
 
 # Above and below, then left and right. All differ and none is 0, so that any mix-up shows.
@@ -83,6 +83,12 @@ def pooling(
 def require_finite_if_dilated(values: str, dilation: Shape) -> None:
     """Where TensorFlow cannot dilate, its filters get zeros, and those would spread a NaN."""
     require(max(dilation) == 1 or values not in ("specials", "infinities"))
+
+
+def safe_filters(filters: Array, values: str) -> Array:
+    """A product that overflows alone can stay finite in a fused sum, so the order would decide."""
+    could_overflow = values == "extremes" and is_float(filters)
+    return (filters / 2).astype(filters.dtype) if could_overflow else filters
 
 
 def below_zero(rng: Generator, dtype: str, shape: Shape) -> Array:

@@ -23,6 +23,10 @@ OP = Op(
     const=["size"],
     rounds=True,
     picked=[dict(weighted=False, dtype="int32", const=["weights", "size"]), dict(shape=(3, 4, 67))],
-    nightly=[dict(size=0), dict(shape=(5000,), weighted=False, size=1, id_limit=1)],
+    nightly=[
+        dict(size=0),
+        dict(shape=(5000,), weighted=False, size=1, id_limit=1),
+        dict(shape=(1,), weighted=False, shapes="dynamic"),
+    ],
     bench=[dict(shape=(224, 224), size=256, id_limit=256, weighted=False)],  # a histogram
 )

@@ -4,18 +4,18 @@ from typing import Any
 from common.core.data import FLOATS
 from common.core.tensors import Array, Shape
 from common.describe import Choice, OneOf, Op, Tensor, require
-from common.describe.windows import laid_out, window_attrs
+from common.describe.windows import laid_out, safe_filters, window_attrs
 
 
 def derive(
     draw: Callable[[Shape], Array], image: Array, kernel: Shape, stride: Shape, dilation: Shape,
-    groups: int, depth: int, padding: str, data_format: str,
+    groups: int, depth: int, padding: str, data_format: str, values: str,
 ) -> dict[str, Any]:  # fmt: skip
     channels = image.shape[-1]
     require(channels and channels % groups == 0)
     return {
         "image": laid_out(image, data_format),
-        "filters": draw((*kernel, channels // groups, depth * groups)),
+        "filters": safe_filters(draw((*kernel, channels // groups, depth * groups)), values),
         **window_attrs(image, kernel, stride, padding, data_format, dilation),
     }
 

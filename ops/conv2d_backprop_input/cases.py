@@ -10,6 +10,7 @@ from common.describe.windows import (
     EXPLICIT_PADDING,
     laid_out,
     require_finite_if_dilated,
+    safe_filters,
     window_attrs,
 )
 
@@ -30,7 +31,8 @@ def derive(
     shape = laid_out(image, data_format).shape
     return {
         "features": laid_out(features, data_format),
-        "filters": draw((*kernel, depth, channels)),  # the CPU kernel has no groups
+        # The CPU kernel has no groups.
+        "filters": safe_filters(draw((*kernel, depth, channels)), values),
         "sizes": np.array(dict(all=shape, no_batch=shape[1:], spatial=size)[listed], "int32"),
         **window_attrs(image, kernel, stride, padding, data_format, dilation),
     }

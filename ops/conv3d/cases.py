@@ -4,7 +4,7 @@ from typing import Any
 from common.core.data import FLOATS
 from common.core.tensors import Array, Shape
 from common.describe import Choice, OneOf, Op, Tensor, require
-from common.describe.windows import laid_out, require_finite_if_dilated, window_attrs
+from common.describe.windows import laid_out, require_finite_if_dilated, safe_filters, window_attrs
 
 
 def derive(
@@ -16,7 +16,8 @@ def derive(
     require(padding == "SAME" or dilation[1] == dilation[2])  # TensorFlow's shape rule swaps them
     return {
         "image": laid_out(image, data_format),
-        "filters": draw((*kernel, image.shape[-1], depth)),  # the CPU kernel has no groups
+        # The CPU kernel has no groups.
+        "filters": safe_filters(draw((*kernel, image.shape[-1], depth)), values),
         **window_attrs(image, kernel, stride, padding, data_format, dilation),
     }
 

@@ -6,7 +6,7 @@ import numpy as np
 from common.core.data import FLOATS, INDEX_TYPES
 from common.core.tensors import Array, Shape
 from common.describe import Choice, OneOf, Op, Tensor, require
-from common.describe.windows import laid_out, require_finite_if_dilated, window_attrs
+from common.describe.windows import laid_out, require_finite_if_dilated, safe_filters, window_attrs
 
 
 def derive(
@@ -22,7 +22,7 @@ def derive(
     image = np.empty((batch, *size, depth))
     return {
         "features": laid_out(features, data_format),
-        "filters": draw((*kernel, depth, channels)),
+        "filters": safe_filters(draw((*kernel, depth, channels)), values),
         "sizes": np.array(laid_out(image, data_format).shape, index),
         **window_attrs(image, kernel, stride, padding, data_format, dilation),
     }

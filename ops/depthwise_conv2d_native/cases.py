@@ -4,7 +4,7 @@ from typing import Any
 from common.core.data import FLOATS
 from common.core.tensors import Array, Shape
 from common.describe import Choice, OneOf, Op, Tensor, require
-from common.describe.windows import laid_out, require_finite_if_dilated, window_attrs
+from common.describe.windows import laid_out, require_finite_if_dilated, safe_filters, window_attrs
 
 
 def derive(
@@ -15,7 +15,7 @@ def derive(
     require_finite_if_dilated(values, dilation)
     return {
         "image": laid_out(image, data_format),
-        "filters": draw((*kernel, image.shape[-1], multiplier)),
+        "filters": safe_filters(draw((*kernel, image.shape[-1], multiplier)), values),
         **window_attrs(image, kernel, (stride, stride), padding, data_format, dilation),
     }
 

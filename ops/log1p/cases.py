@@ -10,5 +10,8 @@ OP = Op(
         families={"near_zero": sizes(1e-12, 0.01), "negative": between(-0.99, -0.125)},
     ),
     rounds=True,
-    nightly=[Case("end_of_domain", {"x": around(0.5, 1, steps="float16")})],
+    nightly=[
+        Case("end_of_domain", {"x": around(0.5, 1, steps="float16")}),
+        dict(dtype="bfloat16", values="near_zero"),
+    ],
 )

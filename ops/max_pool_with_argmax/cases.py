@@ -38,6 +38,9 @@ OP = Op(
         dict(stride=(1, 1), padding="VALID"),
         dict(stride=(4, 3), include_batch_in_index=True),
         dict(shape=(2, 47, 41, 3), window=(1, 1), include_batch_in_index=True),  # every index
+        dict(window=(1, 1), values="specials"),
+        dict(window=(1, 1), values="extremes", dtype="int8", include_batch_in_index=True),
+        dict(window=(3, 3), values="extremes", dtype="uint32", shapes="resized"),
     ],
     bench=[dict(shape=(1, 112, 112, 64))],
 )

@@ -49,6 +49,7 @@ OP = Op(
         *(dict(use="loop", walk=walk, element_shape="open", shapes="dynamic") for walk in WALKS),
         *(dict(use=use, element_shape="computed") for use in ("blank", "get_blank")),
         dict(use="loop", shape=(1, 4, 5)),
+        *(dict(use="get", dtype=dtype, shape=(3, 0)) for dtype in ("float32", "bfloat16")),
         dict(use="loop", walk="part", place="first", element_shape="computed"),
     ],
     bench=[dict(use="loop", shape=(100, 32, 256))],

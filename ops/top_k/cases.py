@@ -27,6 +27,11 @@ OP = Op(
     outputs=["top", "places"],
     # Of equal values, the one with the lower index must come first.
     picked=[dict(shape=(3, 67), values="ties", count=20), dict(values="infinities", count="all")],
-    nightly=[dict(count=0), dict(shape=(2, 1000), count=300), dict(shape=(2, 1000), values="ties")],
+    nightly=[
+        dict(count=0),
+        dict(shape=(2, 1000), count=300),
+        dict(shape=(2, 1000), values="ties"),
+        *(dict(dtype=dtype, values="extremes", sorted=False) for dtype in ("uint32", "int64")),
+    ],
     bench=[dict(shape=(8, 30522), count=50)],
 )

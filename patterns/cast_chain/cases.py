@@ -23,6 +23,6 @@ OP = Pattern(
     residue=OneOf(False, True),
     derive=derive,
     rounds=True,
-    picked=[dict(through="float16", residue=True)],
+    picked=[dict(through="float16", residue=True), dict(through="bool", values="specials")],
     bench=[dict(shape=(1, 56, 56, 64))],
 )

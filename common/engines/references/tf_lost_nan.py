@@ -18,18 +18,23 @@ LOSES_NAN = {
     "Exp": ("infinite", np.inf),
     "Maximum": ("nan-dropped", None),
     "Minimum": ("nan-dropped", None),
+    "Cast": ("size-above-zero", 0),  # only to bool
 }
 
 
 def could_lose_one(facts: Sequence[Facts]) -> bool:
-    losers = (node for node in facts if node.op in LOSES_NAN)
+    losers = (node for node in facts if _loses_nan(node.op, node.trait("y", "dtype")))
     return any("nan" in node.trait(name, "values") for node in losers for name in node.data)
 
 
 def without_nan(drawn: DrawnCase) -> Iterator[tuple[str, Arrays]]:
     """One answer, in which all of them lose it, under the name of each one's prediction."""
     graph, inputs, outputs = drawn.build()
-    losers = [op for op in graph.get_operations() if op.type in LOSES_NAN]
+    losers = [
+        op
+        for op in graph.get_operations()
+        if _loses_nan(op.type, [y.dtype.name for y in op.outputs])
+    ]
     with graph.as_default():
         cleaned = {op.name: _cleaned(op).name for op in losers if op.inputs[0].dtype.is_floating}
     definition = graph.as_graph_def()
@@ -41,6 +46,10 @@ def without_nan(drawn: DrawnCase) -> Iterator[tuple[str, Arrays]]:
     answer = run_graph(altered, inputs, outputs)
     for name in sorted({LOSES_NAN[op.type][0] for op in losers}):
         yield name, answer
+
+
+def _loses_nan(op: str, output_types: Sequence[str]) -> bool:
+    return op in LOSES_NAN and (op != "Cast" or "bool" in output_types)
 
 
 def _cleaned(op: Any) -> Any:

@@ -15,7 +15,7 @@ from common.core import layout
 from common.core.errors import BuildError
 from common.core.facts import Facts
 from common.core.prediction import Prediction
-from common.core.reference import SLACK
+from common.core.reference import SLACK, Reference
 from common.core.tensors import Array, Arrays, is_float
 from common.core.terms import holds
 from common.engines.references import tf_bound, tf_lost_nan
@@ -29,11 +29,21 @@ FLOAT32_MAX = np.finfo(np.float32).max
 Convert = Callable[[Array, np.dtype[np.generic]], Array]
 
 
-def predict(drawn: DrawnCase, expected: Arrays, facts: Sequence[Facts]) -> Arrays:
-    """For a package's case."""
+def predict(drawn: DrawnCase, reference: Reference) -> Arrays:
+    """For a package's case. Of an open answer, it is what is promised that must be foreseen."""
+    expected, promised = reference.expected, checks.promised(drawn.folder, reference)
+
+    def as_compared(form: Arrays) -> Arrays:
+        whole = all(name in form and form[name].shape == x.shape for name, x in expected.items())
+        return form | promised(form) if whole else form
+
     small = sum(array.size for array in expected.values()) <= LARGEST
     own = checks.predictions(drawn.folder, drawn.runs, drawn.case.attrs) if small else {}
-    return keyed([*own.items(), *shared(drawn, expected, facts)], expected)
+    others = [
+        (name, replace(prediction, forms=list(map(as_compared, prediction.forms))))
+        for name, prediction in shared(drawn, expected, reference.manifest.facts)
+    ]
+    return keyed([*own.items(), *others], as_compared(expected) if others else expected)
 
 
 def shared(

@@ -89,16 +89,8 @@ def make_reference(drawn: DrawnCase) -> Reference:
     )
     fed = {name.removesuffix(":0").removesuffix("_real") for name in inputs}
     constants = {f"{name}:0": array for name, array in operands.items() if name not in fed}
-    return Reference(
-        manifest,
-        serialised,
-        inputs,
-        expected,
-        magnitudes,
-        truths,
-        constants,
-        predict(drawn, expected, facts),
-    )
+    reference = Reference(manifest, serialised, inputs, expected, magnitudes, truths, constants)
+    return replace(reference, predictions=predict(drawn, reference))
 
 
 def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
