@@ -18,7 +18,9 @@ def derive(draw: Callable[[Shape], Array], x: Array, op: str) -> Arrays:
 
 
 OP = Op(
-    x=Tensor(("float32", "float64", *INDEX_TYPES, *COMPLEX), shapes=[(2, 3), (67,), (2, 1, 3)]),
+    x=Tensor(
+        ("float32", "float64", "float16", *INDEX_TYPES, *COMPLEX), shapes=[(2, 3), (67,), (2, 1, 3)]
+    ),
     op=OneOf("Diag", "DiagPart"),
     derive=derive,
     nightly=[dict(op="DiagPart", shapes="dynamic"), dict(op="DiagPart", values="specials")],
