@@ -27,10 +27,27 @@ pytest_plugins = ["common.plugin"]
 
 
 def convert_model(path: str | os.PathLike[str], *flags: str) -> Any:
-    """The `openvino.Model` that `layercheck fix` would write. docs/fix.md describes it."""
-    from common.commands import fix
+    """Runs `layercheck fix` with these flags, and returns its IR as an `openvino.Model`.
 
-    return fix.convert_model(path, *flags)
+    Raises RuntimeError, with the command's message, unless there is one IR and it is right.
+    """
+    import subprocess
+    import tempfile
+
+    import openvino as ov
+
+    with tempfile.TemporaryDirectory() as scratch:
+        xml = Path(scratch, "model.xml")
+        arguments = [str(Path(path).absolute()), *flags, f"--to={xml}", f"--out={scratch}"]
+        command = [sys.executable, __file__, "fix", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stdout or done.stderr)
+        if Path(scratch, "model_front").exists():
+            raise RuntimeError(f"{path} must be cut in two. `layercheck fix` writes both pieces.")
+        if "openvino_tokenizers" in done.stdout:
+            importlib.import_module("openvino_tokenizers")
+        return ov.Core().read_model(xml.read_bytes(), xml.with_suffix(".bin").read_bytes())
 
 
 def main() -> int:

@@ -151,7 +151,7 @@ def _outcome(engines: Engines, trial: Trial, folder: Path) -> str:
             samples.find(folder / burying.SAMPLES),
         )
         order = Order(source=buried, cell=CELL, out=folder, data=data)
-        fixed = fix(engines, order, folder / "fixed.xml", lambda _: None, timed=False)
+        fixed = fix(engines, order, folder / "fixed.xml", 5, lambda _: None, timed=False)
     except (LayercheckError, StageFailedError) as error:
         return f"refused: {str(error)[:200]}"
     (folder / "said.txt").write_text("\n".join(terminal.lines(fixed, folder / "fixed.xml")))

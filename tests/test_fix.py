@@ -52,7 +52,7 @@ def mend(engines, tmp_path, to, monkeypatch):
             **options,
         )
         engines.pipeline.openvino.close()
-        fixed = fix(engines, order, to, lambda _: None, timed=False)
+        fixed = fix(engines, order, to, 10, lambda _: None, timed=False)
         fixed.text = " ".join(" ".join(terminal.lines(fixed, to)).split())
         assert fixed.result.status == status, fixed.text
         return fixed
@@ -157,9 +157,9 @@ def test_an_output_that_the_converter_drops_comes_back(mend, broken, served):
 @pytest.mark.parametrize(("name", "value"), [("clamped", "250000"), ("cancelling", "20001")])
 def test_only_the_constant_that_f16_harms_stays_float32(mend, shipped, to, name, value):
     fixed = mend(shipped / name)
-    assert len(fixed.settled.kept) == 1
+    assert len(fixed.weights.kept) == 1
     assert f"{value} becomes" in fixed.text
-    assert fixed.settled.cost_now < 2e-3 < fixed.settled.cost
+    assert fixed.weights.cost_now < 2e-3 < fixed.weights.cost
     assert 'element_type="f16"' in to.read_text()
 
 
@@ -245,7 +245,7 @@ def test_the_offered_command_drops_what_fix_does_not_take():
 
 
 def test_the_command_that_model_offers_works(space, shipped):
-    checked = space.run("model", shipped / "clamped", "--isa", "avx512")
+    checked = space.run("model", shipped / "clamped", "--isa", "avx512", "--atol", "0.05")
     assert checked.code == 3
     program = f"{BIN}/{checked.text.splitlines()[-1].strip()}"
     done = space.call("sh", "-c", program)

@@ -35,64 +35,34 @@ def run(args: argparse.Namespace) -> Exit:
         raise UsageError("fix has to search for what to repair. Drop --no-search.")
     folder, started = args.out / options.cell(args).name, time.monotonic()
     kept.require_usable(folder)
-    with tempfile.TemporaryDirectory() as scratch:
-        order = model.read_order(args, Path(scratch))
-        try:
-            with (
-                model.engines_for(args) as engines,
-                Progress(f"{folder.name}, tried", "both engines run the model") as progress,
-                budget.within(args.search_minutes * 60),
-            ):
-                fixed = fix(engines, order, args.to, progress.advance)
-        except budget.OutOfTime:
-            note(
-                f"CANNOT TELL: no right IR was found in {args.search_minutes:g} min, so nothing "
-                "was written. --search-minutes gives it longer."
-            )
-            return result.EXIT_CODES["inconclusive"]
-        _store(fixed, args.to, order, folder, time.monotonic() - started)
+    order = model.read_order(args, folder)
+    try:
+        with (
+            model.engines_for(args) as engines,
+            Progress(f"{folder.name}, tried", "both engines run the model") as progress,
+        ):
+            fixed = fix(engines, order, args.to, args.search_minutes, progress.advance)
+    except budget.OutOfTime:
+        note(
+            f"CANNOT TELL: no right IR was found in {args.search_minutes:g} min, so nothing was "
+            "written. --search-minutes gives it longer."
+        )
+        return result.EXIT_CODES["inconclusive"]
     say(*terminal.lines(fixed, args.to))
+    if fixed.result.status == "passed":  # any other is of an IR that is gone
+        _store(fixed, args.to, order, folder, time.monotonic() - started)
     return result.EXIT_CODES[fixed.result.status]
 
 
 def _store(fixed: Fixed, to: Path, order: Order, folder: Path, seconds: float) -> None:
-    """As a check of the IR that was written, or else of the model."""
-    found, ir = fixed.result, to if fixed.result.status == "passed" else None
-    files = kept.files_of(Path(order.source.path), ir, order.data)
-    found.ir, found.seconds = str(ir) if ir else None, round(seconds, 1)
-    found.origin, found.hazards = origins.now(find_ops_folder(), {}, files), fixed.limits
-    kept.store(folder, msgspec.structs.replace(found, notes=[*terminal.done(fixed), *found.notes]))
-
-
-class NotFixedError(LayercheckError):
-    code = Exit.FAILED
-
-
-def convert_model(path: str | os.PathLike[str], *flags: str) -> Any:
-    """Raises a LayercheckError with what the command would print, unless the model is right."""
-    import openvino as ov
-
-    parser = argparse.ArgumentParser("layercheck.convert_model", exit_on_error=False)
-    add_arguments(parser)
-    with tempfile.TemporaryDirectory() as scratch:
-        to = Path(scratch, "model.xml")
-        try:
-            args, unknown = parser.parse_known_args([*flags, f"--to={to}", "--", os.fspath(path)])
-        except argparse.ArgumentError as error:
-            raise UsageError(str(error)) from None
-        if unknown:
-            raise UsageError(
-                f"convert_model takes the flags of `fix`, and not {' '.join(unknown)}."
-            )
-        with model.engines_for(args) as engines:
-            order = model.read_order(args, Path(scratch))
-            fixed = fix(engines, order, to, lambda _: None, timed=False)
-        for culprit in fixed.result.culprits:
-            culprit.folder = None  # it goes with the scratch folder
-        if fixed.result.status != "passed":
-            raise NotFixedError("\n".join(terminal.lines(fixed, to)[:-2]))
-        if fixed.front_outputs is not None:
-            raise NotFixedError(f"{path} must be cut in two. `layercheck fix` writes both pieces.")
-        if fixed.needs_tokenizers:
-            importlib.import_module("openvino_tokenizers")
-        return ov.Core().read_model(to.read_bytes(), to.with_suffix(".bin").read_bytes())
+    """As a check of the IR that was written."""
+    files = kept.files_of(Path(order.source.path), to, order.data)
+    found = msgspec.structs.replace(
+        fixed.result,
+        ir=str(to),
+        seconds=round(seconds, 1),
+        origin=origins.now(find_ops_folder(), {}, files),
+        hazards=fixed.uncured_hazards,
+        notes=[*terminal.done(fixed), *fixed.result.notes],
+    )
+    kept.store(folder, found)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.errors import BuildError
 from common.core.verdict import Finding
 from common.engines.ir import Ir
 from common.engines.runner import COMPRESSED, PLAIN
@@ -24,7 +25,7 @@ class Assembler:
     untouched: Checking
 
     def convert(self, edits: Sequence[Edit]) -> tuple[Conversion | Finding, list[Edit]]:
-        """With the edits that were made. An output that the converter loses gets a fence."""
+        """Also returns the edits that were made. An output that is lost gets a fence."""
         engines, model = self.untouched.engines, self.untouched.model
         assert model.outline is not None
         folder, naming = engines.folder(), self.naming
@@ -34,7 +35,10 @@ class Assembler:
         has_signature = model.signature is not None
         lost: list[str] = []
         for _ in range(2):
-            wiring = engines.ask(RewriteModel(model.outline.folder, list(edits), lost, path))
+            try:
+                wiring = engines.ask(RewriteModel(model.outline.folder, list(edits), lost, path))
+            except StageFailedError as failure:
+                raise BuildError(f"A repair failed on this model: {failure}") from None
             job = Assemble(program, wiring, naming, has_signature, first_call, str(folder))
             self._worker.replace()  # OpenVINO numbers its nodes, and must begin at the same one
             try:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
+from common.model import check
 from common.core.errors import InternalError
 from common.core.tensors import load_arrays
 from common.fix.protocol import FindCutAfter, SaveFront
@@ -15,7 +17,7 @@ from common.model.order import Order
 from common.model.protocol import INPUTS, variant
 from common.model.result import Culprit, TextCut
 
-_OF_FEATURES = re.compile("Sparse|Ragged|Lookup|String|Hash")
+_TEXT_OR_SPARSE = re.compile("Sparse|Ragged|Lookup|String|Hash")
 
 
 @dataclass(frozen=True)
@@ -23,19 +25,33 @@ class Division:
     place: TextCut
     culprits: list[Culprit]  # for whose sake it is made
 
-    def part_of(self, order: Order) -> Order:
-        return replace(
-            order, inputs=(*self.place.inputs,), outputs=(*self.place.outputs,), shapes={}
+    def part_of(self, whole: Checking) -> Checking:
+        """What follows the cut, on the same calls as the whole."""
+        order, model = whole.order, whole.model
+        asked = Order(
+            source=order.source,
+            cell=order.cell,
+            out=order.out,
+            data=[Path(sample, INPUTS) for sample in model.samples],
+            signature=order.signature,
+            inputs=tuple(self.place.inputs),
+            outputs=tuple(self.place.outputs),
+            trust=order.trust,
+            seed=order.seed,
         )
+        part = check.begin(whole.engines, asked).model
+        calls = [*model.calls, *part.calls[len(model.calls) :]]
+        as_typed = replace(order, inputs=asked.inputs, outputs=asked.outputs, shapes={})
+        return Checking(whole.engines, as_typed, msgspec.structs.replace(part, calls=calls))
 
 
-def is_of_features(culprit: Culprit) -> bool:
+def handles_text_or_sparse(culprit: Culprit) -> bool:
     tensors = (*culprit.operands, *culprit.results)
     has_text = any(tensor.startswith("string") for tensor in tensors)
-    return has_text or any(map(_OF_FEATURES.search, culprit.ops))
+    return has_text or any(map(_TEXT_OR_SPARSE.search, culprit.ops))
 
 
-def further(
+def later(
     whole: Checking, earlier: Division | None, culprits: Sequence[Culprit]
 ) -> Division | None:
     """One that leaves these out too. None if there is none, or nothing would be left."""

@@ -12,7 +12,7 @@ from common.core.errors import UsageError
 from common.engines.ir import Ir
 from common.model.checking import Checking
 
-FRONT_MARK = "layercheck.txt"  # in a folder of ours, which may therefore be replaced
+FRONT_MARK = "layercheck.txt"  # in a folder of ours, whose files may therefore be replaced
 
 
 def front_of(xml: Path) -> Path:
@@ -56,7 +56,6 @@ def deliver(staged: Path, to: Path) -> None:
     to.parent.mkdir(parents=True, exist_ok=True)
     if front_of(staged).is_dir():
         (front_of(staged) / FRONT_MARK).write_text("layercheck fix wrote this folder.\n")
-        shutil.rmtree(front_of(to), ignore_errors=True)
-        front_of(staged).rename(front_of(to))
+        shutil.copytree(front_of(staged), front_of(to), dirs_exist_ok=True)
     staged.with_suffix(".bin").replace(to.with_suffix(".bin"))
     staged.replace(to)

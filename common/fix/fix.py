@@ -10,18 +10,18 @@ from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.fix import cut, files
 from common.fix.cut import Division
-from common.fix.float32 import Settled
+from common.fix.float32 import WeightChoice
 from common.fix.mend import Mending
-from common.fix.repair import Repair
+from common.fix.change import ModelChange
 from common.fix.search import Search
-from common.model import check, forms, plan, timing
+from common.model import budget, check, forms, plan, timing
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.engines import Engines
 from common.model.order import Order
 from common.model.result import Culprit, Hazard, Result
 
-FROZEN = Repair(
+FROZEN = ModelChange(
     "The whole model",
     "OpenVINO misreads its variables, functions or outputs.",
     "Converted as one frozen graph.",
@@ -31,10 +31,9 @@ FROZEN = Repair(
 @dataclass
 class Fixed:
     result: Result  # the check of the last IR; its culprits are those with no cure
-    changes: list[Repair] = field(default_factory=list)
-    settled: Settled | None = None
-    limits: list[Hazard] = field(default_factory=list)
-    unseen: int = 0  # of the result's calls, the last so many
+    changes: list[ModelChange] = field(default_factory=list)
+    weights: WeightChoice | None = None
+    uncured_hazards: list[Hazard] = field(default_factory=list)
     needs_tokenizers: bool = False
     front_outputs: list[str] | None = None  # if the model was cut, those that TensorFlow gives
     cut_for: list[str] = field(default_factory=list)  # the ops that made that necessary
@@ -42,42 +41,54 @@ class Fixed:
 
     @property
     def is_changed(self) -> bool:
-        kept = self.settled and self.settled.kept
+        kept = self.weights and self.weights.kept
         return bool(self.changes or kept or self.front_outputs is not None)
 
 
 def fix(
-    engines: Engines, order: Order, to: Path, advance: Callable[[str], None], timed: bool = True
+    engines: Engines,
+    order: Order,
+    to: Path,
+    minutes: float,
+    advance: Callable[[str], None],
+    timed: bool = True,
 ) -> Fixed:
-    """Writes the IR only if the result's status is `passed`."""
+    """Writes the IR only if the result's status is `passed`. Raises budget.OutOfTime."""
     if order.ir:
         raise UsageError("fix makes its own IR from the model. Drop --ir.")
     if not order.cell.frontend.extensible:
         raise UsageError(f"fix has no repairs for the {order.cell.frontend} frontend. Drop it.")
     with files.staging(to) as staged:
-        whole, first = _ranked(check.begin(engines, order))
-        checking, made_cut = whole, None
-        while True:
-            mending = _mending(checking, whole, made_cut, staged, advance)
-            result = mending.run().result
-            features = [each for each in mending.search.uncured if cut.is_of_features(each)]
-            further = (
-                features and result.status == "failed" and cut.further(whole, made_cut, features)
-            )
-            if not further:
-                break
-            files.require_room_for_front(to)
-            made_cut, checking = further, check.begin(engines, further.part_of(whole.order))
-        fixed = _gathered(result, mending, first)
+        with budget.within(minutes * 60):
+            whole, rank_changes = _declare_ranks(check.begin(engines, order))
+            result, mending, division = _mend_or_cut(whole, to, staged, advance)
+        fixed = _summarise(result, mending, rank_changes)
         if result.status == "passed":
-            if made_cut:
+            if division:
                 front = files.front_of(staged)
-                fixed.cut_for = [each.ops[-1] for each in made_cut.culprits if each.ops]
-                fixed.front_outputs = cut.save_front(whole, checking, made_cut, front)
+                fixed.cut_for = [each.ops[-1] for each in division.culprits if each.ops]
+                fixed.front_outputs = cut.save_front(whole, mending.checking, division, front)
             elif timed and fixed.is_changed:
                 fixed.time_ratio = _time_ratio(whole, Ir(staged))
             files.deliver(staged, to)
     return fixed
+
+
+def _mend_or_cut(
+    whole: Checking, to: Path, staged: Path, advance: Callable[[str], None]
+) -> tuple[Result, Mending, Division | None]:
+    """Each time that text or a sparse feature has no cure, the cut moves past it."""
+    checking, division = whole, None
+    while True:
+        mending = _mending(checking, whole, division, staged, advance)
+        result = mending.run().result
+        uncured = mending.search.uncured if result.status == "failed" else []
+        features = list(filter(cut.handles_text_or_sparse, uncured))
+        later = cut.later(whole, division, features) if features else None
+        if later is None:
+            return result, mending, division
+        files.require_room_for_front(to)
+        checking, division = later.part_of(whole), later
 
 
 def _mending(
@@ -88,22 +99,22 @@ def _mending(
     advance: Callable[[str], None],
 ) -> Mending:
     def must_cut(culprit: Culprit) -> bool:
-        return cut.is_of_features(culprit) and bool(cut.further(whole, so_far, [culprit]))
+        return cut.handles_text_or_sparse(culprit) and bool(cut.later(whole, so_far, [culprit]))
 
     return Mending(Search(checking, advance, must_cut), staged, advance)
 
 
-def _ranked(checking: Checking) -> tuple[Checking, list[Repair]]:
+def _declare_ranks(checking: Checking) -> tuple[Checking, list[ModelChange]]:
     """The plugins compile little of a model whose inputs have no rank."""
     model, order = checking.model, checking.order
     unranked = [
         fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None
     ]
-    if not unranked or not check.freshly(checking, forms.float32(order.cell)).findings:
+    if not unranked or not check.judge_form(checking, forms.float32(order.cell)).findings:
         return checking, []
     shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
     changes = [
-        Repair(
+        ModelChange(
             f"The input {name}",
             "It declares no rank, which OpenVINO needs.",
             f"It now takes tensors of rank {len(shape)}, as your data is, of any size.",
@@ -113,11 +124,11 @@ def _ranked(checking: Checking) -> tuple[Checking, list[Repair]]:
     return check.begin(checking.engines, replace(order, shapes=order.shapes | shapes)), changes
 
 
-def _gathered(result: Result, mending: Mending, first: list[Repair]) -> Fixed:
-    model, changes = mending.checking.model, [*first, *mending.changes]
+def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]) -> Fixed:
+    model, changes = mending.checking.model, [*rank_changes, *mending.changes]
     if mending.rewritten and model.writes:
         changes.append(
-            Repair(
+            ModelChange(
                 f"The state written at {', '.join(node.label for node in model.writes)}",
                 "OpenVINO's own conversion does not always carry it from one call to the next.",
                 "It is now OpenVINO's state, which reset_state() starts again.",
@@ -129,7 +140,7 @@ def _gathered(result: Result, mending: Mending, first: list[Repair]) -> Fixed:
     if result.status == "failed":
         result.culprits = mending.search.uncured
         plan.complete(result)
-    fixed = Fixed(result, changes, mending.settled, mending.search.limits, mending.unseen)
+    fixed = Fixed(result, changes, mending.weights, mending.uncured_hazards)
     fixed.needs_tokenizers = model.strings
     if result.status == "passed" and fixed.is_changed and model.inputs and not mending.unseen:
         result.status = "inconclusive"

@@ -20,10 +20,11 @@ MOST_TRIALS = 60  # in one round
 
 
 @dataclass(frozen=True)
-class Settled:
+class WeightChoice:
     conversion: Conversion
     kept: list[Constant]
-    layers: dict[str, str]  # TensorFlow's names for the first few layers that read them
+    total: int  # of the constants that ovc would hold in f16
+    harms: list[str]  # what f16 does to the first few that are kept, and where
     cost: float  # of ovc's rounding, as a share of an output's largest value
     cost_now: float
 
@@ -39,7 +40,7 @@ class _Mix:
     worst_call: int
 
 
-def settle(checking: Checking, right: Conversion, advance: Callable[[str], None]) -> Settled:
+def choose(checking: Checking, right: Conversion, advance: Callable[[str], None]) -> WeightChoice:
     """A model that f16 costs little keeps only the constants that it would cut off at 65504."""
     mix = usual = _mixed(checking, right, [])
     if clamped := [constant for constant in right.rounded if _is_clamped(constant)]:
@@ -48,7 +49,9 @@ def settle(checking: Checking, right: Conversion, advance: Callable[[str], None]
         mix = _without_harm(checking, right, mix, advance)
     read_by = [constant.layer for constant in mix.kept[:MOST_NAMED]]
     layers = naming.by_tensorflow(checking, right.plain, read_by) if read_by else {}
-    return Settled(mix.conversion, mix.kept, layers, usual.cost, mix.cost)
+    harms = [f"at {layers[c.layer]}, {harm.describe(c, 0).change}" for c in mix.kept[:MOST_NAMED]]
+    total = sum(constant.compressed for constant in right.compressed.constants)
+    return WeightChoice(mix.conversion, mix.kept, total, harms, usual.cost, mix.cost)
 
 
 def _without_harm(

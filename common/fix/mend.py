@@ -6,11 +6,13 @@ from pathlib import Path
 
 import msgspec
 
+from common.fix.hazards import HazardSearch
+from common.model.result import Hazard
 from common.core.verdict import Finding
 from common.fix import files, float32
 from common.fix.assembly import Assembler
 from common.fix.protocol import DrawUnseen
-from common.fix.repair import Repair
+from common.fix.change import ModelChange
 from common.fix.search import Search
 from common.model import check, forms
 from common.model.check import Judged
@@ -31,17 +33,23 @@ class Mending:
     advance: Callable[[str], None]
     rewritten: bool = False  # the IR comes from the flat graph, and not from the untouched model
     made: list[Edit] = field(default_factory=list)
-    settled: float32.Settled | None = None
+    weights: float32.WeightChoice | None = None
     unseen: int = 0
 
     def __post_init__(self) -> None:
-        self.untouched = self.checking = self.search.checking
-        self._assembler = Assembler(self.untouched)
+        self.checking = self.search.checking
+        self._assembler = Assembler(self.checking)
+        self._hazards = HazardSearch(self.search, forms.float32(self.checking.order.cell).cell)
 
     @property
-    def changes(self) -> list[Repair]:
-        """Without those whose repair did not fit the node as the whole model has it."""
+    def changes(self) -> list[ModelChange]:
+        """A repair that fitted a piece may not fit the whole model, and is then no change."""
         return [each for each in self.search.changes if set(each.edits) & set(self.made)]
+
+    @property
+    def uncured_hazards(self) -> list[Hazard]:
+        unmade = (each for each in self.search.changes if not set(each.edits) <= set(self.made))
+        return [*self._hazards.uncured.values(), *(each.hazard for each in unmade if each.hazard)]
 
     def run(self) -> Judged:
         """The verdict on the last IR. Only one that has passed is the file at `stage`."""
@@ -71,11 +79,13 @@ class Mending:
     def _repair_in_float32(self) -> bool:
         form = forms.float32(self.checking.order.cell)
         while True:
-            answer = check.freshly(self.checking, form)
+            answer = check.judge_form(self.checking, form)
             if answer.findings and not self._cure(answer):
                 return False
             if not answer.findings:
-                if not (self.search.cure_hazards(form.cell) or self._has_lost_a_name()):
+                before = len(self.search.edits)
+                self._hazards.run()
+                if len(self.search.edits) == before and not self._has_lost_a_name():
                     return True
                 self._convert()
 
@@ -88,7 +98,7 @@ class Mending:
         return any(port.name.removesuffix(":0") not in names for port in model.outputs)
 
     def _cure(self, answer: Answer) -> bool:
-        """Whether there is a new IR to try. Freezing alone cures some faults, and lost state."""
+        """Returns True if it made a new IR. Freezing alone cures some faults, and lost state."""
         if self.checking.model.outline is None:
             return False
         if not self.search.cure_culprits(answer) and (self.rewritten or self.search.uncured):
@@ -108,8 +118,8 @@ class Mending:
         if order.narrowed and not order.cell.precision.compressed:
             saved = replace(right, plain=files.stage(right.plain, self.stage, checking))
         else:
-            self.settled = float32.settle(checking, right, self.advance)
-            mixed = self.settled.conversion.compressed
+            self.weights = float32.choose(checking, right, self.advance)
+            mixed = self.weights.conversion.compressed
             saved = replace(right, compressed=files.stage(mixed, self.stage, checking))
         wider = self._with_unseen_calls()
         checking.engines.pipeline.openvino.replace_workers(order.cell)

@@ -17,7 +17,7 @@ _DROPPED = {"--ir": 1, "--search-minutes": 1, "--no-search": 0, "--time": 0}
 
 
 def would_help(result: Result) -> bool:
-    """A failure with no culprit lies in the weights, the IR or the freezing, so `fix` can too."""
+    """With no culprit, the fault is in the weights, the IR or the freezing: `fix` may cure it."""
     named = {entry.name for entry in causes.entries() if entry.repair}
 
     def has_repair(op: str) -> bool:

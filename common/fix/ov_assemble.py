@@ -88,7 +88,7 @@ def _unread(port: Port) -> Any:
 
 
 def _names(known: Names, ports: list[Port], job: Assemble) -> Names:
-    """Those that the converter gives, without any that it let slip over from another port."""
+    """The converter's names for each port, minus those that belong to another port."""
     program = job.program
     spelled = {
         port.name: {port.name, port.tensor, f"{port.name}:0"}

@@ -31,7 +31,7 @@ class Workbench:
     advance: Callable[[str], None]
 
     def rewriter(self, edits: Sequence[Edit]) -> pieces.Rewriter:
-        """It follows the list as that grows."""
+        """Later additions to `edits` apply too."""
 
         def repaired(subject: Subject, reference: Reference) -> Reference:
             if not edits:

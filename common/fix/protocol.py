@@ -70,7 +70,7 @@ class ReadNaming(msgspec.Struct, frozen=True):
 
 
 class Assemble(msgspec.Struct, frozen=True):
-    """Converts a rewritten model, and saves both IRs, unless it returns outputs that were lost."""
+    """Returns the outputs that the converter dropped. If there are none, saves both IRs."""
 
     program: Program  # its ports are the untouched model's
     wiring: Wiring

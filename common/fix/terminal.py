@@ -4,32 +4,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from common.model.result import Result
 from common.core.text import one_line
 from common.fix import files
 from common.fix.fix import Fixed
-from common.fix.float32 import MOST_NAMED, Settled
-from common.model import harm, terminal
+from common.fix.float32 import MOST_NAMED, SLIGHT_COST, WeightChoice
+from common.model import terminal
 from common.model.terminal import shortest
 from common.reports.terminal import wrap
 
 
 def lines(fixed: Fixed, to: Path) -> list[str]:
     result = fixed.result
-    said = [*done(fixed), *_limits(fixed)]
+    said = [*done(fixed), *_uncured_hazards(fixed)]
     if result.status == "passed":
-        return [*_wrapped(said), *_wrapped([*_needs(fixed, to), _fixed(fixed, to)], "")]
-    left = terminal.search(result, len(result.notes)) or terminal.verdict(result)
+        ending = [*result.notes, *_costs(result), *_needs(fixed, to), _fixed(fixed, to)]
+        return [*_wrapped(said), *_wrapped(ending, "")]
+    left = terminal.search(result) if result.culprits else terminal.verdict(result)
     cured = ["What could be cured:", *_wrapped(said), ""] if said else []
     word = "NOT FIXED" if result.status == "failed" else "CANNOT TELL"
-    ending = (
-        f"{word}: {shortest(str(to))} was {'left as it was' if to.exists() else 'not written'}."
-    )
-    return [*cured, *left.splitlines(), "", one_line(ending)]
+    fate = "left as it was" if to.exists() else "not written"
+    return [*cured, *left.splitlines(), "", one_line(f"{word}: {shortest(str(to))} was {fate}.")]
 
 
 def done(fixed: Fixed) -> list[str]:
     """A sentence or two for each kind of change."""
-    return [*_changes(fixed), *_constants(fixed.settled)]
+    return [*_changes(fixed), *_constants(fixed.weights)]
 
 
 def _changes(fixed: Fixed) -> Iterator[str]:
@@ -42,28 +42,40 @@ def _changes(fixed: Fixed) -> Iterator[str]:
         yield f"{'; '.join(alike[:MOST_NAMED])}{more}{named}: {cause} {remedy}"
 
 
-def _constants(settled: Settled | None) -> Iterator[str]:
-    if not (settled and settled.kept):
+def _constants(weights: WeightChoice | None) -> Iterator[str]:
+    if not (weights and weights.kept):
         return
-    kept = settled.kept
-    total = sum(each.compressed for each in settled.conversion.compressed.constants) + len(kept)
-    harms = (harm.describe(each, 0) for each in kept[:MOST_NAMED] if each.layer in settled.layers)
-    named = "; ".join(f"at {settled.layers[each.layer]}, {each.change}" for each in harms)
+    kept, total, named = weights.kept, weights.total, "; ".join(weights.harms)
     named += f"; and {len(kept) - MOST_NAMED} more" * (len(kept) > MOST_NAMED)
     yield (
         f"{len(kept)} of {total} constants {'stays' if len(kept) == 1 else 'stay'} float32, since "
         f"f16 harms {'it' if len(kept) == 1 else 'them'}: {named}. The error of f16 weights was "
-        f"{settled.cost:.1e} of an output's largest value, and is now {settled.cost_now:.1e}."
+        f"{weights.cost:.1e} of an output's largest value, and is now {weights.cost_now:.1e}."
     )
 
 
-def _limits(fixed: Fixed) -> Iterator[str]:
-    for hazard in fixed.limits:
+def _uncured_hazards(fixed: Fixed) -> Iterator[str]:
+    for hazard in fixed.uncured_hazards:
         advice = hazard.workaround or "Keep such data from it."
+        places = ", ".join(hazard.nodes[:MOST_NAMED]) + " and more" * (len(hazard.nodes) > MOST_NAMED)
         yield (
-            f"No repair makes {hazard.op} at {hazard.nodes[0]} right for {hazard.when} "
+            f"No repair makes {hazard.op} at {places} right for {hazard.when} "
             f"({hazard.known}). {advice}"
         )
+
+
+def _costs(result: Result) -> Iterator[str]:
+    """What 16 bits take, where that passes the check but is not slight."""
+    for output in result.outputs:
+        form, cost = max(output.errors.items(), key=lambda item: item[1], default=("", 0.0))
+        if form != "FP32" and cost > SLIGHT_COST:
+            what = f"changes {cost:.1%} of the values of {output.name}"
+            if output.error is not None:
+                what = f"moves {output.name} by up to {cost:.1%} of its largest value"
+            if form == "FP16":
+                yield f"Holding weights in f16 {what}. --precision FP32 avoids that."
+            else:
+                yield f"Computing in 16 bits {what}. INFERENCE_PRECISION_HINT=f32 avoids that."
 
 
 def _needs(fixed: Fixed, to: Path) -> Iterator[str]:

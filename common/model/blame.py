@@ -55,7 +55,7 @@ class Blame:
                     last = next(c for c in reversed(self.culprits) if tuple(c.ops) == ops)
                     last.also += [node.label for node in nodes[-1:]]
                 else:
-                    self.culprits.append(save(checking, failure, len(self.culprits) + 1))
+                    self.culprits.append(_with_folder(checking, failure, len(self.culprits) + 1))
                 if ops not in mattering and self._reaches_outputs(failure, call):
                     mattering.add(ops)
         if mattering:
@@ -155,34 +155,37 @@ def untranslated(messages: Sequence[str]) -> list[str]:
     return sorted({op.split()[0] for found in lists for text in found for op in text.split(",")})
 
 
-def save(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
-    nodes, outcome, out = computing(failure.contents.nodes), failure.outcome, checking.order.out
-    own = bool(checking.order.data)
-    ops = list(dict.fromkeys(node.op for node in nodes))
-    name = "-".join([str(number), *ops[-3:]])
-    manifest = msgspec.structs.replace(outcome.reference.manifest, id=name)
-    outcome = replace(outcome, reference=replace(outcome.reference, manifest=manifest))
-    verdict = msgspec.structs.replace(outcome.verdict, id=name)
-    weights, data = failure.contents.weights, own and bool(outcome.reference.inputs)
-    files = failure_folder.pack(outcome, verdict)
-    files["report.md"] += f"\n### Before you share it\n\n{contents(weights, data)}\n".encode()
+def describe(checking: Checking, failure: FailingPiece) -> Culprit:
+    nodes, reference = computing(failure.contents.nodes), failure.outcome.reference
     entry = match.entry if (match := causes.best_match(checking.engines, failure)) else None
     return Culprit(
-        ops=ops,
+        ops=list(dict.fromkeys(node.op for node in nodes)),
         nodes=[node.label for node in nodes],
         layers=_layers([node.label for node in nodes], checking.model.layers),
         stage=failure.finding.stage,
         operands=failure.contents.operands,
-        results=[f"{dtype_name(x)}{list(x.shape)}" for x in outcome.reference.expected.values()],
-        findings=list(verdict.findings),
+        results=[f"{dtype_name(x)}{list(x.shape)}" for x in reference.expected.values()],
+        findings=list(failure.outcome.verdict.findings),
         known=entry.name if entry else None,
         cause=entry.cause if entry else None,
         fixed_in=causes.fixed_in(entry) if entry else None,
         workaround=entry.workaround if entry else None,
-        folder=str(out / saved_folders.write(out, name, files, CULPRITS)),
-        holds_weights=weights,
-        holds_data=data,
+        folder=None,
+        holds_weights=failure.contents.weights,
+        holds_data=bool(checking.order.data and reference.inputs),
     )
+
+
+def _with_folder(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
+    culprit, outcome, out = describe(checking, failure), failure.outcome, checking.order.out
+    name = "-".join([str(number), *culprit.ops[-3:]])
+    manifest = msgspec.structs.replace(outcome.reference.manifest, id=name)
+    outcome = replace(outcome, reference=replace(outcome.reference, manifest=manifest))
+    files = failure_folder.pack(outcome, msgspec.structs.replace(outcome.verdict, id=name))
+    held = contents(culprit.holds_weights, culprit.holds_data)
+    files["report.md"] += f"\n### Before you share it\n\n{held}\n".encode()
+    culprit.folder = str(out / saved_folders.write(out, name, files, CULPRITS))
+    return culprit
 
 
 def contents(weights: bool, data: bool) -> str:

@@ -67,7 +67,7 @@ def judge(checking: Checking) -> Judged:
 def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
     checking, result = judged.checking, judged.result
     for form in wanted:
-        judged.answers.append(freshly(checking, form))
+        judged.answers.append(judge_form(checking, form))
         if judged.answers[-1].findings:
             break
     else:
@@ -78,7 +78,7 @@ def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
         result.notes += lost_ports.notes(checking.model, fresh.plain.xml)
 
 
-def freshly(checking: Checking, form: Form) -> Answer:
+def judge_form(checking: Checking, form: Form) -> Answer:
     fresh = checking.fresh
     if isinstance(fresh, Finding):
         return narrow.judge(checking, form, Execution(checking.engines.folder(), fresh), None)
@@ -92,7 +92,7 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     assert checking.order.ir is not None
     theirs = Ir(checking.order.ir)
     first = checking.execute(theirs, wanted[0].cell)  # which refuses the IR of another model
-    judged.fresh = freshly(checking, forms.float32(checking.order.cell))
+    judged.fresh = judge_form(checking, forms.float32(checking.order.cell))
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
     rounds_more = checking.model.raw and checking.order.preparation.shifts

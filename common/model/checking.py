@@ -36,7 +36,7 @@ class Checking:
 
     @functools.cached_property
     def fresh(self) -> Conversion | Finding:
-        """The untouched model as OpenVINO converts it, or why it does not."""
+        """The model as OpenVINO converts it, or why it does not. `fix` puts its own here."""
         engines = self.engines
         try:
             plain, compressed = engines.pipeline.openvino.convert(

@@ -49,8 +49,10 @@ def id_arithmetic(nodes: list[Node]) -> list[Node]:
     return list(found.values())
 
 
-def of(entry: KnownFailure, word: str, nodes: list[Node]) -> Hazard:
+def of(entry: KnownFailure | None, word: str, nodes: list[Node]) -> Hazard:
     labels, when = [node.label for node in nodes], STRESSES[word].phrase
+    if entry is None:
+        return Hazard("not recorded", nodes[0].op, labels, when, "No known failure fits.", None)
     return Hazard(entry.name, nodes[0].op, labels, when, entry.cause, entry.workaround)
 
 

@@ -82,7 +82,7 @@ class _Again:
         left = [entry for entry in entries if entry not in cured]
         if was_refused and any(entry.name in shown for entry in left):
             return self.first, []
-        # One that takes any values would hide a wrong repair, so it must have had its turn to show.
+        # An entry that excuses any values would hide a wrong repair, unless it failed before too.
         left = [e for e in left if was_refused or e.name in shown or not e.takes_any_values]
         outcome = self._judged(reference)
         findings = matcher.judge(outcome.verdict, left).findings

@@ -20,7 +20,7 @@ Results = list[Any]  # a tensor for each of the node's outputs, or None for one 
 def repaired(
     op: Any, operands: Sequence[Any], repairs: Sequence[Replace], used: Sequence[bool]
 ) -> tuple[Results, list[Replace]]:
-    """With the repairs that applied. Each one's `original` is the node with the rest of them."""
+    """Also returns the repairs that applied. `original()` in one of them runs the next."""
     applied: list[Replace] = []
     read = {
         argument.name

@@ -33,7 +33,7 @@ def save(flat: Flat, edits: Sequence[Edit], to: str) -> Rewritten:
 
 
 def rewrite(flat: Flat, edits: Sequence[Edit]) -> tuple[Flat, list[Edit]]:
-    """With the edits that were made."""
+    """Returns the new graph, and the edits that were made."""
     editor = _Editor(flat, dict(flat.functions))
     for edit in edits:
         editor.edits[edit.label, edit.op].append(edit)
