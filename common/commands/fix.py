@@ -1,17 +1,13 @@
 """`layercheck fix`: write an IR of this model that is right, or say what stands in the way."""
 
 import argparse
-import importlib
-import os
-import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from common.commands import model, options
-from common.core.errors import Exit, LayercheckError, UsageError
+from common.core.errors import Exit, UsageError
 from common.fix import terminal
 from common.fix.fix import Fixed, fix
 from common.model import budget, kept, result

@@ -16,7 +16,10 @@ from common.targets.workspace import Kind, Target, find_ops_folder
 
 def add_cell(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", help="CPU (the default), GPU, or GPU.1 for one of several")
-    parser.add_argument("--precision", help="FP32, FP16, or BF16 on the CPU. Default: FP32, or for a model all that ships")
+    parser.add_argument(
+        "--precision",
+        help="FP32, FP16, or BF16 on the CPU. Default: FP32, or for a model all that ships",
+    )
     parser.add_argument("--frontend", help="new (the default) or legacy")
     parser.add_argument("--isa", help="hold OpenVINO's CPU kernels to sse41, avx2, avx512 or so on")
 

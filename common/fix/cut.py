@@ -8,10 +8,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from common.model import check
 from common.core.errors import InternalError
 from common.core.tensors import load_arrays
 from common.fix.protocol import FindCutAfter, SaveFront
+from common.model import check
 from common.model.checking import Checking
 from common.model.order import Order
 from common.model.protocol import INPUTS, variant

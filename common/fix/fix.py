@@ -9,10 +9,10 @@ from common.core.errors import UsageError
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.fix import cut, files
+from common.fix.change import ModelChange
 from common.fix.cut import Division
 from common.fix.float32 import WeightChoice
 from common.fix.mend import Mending
-from common.fix.change import ModelChange
 from common.fix.search import Search
 from common.model import budget, check, forms, plan, timing
 from common.model.checking import Checking

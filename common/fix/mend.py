@@ -6,19 +6,19 @@ from pathlib import Path
 
 import msgspec
 
-from common.fix.hazards import HazardSearch
-from common.model.result import Hazard
 from common.core.verdict import Finding
 from common.fix import files, float32
 from common.fix.assembly import Assembler
-from common.fix.protocol import DrawUnseen
 from common.fix.change import ModelChange
+from common.fix.hazards import HazardSearch
+from common.fix.protocol import DrawUnseen
 from common.fix.search import Search
 from common.model import check, forms
 from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.ir_graph import IrGraph
+from common.model.result import Hazard
 from common.model.whole import Answer
 from common.repairs.edits import Edit
 

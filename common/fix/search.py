@@ -3,18 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from common.core.cell import Cell
-from common.fix.pieces import Workbench
 from common.fix.change import ModelChange
+from common.fix.pieces import Workbench
 from common.graph.outline import Node
 from common.known.entries import KnownFailure
-from common.model import blame, causes, hazards
+from common.model import blame, causes
 from common.model.checking import Checking
 from common.model.culprits import CulpritSearch, computing
 from common.model.pieces import FailingPiece
 from common.model.protocol import Subject
 from common.model.result import Culprit, Hazard
-from common.model.stress import STRESSES
 from common.model.whole import Answer
 from common.repairs.edits import Edit, Fence, Replace
 

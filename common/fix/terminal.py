@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from common.model.result import Result
 from common.core.text import one_line
 from common.fix import files
 from common.fix.fix import Fixed
 from common.fix.float32 import MOST_NAMED, SLIGHT_COST, WeightChoice
 from common.model import terminal
+from common.model.result import Result
 from common.model.terminal import shortest
 from common.reports.terminal import wrap
 
@@ -57,7 +57,9 @@ def _constants(weights: WeightChoice | None) -> Iterator[str]:
 def _uncured_hazards(fixed: Fixed) -> Iterator[str]:
     for hazard in fixed.uncured_hazards:
         advice = hazard.workaround or "Keep such data from it."
-        places = ", ".join(hazard.nodes[:MOST_NAMED]) + " and more" * (len(hazard.nodes) > MOST_NAMED)
+        places = ", ".join(hazard.nodes[:MOST_NAMED]) + " and more" * (
+            len(hazard.nodes) > MOST_NAMED
+        )
         yield (
             f"No repair makes {hazard.op} at {places} right for {hazard.when} "
             f"({hazard.known}). {advice}"

@@ -25,13 +25,16 @@ def draw(job: DrawUnseen) -> list[CallMade]:
     uses, last = tf_generate.uses_of(flat), load_arrays(Path(job.samples[-1], INPUTS))
     state = state_in(flat.run(last)) if state_in(last) else {}
     floats = [port for port in job.ports if "float" in port.dtype]
+
+    def other_floats(old: Arrays) -> Arrays:
+        return old | tf_generate.another(old, floats, uses, rng)
+
+    # None of these repeats a float, since TensorFlow leaves the order of equal scores open.
     ways: list[Callable[[Arrays], Arrays]] = [
         lambda old: tf_generate.another(old, job.ports, uses, rng),
-        lambda old: _resized(old, job.ports, rng),
-        lambda old: old | tf_generate.another(old, floats, uses, rng),
-        lambda old: {
-            name: rng.choice(x.ravel(), x.shape) if x.size else x for name, x in old.items()
-        },
+        lambda old: other_floats(_resized(old, job.ports, rng)),
+        other_floats,
+        lambda old: {name: rng.permutation(x.ravel()).reshape(x.shape) for name, x in old.items()},
     ]
     calls: list[CallMade] = []
     for way in itertools.islice(itertools.cycle(ways), TRIES * job.count):

@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import colours, floats
-from common.repairs.parts import fence
+from common.repairs.parts import colours, fence, floats
 
 
 def without_sectors(images: tf.Tensor, delta: tf.Tensor) -> tf.Tensor:

@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import reducing
-from common.repairs.parts import fence
+from common.repairs.parts import fence, reducing
 
 
 def by_counting(

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import floats
+from common.repairs.parts import floats
 
 
 def include_tolerance(x: tf.Tensor, y: tf.Tensor, tolerance: float) -> tf.Tensor:

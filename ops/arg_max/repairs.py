@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import reducing
+from common.repairs.parts import reducing
 
 
 def fixed_axis(input: tf.Tensor, dimension: tf.Tensor, output_type: str) -> tf.Tensor:

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import division, floats, functions
+from common.repairs.parts import division, floats, functions
 
 
 def by_octant(y: tf.Tensor, x: tf.Tensor) -> tf.Tensor:

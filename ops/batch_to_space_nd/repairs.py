@@ -3,7 +3,7 @@ import math
 import tensorflow as tf
 
 from common.repairs.parts import require
-from common.repairs.sizes import listed, regrouped, sizes_of, whole_quotient
+from common.repairs.parts.sizes import listed, regrouped, sizes_of, whole_quotient
 
 
 def reshape_and_crop(input: tf.Tensor, block_shape: tf.Tensor, crops: tf.Tensor) -> tf.Tensor:

@@ -2,8 +2,8 @@ import math
 
 import tensorflow as tf
 
-from common.repairs.places import segment_sums
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.places import segment_sums
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def scatter_weights(arr: tf.Tensor, size: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:

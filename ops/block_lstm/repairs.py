@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from common.repairs.parts import fence, require
-from common.repairs.sizes import is_empty, sizes_of, zeros
+from common.repairs.parts.sizes import is_empty, sizes_of, zeros
 
 
 def write_out(

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.sizes import sizes_of
 
 
 def pass_over_ones(s0: tf.Tensor, s1: tf.Tensor) -> tf.Tensor:

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import require
-from common.repairs.sizes import is_empty
+from common.repairs.parts.sizes import is_empty
 
 
 def reshape_nothing(input: tf.Tensor, shape: tf.Tensor) -> tf.Tensor:

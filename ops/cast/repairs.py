@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import floats, integers
-from common.repairs.parts import fence, require
+from common.repairs.parts import fence, floats, integers, require
 
 
 def cut_low_bits(original: Callable[..., tf.Tensor], x: tf.Tensor, DstT: str) -> tf.Tensor:

@@ -3,9 +3,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import openvino_op, require
-from common.repairs.sizes import blank, is_empty, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import blank, is_empty, sizes_of
 
 _LOWEST = float(tf.float32.min)
 

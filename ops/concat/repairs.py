@@ -4,7 +4,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from common.repairs.parts import rank_of
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.sizes import sizes_of
 
 
 def join_as_matrices(

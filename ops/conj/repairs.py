@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import floats
-from common.repairs.parts import require
+from common.repairs.parts import floats, require
 
 
 def keep_sign_of_zero(input: tf.Tensor) -> tf.Tensor:

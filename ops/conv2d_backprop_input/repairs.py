@@ -3,9 +3,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.convolutions import cropped_transposed_convolution
 from common.repairs.parts import require
-from common.repairs.sizes import listed, sizes_of
+from common.repairs.parts.convolutions import cropped_transposed_convolution
+from common.repairs.parts.sizes import listed, sizes_of
 
 
 def crop_afterwards(

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.convolutions import cropped_transposed_convolution
+from common.repairs.parts.convolutions import cropped_transposed_convolution
 
 
 def crop_afterwards(

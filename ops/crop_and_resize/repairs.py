@@ -3,10 +3,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.division import float_quotient
 from common.repairs.parts import fence
-from common.repairs.places import rows_at
-from common.repairs.sizes import Size, listed, sizes_of
+from common.repairs.parts.division import float_quotient
+from common.repairs.parts.places import rows_at
+from common.repairs.parts.sizes import Size, listed, sizes_of
 
 
 def cast_image(original: Callable[..., Any], image: tf.Tensor) -> Any:

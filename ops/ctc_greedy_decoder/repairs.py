@@ -4,9 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import fence, require
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import sizes_of
 
 
 def sum_within_lengths(

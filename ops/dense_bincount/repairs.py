@@ -1,9 +1,9 @@
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import rank_of
-from common.repairs.scatters import scattered
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.scatters import scattered
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def scattered_counts(

@@ -4,8 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.diagonals import diagonals_of, matrix_of
-from common.repairs.sizes import blank, is_empty, sizes_of
+from common.repairs.parts.diagonals import diagonals_of, matrix_of
+from common.repairs.parts.sizes import blank, is_empty, sizes_of
 
 
 def as_one_matrix(

@@ -4,9 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import require
-from common.repairs.sizes import blank, is_empty, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import blank, is_empty, sizes_of
 
 _MOST_TAPS = 1024  # each takes a few nodes
 

@@ -1,8 +1,8 @@
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, fence, require
-from common.repairs.places import flat_rows, rows_at
-from common.repairs.sizes import is_empty
+from common.repairs.parts.places import flat_rows, rows_at
+from common.repairs.parts.sizes import is_empty
 
 
 def gather_each_part(

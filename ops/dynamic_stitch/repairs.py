@@ -3,8 +3,8 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, require
-from common.repairs.places import flat_rows, last_writers, rows_at, segment_count
-from common.repairs.sizes import sizes_of, zeros
+from common.repairs.parts.places import flat_rows, last_writers, rows_at, segment_count
+from common.repairs.parts.sizes import sizes_of, zeros
 
 
 def gather_last_rows(indices: Sequence[tf.Tensor], data: Sequence[tf.Tensor]) -> tf.Tensor:

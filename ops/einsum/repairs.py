@@ -3,8 +3,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import sizes
-from common.repairs.parts import fence, rank_of, require
+from common.repairs.parts import fence, rank_of, require, sizes
 
 
 def letters(original: Callable[..., tf.Tensor], equation: str) -> tf.Tensor:

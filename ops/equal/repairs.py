@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import comparing, floats
-from common.repairs.parts import fence, require
+from common.repairs.parts import comparing, fence, floats, require
 
 
 def exact_comparison(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

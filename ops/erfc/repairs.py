@@ -4,8 +4,7 @@ from collections.abc import Callable
 import numpy as np
 import tensorflow as tf
 
-from common.repairs import floats
-from common.repairs.parts import fence
+from common.repairs.parts import fence, floats
 
 _START, _END = 0.5, 10.1  # beyond the end, the answer is too small for float32
 _DEGREE = 8

@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import reducing
-from common.repairs.parts import fence
+from common.repairs.parts import fence, reducing
 
 
 def in_floats(input: tf.Tensor, reduction_indices: tf.Tensor, keep_dims: bool) -> tf.Tensor:

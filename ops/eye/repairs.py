@@ -3,9 +3,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.diagonals import matrix_of, with_diagonals
 from common.repairs.parts import require
-from common.repairs.sizes import blank, is_empty
+from common.repairs.parts.diagonals import matrix_of, with_diagonals
+from common.repairs.parts.sizes import blank, is_empty
 
 
 def chosen_by_place(

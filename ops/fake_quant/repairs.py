@@ -3,8 +3,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from common.repairs import division
-from common.repairs.parts import fence
+from common.repairs.parts import division, fence
 
 
 def by_arithmetic(

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import division
+from common.repairs.parts import division
 
 
 def exact_integers(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import fence, require
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def write_out_training(

@@ -3,8 +3,8 @@ import math
 import tensorflow as tf
 
 from common.repairs.parts import constant_of, require
-from common.repairs.places import rows_at
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.places import rows_at
+from common.repairs.parts.sizes import sizes_of
 
 
 def gather_from_middle(

@@ -4,8 +4,8 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import fence, rank_of, require
-from common.repairs.places import moved_by_place
-from common.repairs.sizes import is_empty, sizes_of, zeros
+from common.repairs.parts.places import moved_by_place
+from common.repairs.parts.sizes import is_empty, sizes_of, zeros
 
 
 def repeat_whole(params: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:

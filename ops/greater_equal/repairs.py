@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import comparing, floats
+from common.repairs.parts import comparing, floats
 
 
 def exact_comparison(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import colours, floats
+from common.repairs.parts import colours, floats
 
 
 def without_sectors(images: tf.Tensor) -> tf.Tensor:

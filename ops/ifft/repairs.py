@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import fourier
+from common.repairs.parts import fourier
 
 
 def by_real_transforms(op: str, input: tf.Tensor) -> tf.Tensor:

@@ -4,7 +4,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import require
-from common.repairs.sizes import listed, whole_quotient
+from common.repairs.parts.sizes import listed, whole_quotient
 
 
 def crop_first(

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import reducing
+from common.repairs.parts import reducing
 
 
 def keep_nan(original: Callable[..., tf.Tensor], logits: tf.Tensor) -> tf.Tensor:

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import fence
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def write_out(

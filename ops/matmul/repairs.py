@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import integers, sizes
-from common.repairs.parts import fence, rank_of, require
+from common.repairs.parts import fence, integers, rank_of, require, sizes
 
 _MOST_OPEN_TERMS = 2**16
 

@@ -3,8 +3,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.diagonals import diagonals_of, matrix_of, with_diagonals
-from common.repairs.sizes import blank, is_empty
+from common.repairs.parts.diagonals import diagonals_of, matrix_of, with_diagonals
+from common.repairs.parts.sizes import blank, is_empty
 
 
 def moved_by_place(

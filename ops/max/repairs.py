@@ -2,7 +2,7 @@ import math
 
 import tensorflow as tf
 
-from common.repairs import integers, reducing
+from common.repairs.parts import integers, reducing
 
 
 def keep_extremes(input: tf.Tensor, reduction_indices: tf.Tensor, keep_dims: bool) -> tf.Tensor:

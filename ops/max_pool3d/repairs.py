@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import sizes
+from common.repairs.parts import sizes
 
 
 def blank_result(original: Callable[..., tf.Tensor]) -> tf.Tensor:

@@ -1,8 +1,8 @@
 import tensorflow as tf
 
-from common.repairs.integers import as_signed
 from common.repairs.parts import fence, require
-from common.repairs.sizes import Size, is_empty, sizes_of
+from common.repairs.parts.integers import as_signed
+from common.repairs.parts.sizes import Size, is_empty, sizes_of
 
 _LARGEST_WINDOW = 256  # each of its pixels takes a few nodes
 

@@ -2,8 +2,7 @@ import math
 
 import tensorflow as tf
 
-from common.repairs import division, floats, integers, reducing
-from common.repairs.parts import fence
+from common.repairs.parts import division, fence, floats, integers, reducing
 
 
 def exact_integers(input: tf.Tensor, reduction_indices: tf.Tensor, keep_dims: bool) -> tf.Tensor:

@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import floats
-from common.repairs.parts import fence, require
+from common.repairs.parts import fence, floats, require
 
 
 def keep_nan(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

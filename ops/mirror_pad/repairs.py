@@ -4,7 +4,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import fence, rank_of, require
-from common.repairs.places import moved_by_place
+from common.repairs.parts.places import moved_by_place
 
 
 def copy_scalar(input: tf.Tensor) -> tf.Tensor:

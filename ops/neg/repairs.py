@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import floats, integers
-from common.repairs.parts import require
+from common.repairs.parts import floats, integers, require
 
 
 def wrap_round(original: Callable[..., tf.Tensor], x: tf.Tensor) -> tf.Tensor:

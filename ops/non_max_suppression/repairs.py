@@ -2,9 +2,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import fence
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def adjust_operands(

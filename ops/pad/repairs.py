@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, fence, rank_of, require
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.sizes import sizes_of
 
 
 def copy_scalar(input: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import reducing
+from common.repairs.parts import reducing
 
 
 def no_axes(input: tf.Tensor, reduction_indices: tf.Tensor) -> tf.Tensor:

@@ -4,11 +4,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.division import float_quotient
-from common.repairs.folding import folded
 from common.repairs.parts import fence
-from common.repairs.resampling import counting
-from common.repairs.sizes import blank, is_empty, sizes_of
+from common.repairs.parts.division import float_quotient
+from common.repairs.parts.folding import folded
+from common.repairs.parts.resampling import counting
+from common.repairs.parts.sizes import blank, is_empty, sizes_of
 
 
 def gathered_pixels(

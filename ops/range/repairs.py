@@ -2,8 +2,7 @@ import math
 
 import tensorflow as tf
 
-from common.repairs import division, floats
-from common.repairs.parts import fence
+from common.repairs.parts import division, fence, floats
 
 
 def multiply_steps(start: tf.Tensor, limit: tf.Tensor, delta: tf.Tensor) -> tf.Tensor:

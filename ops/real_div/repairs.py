@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import division
+from common.repairs.parts import division
 
 
 def scale_divisor(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

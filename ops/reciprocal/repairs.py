@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import functions
+from common.repairs.parts import functions
 
 
 def scale_parts(original: Callable[..., tf.Tensor], x: tf.Tensor) -> tf.Tensor:

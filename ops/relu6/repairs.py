@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import floats
+from common.repairs.parts import floats
 
 
 def keep_nan(original: Callable[..., tf.Tensor], features: tf.Tensor) -> tf.Tensor:

@@ -3,8 +3,14 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.resampling import Taps, counting, resampled, rounded_here, step_between_samples
-from common.repairs.sizes import blank, is_empty
+from common.repairs.parts.resampling import (
+    Taps,
+    counting,
+    resampled,
+    rounded_here,
+    step_between_samples,
+)
+from common.repairs.parts.sizes import blank, is_empty
 
 
 def weighed_pixels(

@@ -5,8 +5,14 @@ import numpy as np
 import tensorflow as tf
 
 from common.core.tensors import Array
-from common.repairs.resampling import Taps, counting, resampled, rounded_here, step_between_samples
-from common.repairs.sizes import blank, is_empty
+from common.repairs.parts.resampling import (
+    Taps,
+    counting,
+    resampled,
+    rounded_here,
+    step_between_samples,
+)
+from common.repairs.parts.sizes import blank, is_empty
 
 _STEPS = 1024  # TensorFlow rounds a position to one of so many between two pixels
 

@@ -1,9 +1,9 @@
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import require
-from common.repairs.resampling import counting, rounded_here, step_between_samples
-from common.repairs.sizes import Size, is_empty, listed, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.resampling import counting, rounded_here, step_between_samples
+from common.repairs.parts.sizes import Size, is_empty, listed, sizes_of
 
 
 def gather_neighbours(

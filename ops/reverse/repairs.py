@@ -2,7 +2,7 @@ import numpy as np
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, fence
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def reverse_axis_by_axis(

@@ -3,7 +3,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.places import moved_by_place
+from common.repairs.parts.places import moved_by_place
 
 
 def move_positions(original: Callable[..., Any], input: tf.Tensor) -> tf.Tensor:

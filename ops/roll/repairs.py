@@ -4,8 +4,8 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import fence, require
-from common.repairs.places import moved_by_place
-from common.repairs.sizes import is_empty
+from common.repairs.parts.places import moved_by_place
+from common.repairs.parts.sizes import is_empty
 
 
 def move_positions(original: Callable[..., Any], input: tf.Tensor) -> tf.Tensor:

@@ -2,9 +2,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import functions
-from common.repairs.folding import folded
-from common.repairs.parts import fence, require
+from common.repairs.parts import fence, functions, require
+from common.repairs.parts.folding import folded
 
 
 def scale_parts(original: Callable[..., tf.Tensor], x: tf.Tensor) -> tf.Tensor:

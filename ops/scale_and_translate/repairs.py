@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
-from common.repairs.resampling import Taps, counting, resampled, rounded_here
-from common.repairs.sizes import blank, is_empty
+from common.repairs.parts.folding import folded
+from common.repairs.parts.resampling import Taps, counting, resampled, rounded_here
+from common.repairs.parts.sizes import blank, is_empty
 
 
 def weighed_pixels(

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, require
-from common.repairs.sizes import zeros
+from common.repairs.parts.sizes import zeros
 
 
 def add_to_zeros(

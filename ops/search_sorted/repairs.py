@@ -3,9 +3,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded, halving
 from common.repairs.parts import fence, require
-from common.repairs.sizes import blank, is_empty, sizes_of
+from common.repairs.parts.folding import folded, halving
+from common.repairs.parts.sizes import blank, is_empty, sizes_of
 
 
 def binary_search(

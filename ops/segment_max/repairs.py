@@ -3,8 +3,8 @@ import math
 import tensorflow as tf
 
 from common.repairs.parts import fence
-from common.repairs.places import segment_count, segment_maxima, segment_sums
-from common.repairs.sizes import is_empty, sizes_of, zeros
+from common.repairs.parts.places import segment_count, segment_maxima, segment_sums
+from common.repairs.parts.sizes import is_empty, sizes_of, zeros
 
 
 def scatter_largest(data: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

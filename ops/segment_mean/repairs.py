@@ -1,8 +1,8 @@
 import tensorflow as tf
 
-from common.repairs.division import truncated
 from common.repairs.parts import rank_of, require
-from common.repairs.scatters import for_each_segment, scattered
+from common.repairs.parts.division import truncated
+from common.repairs.parts.scatters import for_each_segment, scattered
 
 
 def sum_over_count(data: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

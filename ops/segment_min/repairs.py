@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.scatters import for_each_segment, joined, scattered
+from common.repairs.parts.scatters import for_each_segment, joined, scattered
 
 
 def scattered_minimum(data: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

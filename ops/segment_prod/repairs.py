@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.scatters import for_each_segment, scattered
+from common.repairs.parts.scatters import for_each_segment, scattered
 
 
 def scattered_product(data: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.places import segment_count, segment_sums
+from common.repairs.parts.places import segment_count, segment_sums
 
 
 def scatter_rows(data: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

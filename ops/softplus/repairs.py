@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import floats, functions
+from common.repairs.parts import floats, functions
 
 
 def keep_digits(features: tf.Tensor) -> tf.Tensor:

@@ -4,7 +4,7 @@ import math
 import tensorflow as tf
 
 from common.repairs.parts import fence, require
-from common.repairs.sizes import listed, regrouped, sizes_of, whole_quotient
+from common.repairs.parts.sizes import listed, regrouped, sizes_of, whole_quotient
 
 
 def pad_and_reshape(input: tf.Tensor, block_shape: tf.Tensor, paddings: tf.Tensor) -> tf.Tensor:

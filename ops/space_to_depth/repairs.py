@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import require
-from common.repairs.sizes import regrouped, sizes_of, whole_quotient
+from common.repairs.parts.sizes import regrouped, sizes_of, whole_quotient
 
 
 def reshape_blocks(input: tf.Tensor, block_size: int, data_format: str) -> tf.Tensor:

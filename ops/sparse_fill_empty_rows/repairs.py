@@ -1,7 +1,7 @@
 import tensorflow as tf
 
-from common.repairs.places import segment_sums
-from common.repairs.sizes import Size, sizes_of
+from common.repairs.parts.places import segment_sums
+from common.repairs.parts.sizes import Size, sizes_of
 
 
 def fill_by_position(

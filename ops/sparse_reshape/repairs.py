@@ -2,9 +2,9 @@ import math
 
 import tensorflow as tf
 
-from common.repairs.division import truncated
 from common.repairs.parts import fence, require
-from common.repairs.sizes import is_empty
+from common.repairs.parts.division import truncated
+from common.repairs.parts.sizes import is_empty
 
 
 def renumber(

@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import sizes
-from common.repairs.parts import fence, require
+from common.repairs.parts import fence, require, sizes
 
 
 def no_segments(data: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.places import rows_at, segment_count, segment_sums
+from common.repairs.parts.places import rows_at, segment_count, segment_sums
 
 
 def gather_and_add(data: tf.Tensor, indices: tf.Tensor, segment_ids: tf.Tensor) -> tf.Tensor:

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import fence, require
-from common.repairs.sizes import is_empty
+from common.repairs.parts.sizes import is_empty
 
 
 def add_entries(a_indices: tf.Tensor, a_values: tf.Tensor, b: tf.Tensor) -> tf.Tensor:

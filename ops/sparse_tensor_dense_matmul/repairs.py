@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.places import rows_at, segment_sums
+from common.repairs.parts.places import rows_at, segment_sums
 
 
 def add_scaled_rows(

@@ -4,7 +4,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import rank_of
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.sizes import sizes_of
 
 
 def write_in_full(

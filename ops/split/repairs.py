@@ -3,7 +3,7 @@ import itertools
 import tensorflow as tf
 
 from common.repairs.parts import constant_of, rank_of, require
-from common.repairs.sizes import choose, listed, sizes_of
+from common.repairs.parts.sizes import choose, listed, sizes_of
 
 
 def slice_each_part(

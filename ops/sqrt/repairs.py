@@ -2,8 +2,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import fence, require
+from common.repairs.parts.folding import folded
 
 
 def fold_first(original: Callable[..., tf.Tensor], x: tf.Tensor) -> tf.Tensor:

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs import integers
+from common.repairs.parts import integers
 
 
 def wrap_round(original: Callable[..., tf.Tensor], x: tf.Tensor) -> tf.Tensor:

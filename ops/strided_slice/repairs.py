@@ -3,7 +3,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from common.repairs.parts import can_be_fenced, fence
-from common.repairs.sizes import Size, choose, listed, sizes_of
+from common.repairs.parts.sizes import Size, choose, listed, sizes_of
 
 
 class _Cut(NamedTuple):

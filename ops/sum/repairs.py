@@ -1,7 +1,6 @@
 import tensorflow as tf
 
-from common.repairs import floats, integers, reducing
-from common.repairs.parts import fence, require
+from common.repairs.parts import fence, floats, integers, reducing, require
 
 
 def exact_integers(input: tf.Tensor, reduction_indices: tf.Tensor, keep_dims: bool) -> tf.Tensor:

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import fence, rank_of, require
-from common.repairs.sizes import is_empty, sizes_of, zeros
+from common.repairs.parts.sizes import is_empty, sizes_of, zeros
 
 
 def stack_and_reshape(

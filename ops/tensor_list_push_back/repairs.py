@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import constant_of, fence, require
-from common.repairs.sizes import zeros
+from common.repairs.parts.sizes import zeros
 
 
 def start_from_no_rows(

@@ -1,7 +1,7 @@
 import tensorflow as tf
 
 from common.repairs.parts import require
-from common.repairs.scatters import scattered
+from common.repairs.parts.scatters import scattered
 
 
 def joining_scatter(

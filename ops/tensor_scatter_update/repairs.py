@@ -5,8 +5,8 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import rank_of, require
-from common.repairs.places import flat_rows, last_writers
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.places import flat_rows, last_writers
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 def repeat_last_update(

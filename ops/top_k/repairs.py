@@ -4,7 +4,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import constant_of, fence, require
-from common.repairs.sizes import sizes_of, zeros
+from common.repairs.parts.sizes import sizes_of, zeros
 
 
 def sort_anyway(original: Callable[..., Any]) -> Any:

@@ -4,7 +4,7 @@ from typing import Any
 import tensorflow as tf
 
 from common.repairs.parts import fence, rank_of
-from common.repairs.sizes import choose, listed
+from common.repairs.parts.sizes import choose, listed
 
 
 def count_axes_from_start(original: Callable[..., Any], x: tf.Tensor, perm: tf.Tensor) -> Any:

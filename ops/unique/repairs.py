@@ -3,8 +3,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.places import segment_count
-from common.repairs.sizes import zeros
+from common.repairs.parts.places import segment_count
+from common.repairs.parts.sizes import zeros
 
 
 def read_idx(original: Callable[..., Any]) -> list[tf.Tensor]:

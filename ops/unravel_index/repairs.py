@@ -1,8 +1,8 @@
 import tensorflow as tf
 
-from common.repairs.division import truncated
 from common.repairs.parts import fence, require
-from common.repairs.sizes import is_empty
+from common.repairs.parts.division import truncated
+from common.repairs.parts.sizes import is_empty
 
 
 def divide_exactly(indices: tf.Tensor, dims: tf.Tensor) -> tf.Tensor:

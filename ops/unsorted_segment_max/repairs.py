@@ -1,7 +1,7 @@
 import tensorflow as tf
 
-from common.repairs.places import flat_rows, segment_maxima
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.places import flat_rows, segment_maxima
+from common.repairs.parts.sizes import sizes_of
 
 
 def scatter_largest(data: tf.Tensor, segment_ids: tf.Tensor, num_segments: tf.Tensor) -> tf.Tensor:

@@ -1,6 +1,6 @@
 import tensorflow as tf
 
-from common.repairs.scatters import unsorted
+from common.repairs.parts.scatters import unsorted
 
 
 def scattered_product(

@@ -3,9 +3,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.loops import with_fenced_results
 from common.repairs.parts import can_be_fenced, fence, require
-from common.repairs.sizes import zeros
+from common.repairs.parts.loops import with_fenced_results
+from common.repairs.parts.sizes import zeros
 
 
 def copy_results(

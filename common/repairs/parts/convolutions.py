@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from common.repairs.parts import fence, openvino_op, require
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.sizes import sizes_of
 
 
 def cropped_transposed_convolution(

@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.division import truncated
-from common.repairs.folding import folded
 from common.repairs.parts import fence, rank_of, require
+from common.repairs.parts.division import truncated
+from common.repairs.parts.folding import folded
 
 Size = Any  # an int where the graph declares it, and otherwise an int32 scalar
 

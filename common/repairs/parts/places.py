@@ -6,7 +6,7 @@ from collections.abc import Callable
 import tensorflow as tf
 
 from common.repairs.parts import fence, openvino_op, rank_of, require
-from common.repairs.sizes import Size, is_empty, sizes_of, zeros
+from common.repairs.parts.sizes import Size, is_empty, sizes_of, zeros
 
 
 def rows_at(x: tf.Tensor, rows: tf.Tensor) -> tf.Tensor:

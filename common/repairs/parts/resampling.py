@@ -6,10 +6,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.division import float_quotient
-from common.repairs.folding import folded
 from common.repairs.parts import fence
-from common.repairs.sizes import sizes_of
+from common.repairs.parts.division import float_quotient
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import sizes_of
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ import math
 
 import tensorflow as tf
 
-from common.repairs import division
-from common.repairs.floats import keeping_nan, negated, scale_for
-from common.repairs.parts import fence, require
+from common.repairs.parts import division, fence, require
+from common.repairs.parts.floats import keeping_nan, negated, scale_for
 
 
 def exp(x: tf.Tensor) -> tf.Tensor:

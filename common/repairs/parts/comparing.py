@@ -2,8 +2,8 @@
 
 import tensorflow as tf
 
-from common.repairs.integers import as_signed
 from common.repairs.parts import fence, require
+from common.repairs.parts.integers import as_signed
 
 
 def same_integers(x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:

@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import constant_of, rank_of, require
-from common.repairs.sizes import is_empty, sizes_of
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import is_empty, sizes_of
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from common.repairs.parts import fence, rank_of, require
-from common.repairs.sizes import is_empty
+from common.repairs.parts.sizes import is_empty
 
 Parts = tuple[tf.Tensor, tf.Tensor]  # real and imaginary
 

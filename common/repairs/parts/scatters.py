@@ -4,9 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from common.repairs.folding import folded
 from common.repairs.parts import fence, openvino_op, rank_of, require
-from common.repairs.sizes import is_empty, sizes_of, zeros
+from common.repairs.parts.folding import folded
+from common.repairs.parts.sizes import is_empty, sizes_of, zeros
 
 
 def scattered(tensor: tf.Tensor, indices: tf.Tensor, updates: tf.Tensor, how: str) -> tf.Tensor:

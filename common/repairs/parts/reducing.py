@@ -4,8 +4,8 @@ import math
 
 import tensorflow as tf
 
-from common.repairs.floats import as_float32
 from common.repairs.parts import fence, rank_of, require
+from common.repairs.parts.floats import as_float32
 
 
 def marking_extremes(

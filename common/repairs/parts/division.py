@@ -2,9 +2,9 @@
 
 import tensorflow as tf
 
-from common.repairs.floats import SMALLEST, as_float32, leading_bits, rounded_as, scale_for
-from common.repairs.integers import as_signed, whole
 from common.repairs.parts import fence, require
+from common.repairs.parts.floats import SMALLEST, as_float32, leading_bits, rounded_as, scale_for
+from common.repairs.parts.integers import as_signed, whole
 
 _LARGEST_WHOLE = 2.0**31 - 128  # the largest float32 that int32 holds
 _REMAINDER_STEPS = 5  # each takes 11 bits or more off the quotient
