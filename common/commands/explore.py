@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cases", type=options.positive, metavar="N", help="stop after N cases, not by the clock")
     add("--seed", type=int, help="repeats a run (default: a new one)")
     add("--ignore-known", action="store_true", help="set the known failures aside")
+    add("--with-repairs", action="store_true", help="run an op's cases again, repaired")
 
 
 def run(args: argparse.Namespace) -> Exit:
@@ -77,7 +78,9 @@ def _explore(
     say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
     with Progress(target.op, "starting the engines") as progress:
         checker = Checker(pipeline, target, package)
-        search = CaseSearch(checker, cell, timeout, args.ignore_known, progress.advance)
+        search = CaseSearch(
+            checker, cell, timeout, args.ignore_known, progress.advance, args.with_repairs
+        )
         with drawing.guarded_cases(package, timeout) as cases:
             for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1

@@ -18,6 +18,7 @@ from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
 from common.explore.causes import Symptom, traits
+from common.repairs import second_run
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
@@ -53,6 +54,7 @@ class CaseSearch:
     timeout: float
     ignore_known: bool
     on_case: Callable[[str], None]
+    with_repairs: bool = False
     tried: int = 0
     invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
     _causes: list[Symptom] = field(default_factory=list)
@@ -139,7 +141,10 @@ class CaseSearch:
         reference = checker.pipeline.tensorflow.record(
             checker.package.folder, case, 0, self.timeout
         )
-        outcome, verdict = checker.check(case, reference, self.cell, self.timeout)
+        entries = checker.entries(reference, self.cell, self.timeout)
+        outcome, verdict = checker.check(case, reference, self.cell, self.timeout, entries)
+        if self.with_repairs:
+            outcome, verdict = second_run.check(checker, outcome, verdict, entries, self.timeout)
         return Find(
             case, outcome, outcome.verdict if self.ignore_known else verdict, verdict.causes
         )

@@ -65,7 +65,11 @@ def _resized(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:
     new = dict(old)
     for port in ports:
         for axis, declared in enumerate(port.shape or ()):
-            if declared < 0 and (size := old[port.name].shape[axis]):
+            size = old[port.name].shape[axis]
+            if declared < 0 and not size:  # with no values to pick from
+                shape = [2 if n == axis else each for n, each in enumerate(new[port.name].shape)]
+                new[port.name] = np.zeros(shape, old[port.name].dtype)
+            elif declared < 0:
                 sizes = [size + 1, *([] if is_large else [size + 3, 2 * size]), *[1] * (axis == 0)]
                 chosen = picks.setdefault(
                     (axis == 0, size), rng.integers(size, size=rng.choice(sizes))

@@ -36,7 +36,8 @@ def cut(whole: Flat, names: Collection[str], record: Callable[[Iterable[str]], A
         for tensor in tf_nodes.results(node, whole.functions)
         if tensor in wanted and tensor not in whole.uncuttable
     ]
-    leaving = [tensor for tensor in leaving if owner(tensor) not in whole.fixed] or leaving
+    ends = whole.outputs.values()
+    leaving = [t for t in leaving if owner(t) not in whole.fixed or t in ends] or leaving
     nodes = {node.name: tf_nodes.copy(node) for node in members}
     origins = {}
     for tensor in leaving:

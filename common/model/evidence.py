@@ -16,10 +16,14 @@ def doubts(checking: Checking, answer: Answer, costs: Costs) -> Iterator[str]:
             f"{', '.join(sorted(answer.drawn))} cannot be compared: the model draws random "
             "numbers. Export it for inference, with training=False."
         )
+    # An input that is declared empty makes outputs that no data can fill.
+    takes_nothing = any(0 in (port.shape or ()) for port in model.inputs)
     judged = {
         name: tally
         for name, tally in answer.tallies.items()
-        if name in costs and name not in model.constant
+        if name in costs
+        and name not in model.constant
+        and (costs[name].elements or not takes_nothing)
     }
     # With one call, TensorFlow accepted no other input to try.
     mute = [name for name, tally in judged.items() if not tally.responds and len(model.samples) > 1]

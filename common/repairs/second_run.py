@@ -60,7 +60,7 @@ class _Again:
         elif entry.repair == RANK:
             outcome = self._judged(_with_ranks(self.first.reference))
         else:
-            edits = self._edits(entries)
+            edits = self._edits(entries, Path(entry.folder))  # a pattern may run it for its op
             reference, rewritten = self._rewritten(list(edits))
             if not any(entry in edits[edit] for edit in rewritten.made):
                 message = f"{entry.repair} is in no repairs.py here, or does not fit the witness"
@@ -72,7 +72,7 @@ class _Again:
         self, entries: Sequence[KnownFailure], verdict: Verdict
     ) -> tuple[Outcome, list[Finding]]:
         """The entries that are left unrepaired may still show."""
-        edits = self._edits(entries)
+        edits = self._edits(entries, self.checker.package.folder)
         reference, rewritten = self._rewritten(list(edits)) if edits else (None, None)
         if not (reference and rewritten and rewritten.made):
             return self.first, []
@@ -88,17 +88,17 @@ class _Again:
         findings = matcher.judge(outcome.verdict, left).findings
         return outcome, [found for found in findings if found.known is None]
 
-    def _edits(self, entries: Sequence[KnownFailure]) -> dict[Edit, list[KnownFailure]]:
-        """This package's own, each with the entries that it cures."""
-        folder, facts = self.checker.package.folder, self.first.reference.manifest.facts
+    def _edits(self, entries: Sequence[KnownFailure], home: Path) -> dict[Edit, list[KnownFailure]]:
+        """From this package or from `home`, each with the entries that it cures."""
+        folders, facts = [self.checker.package.folder, home], self.first.reference.manifest.facts
         graph = {node.name: node for node in reversed(facts)}
         edits: dict[Edit, list[KnownFailure]] = {}
         for match in Matcher([entry for entry in entries if entry.repair]).covering(facts):
-            is_own = Path(match.entry.folder) == folder
+            is_own = Path(match.entry.folder) in folders
             for node in match.nodes:
                 if any(when.is_met_by(node, graph) for when in match.entry.beyond_repair):
                     return {}
-                edit = choice.repair_for(match, node, node.name, [folder])
+                edit = choice.repair_for(match, node, node.name, folders)
                 if edit and (is_own or node.op in self.checker.target.ops):
                     edits.setdefault(edit, []).append(match.entry)
         return edits

@@ -68,7 +68,7 @@ def of(target: Target) -> Inputs:
 
 
 def others_failures(target: Target) -> list[Path]:
-    """The known failures and predicates outside the package that its cases are judged by."""
+    """The known failures, predicates and repairs outside the package that its cases are judged by."""
     if not layout.is_pattern(target.folder):
         return [home / KNOWN_FAILURES for home in layout.with_shipped(target.folder.parent)]
     return _all_failures(layout.ops_folder_of(target.folder))
@@ -80,7 +80,8 @@ def _all_failures(ops_folder: Path) -> list[Path]:
     folders = [folder for root in roots for folder in (root, *sorted(root.glob("*/")))]
     files = [folder / KNOWN_FAILURES for folder in folders]
     asking = (file.parent for file in files if file.is_file() and b"satisfies" in file.read_bytes())
-    return files + [code for folder in asking for code in sorted(folder.glob("*.py"))]
+    predicates = [code for folder in asking for code in sorted(folder.glob("*.py"))]
+    return files + predicates + [folder / "repairs.py" for folder in folders]
 
 
 def harness_files(modules: set[str]) -> set[Path]:
