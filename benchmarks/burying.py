@@ -43,7 +43,7 @@ class Bury(msgspec.Struct, frozen=True):
             results = tf.import_graph_def(inner, fed, list(answers[0]), name="buried")
             for name, tensor in zip(answers[0], results, strict=True):
                 tf.identity(turn(name, tensor, [each[name] for each in answers]), name[:-2])
-            beside = tf.compat.v1.placeholder(tf.float32, [2, 8], "beside")
+            beside = tf.compat.v1.placeholder(tf.float32, [2, 8], "beside_in")
             for _ in range(3):
                 beside = tf.tanh(beside @ rng.normal(0, 0.4, (8, 8)).astype(np.float32) + 0.25)
             tf.identity(beside, "beside_out")
@@ -64,5 +64,5 @@ class Bury(msgspec.Struct, frozen=True):
                     name: np.roll(x, shift, 0) if name in turned else x for name, x in run.items()
                 }
                 if kind == SAMPLES:
-                    arrays["beside:0"] = rng.normal(size=(2, 8)).astype(np.float32)
+                    arrays["beside_in:0"] = rng.normal(size=(2, 8)).astype(np.float32)
                 save_arrays(folder / kind / f"{number}.npz", arrays)

@@ -143,6 +143,7 @@ def _finds(folder: Path, seed: str, minutes: str) -> Iterator[Trial]:
 
 
 def _outcome(engines: Engines, trial: Trial, folder: Path) -> str:
+    engines.allow_onednn(False)  # the last model may have needed it
     trial.reference.save(folder / "reference")
     try:
         engines.ask(burying.Bury(str(folder / "reference"), str(folder)))

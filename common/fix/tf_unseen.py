@@ -11,19 +11,20 @@ import tensorflow as tf
 from common.core.port import Port
 from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
 from common.fix.protocol import DrawUnseen
-from common.graph.tf_flat import kept, state_in
+from common.graph.tf_flat import Flat, kept, state_in
+from common.judge import movement
 from common.model import tf_generate
 from common.model.protocol import EXPECTED, INPUTS
 from common.model.result import CallMade
 
 TRIES = 4  # for each call that is wanted, since TensorFlow refuses some data
+PROBES = 40  # further tries, for an output that has not moved
 LARGE = 200_000  # elements; the open sizes of such inputs hardly grow
 
 
 def draw(job: DrawUnseen) -> list[CallMade]:
-    flat, rng = kept(job.graph), np.random.default_rng([job.seed, len(job.samples)])
-    uses, last = tf_generate.uses_of(flat), load_arrays(Path(job.samples[-1], INPUTS))
-    state = state_in(flat.run(last)) if state_in(last) else {}
+    calls = _Calls(job, kept(job.graph), np.random.default_rng([job.seed, len(job.samples)]))
+    uses, rng = tf_generate.uses_of(calls.flat), calls.rng
     floats = [port for port in job.ports if "float" in port.dtype]
 
     def other_floats(old: Arrays) -> Arrays:
@@ -36,26 +37,69 @@ def draw(job: DrawUnseen) -> list[CallMade]:
         other_floats,
         lambda old: {name: rng.permutation(x.ravel()).reshape(x.shape) for name, x in old.items()},
     ]
-    calls: list[CallMade] = []
     for way in itertools.islice(itertools.cycle(ways), TRIES * job.count):
-        sample = Path(job.samples[rng.integers(len(job.samples))])
-        old = {port.name: load_arrays(sample / INPUTS)[port.name] for port in job.ports}
-        inputs = {name: np.asarray(x) for name, x in way(old).items()}
-        if not state and all(np.array_equal(inputs[name], old[name]) for name in old):
-            continue
+        if len(calls.made) < job.count:
+            calls.offer(way)
+    for _ in range(PROBES):
+        if calls.mute:
+            calls.offer(lambda old: _far_from(old, job.ports, rng), must_move=True)
+    return calls.made
+
+
+class _Calls:
+    def __init__(self, job: DrawUnseen, flat: Flat, rng: Any) -> None:
+        self._job, self.flat, self.rng = job, flat, rng
+        self.made: list[CallMade] = []
+        last = load_arrays(Path(job.samples[-1], INPUTS))
+        self._state = state_in(flat.run(last)) if state_in(last) else {}
+        self.mute = load_arrays(Path(job.samples[0], EXPECTED))  # outputs that have not moved yet
+        for sample in job.samples[1:]:
+            self.mute = self._still_mute(load_arrays(Path(sample, EXPECTED)))
+
+    def offer(self, change: Callable[[Arrays], Arrays], must_move: bool = False) -> None:
+        """Changes one of the old calls. It is kept if it is new, and TensorFlow takes it."""
+        job = self._job
+        sample = Path(job.samples[self.rng.integers(len(job.samples))])
+        stored = load_arrays(sample / INPUTS)
+        old = {port.name: stored[port.name] for port in job.ports}
+        inputs = {name: np.asarray(x) for name, x in change(old).items()}
+        if not self._state and all(np.array_equal(inputs[name], old[name]) for name in old):
+            return
         try:
-            outputs = flat.run(inputs | state)
+            outputs = self.flat.run(inputs | self._state)
         except tf.errors.OpError:
-            continue
-        if _are_finite(outputs) or not _are_finite(load_arrays(sample / EXPECTED)):
-            (folder := Path(job.folder, str(len(calls)))).mkdir()
-            save_arrays(folder / INPUTS, inputs | state)
-            state = state_in(outputs)
-            save_arrays(folder / EXPECTED, {n: x for n, x in outputs.items() if n not in state})
-            calls.append(CallMade.of(None, inputs))
-        if len(calls) == job.count:
-            break
-    return calls
+            return
+        mute = self._still_mute(outputs)
+        is_sound = _are_finite(outputs) or not _are_finite(load_arrays(sample / EXPECTED))
+        if is_sound and not (must_move and len(mute) == len(self.mute)):
+            (folder := Path(job.folder, str(len(self.made)))).mkdir()
+            save_arrays(folder / INPUTS, inputs | self._state)
+            self._state, self.mute = state_in(outputs), mute
+            save_arrays(
+                folder / EXPECTED, {n: x for n, x in outputs.items() if n not in self._state}
+            )
+            self.made.append(CallMade.of(None, inputs))
+
+    def _still_mute(self, outputs: Arrays) -> Arrays:
+        return {
+            name: first if first.size else outputs[name]
+            for name, first in self.mute.items()
+            if not movement.differs(
+                first, outputs[name], np.asarray(1e-3 * movement.largest(first))
+            )
+        }
+
+
+def _far_from(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:
+    """For an output that data like the user's does not move, such as a count at its limit."""
+    new = _resized(old, ports, rng) if rng.random() < 0.5 else dict(old)
+    for name, value in new.items():
+        if is_float(value):
+            spread, centre = rng.choice([0.1, 1, 10]), rng.choice([-3, 0, 0, 3])
+            new[name] = np.asarray(spread * rng.normal(centre, 1, value.shape)).astype(value.dtype)
+        elif value.dtype.kind in "iub" and rng.random() < 0.3:
+            new[name] = np.asarray(rng.integers(0, rng.choice([2, 8]), value.shape), value.dtype)
+    return new
 
 
 def _resized(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:

@@ -127,7 +127,7 @@ def _measure(expected: Array, want: Array, runs: Sequence[Array]) -> Array:
         peers = np.maximum(np.median(smooth[seen]), np.median(smooth[seen] / size[seen]) * size)
     # Fast versions of functions such as erf and softplus are right to a few roundings of 1,
     # and not of their result.
-    floor = 2.0**-20 * min(1.0, size.max(initial=0))
+    floor = 2.0**-20 * min(1.0, size.max(initial=0)) or 2.0**-30  # all zeros give no scale
     return np.asarray(MARGIN * np.clip(peers, own, POOLING * own) + floor)
 
 

@@ -36,11 +36,13 @@ class Engines:
         self._tensorflow.close()
         self.pipeline.openvino.close()
 
-    def allow_onednn(self) -> None:
+    def allow_onednn(self, allowed: bool = True) -> None:
         """TensorFlow's own CPU kernels refuse channels-first data."""
-        self._tensorflow.close()
-        log, self.onednn = self.pipeline.scratch / "model-onednn.log", True
-        self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=True)
+        if allowed != self.onednn:
+            self._meanwhile = None
+            self._tensorflow.close()
+            log, self.onednn = self.pipeline.scratch / "model-onednn.log", allowed
+            self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=allowed)
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.pipeline.scratch))

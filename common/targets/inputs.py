@@ -68,7 +68,7 @@ def of(target: Target) -> Inputs:
 
 
 def others_failures(target: Target) -> list[Path]:
-    """The known failures, predicates and repairs outside the package that its cases are judged by."""
+    """The entries, predicates and repairs outside the package that its cases are judged by."""
     if not layout.is_pattern(target.folder):
         return [home / KNOWN_FAILURES for home in layout.with_shipped(target.folder.parent)]
     return _all_failures(layout.ops_folder_of(target.folder))

@@ -25,6 +25,7 @@ def compare_with_zero(x: tf.Tensor) -> tf.Tensor:
 
 def cast_parts(x: tf.Tensor, DstT: str) -> tf.Tensor:
     """The real and imaginary parts are now cast apart."""
+    require(tf.as_dtype(DstT).is_complex)
     part = tf.as_dtype(DstT).real_dtype
     real = tf.cast(tf.math.real(x), part)
     imag = tf.cast(tf.math.imag(x), part) if x.dtype.is_complex else tf.zeros_like(real)
