@@ -16,6 +16,7 @@ from common.known.matcher import Matcher
 from common.known.repairs import repairs_in
 from common.model import causes, pieces
 from common.model.checking import Checking
+from common.model.culprits import computing
 from common.model.pieces import FailingPiece
 from common.model.protocol import Subject
 from common.repairs import choice
@@ -71,13 +72,26 @@ class Workbench:
             for function in repairs_in(folder)
         ]
         singles = [[edit] for edit in dict.fromkeys([*named, *others]) if edit not in so_far]
-        found = choice.fewest(list(named), cures) or next(filter(cures, singles), None)
-        if fencing and not found:
-            fences = self._rewrite(subject, [])[0].fences
-            found = choice.fewest_fences([each for each in fences if each not in so_far], cures)
-            if named and not found:
-                found = choice.fewest_fences(fences, lambda some: cures([*named, *some]))
-                found = found and [*named, *found]
+        is_lone = len(computing(failure.contents.nodes)) < 2
+        places = self._rewrite(subject, [])[0].fences if fencing else []
+        fences = [fence for fence in places if fence not in so_far]
+
+        def by_entries() -> list[Edit] | None:
+            return choice.fewest(list(named), cures)
+
+        def by_fences() -> list[Edit] | None:
+            return choice.fewest_fences(fences, cures)
+
+        def by_any_repair() -> list[Edit] | None:
+            return next(filter(cures, singles), None)
+
+        def by_both() -> list[Edit] | None:
+            beside = named and choice.fewest_fences(fences, lambda some: cures([*named, *some]))
+            return [*named, *beside] if beside else None
+
+        # Ops that are each right alone need only be kept apart.
+        first = (by_entries, by_fences) if is_lone else (by_fences, by_entries)
+        found = next(filter(None, (way() for way in (*first, by_any_repair, by_both))), None)
         return {edit: named.get(edit) for edit in found or ()}
 
     def named_repairs(self, subject: Subject, labels: dict[str, str]) -> dict[Edit, KnownFailure]:

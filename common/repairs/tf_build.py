@@ -74,6 +74,8 @@ def _call(repair: Replace, given: Mapping[str, Any]) -> Results | None:
     folder = Path(repair.folder)
     function: Callable[..., Any] = load_name(folder, Path(FILE_NAME).stem, repair.function)
     parameters = inspect.signature(function).parameters
+    if any(each.default is each.empty for name, each in parameters.items() if name not in given):
+        return None  # it is for another of the package's ops
     with blaming(folder / FILE_NAME):
         try:
             return _as_list(function(**{name: given[name] for name in parameters if name in given}))
