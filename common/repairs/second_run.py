@@ -92,14 +92,14 @@ class _Again:
         """From this package or from `home`, each with the entries that it cures."""
         folders, facts = [self.checker.package.folder, home], self.first.reference.manifest.facts
         graph = {node.name: node for node in reversed(facts)}
+        own_ops = self.checker.target.ops  # a shared entry covers the nodes around them too
         edits: dict[Edit, list[KnownFailure]] = {}
         for match in Matcher([entry for entry in entries if entry.repair]).covering(facts):
-            is_own = Path(match.entry.folder) in folders
             for node in match.nodes:
                 if any(when.is_met_by(node, graph) for when in match.entry.beyond_repair):
                     return {}
                 edit = choice.repair_for(match, node, node.name, folders)
-                if edit and (is_own or node.op in self.checker.target.ops):
+                if edit and (edit.folder == match.entry.folder or node.op in own_ops):
                     edits.setdefault(edit, []).append(match.entry)
         return edits
 
