@@ -14,7 +14,7 @@ TITLES = {
     "cast-witness-to-complex": r"Cast .*: conversion fails with 'Unsupported element type",
     "div-witness-negative-quotient": r"Div \(int32, x=\[-7\], y=\[2\]\): gives -2 instead of -3",
     "conv2d-witness-groups-need-static-channels-const_filters-dynamic": (
-        r"Conv2D \(float32, 2 groups, dynamic shapes, .*1×1×1×2.*strides=.*channels must match"
+        r"Conv2D \(float32, dynamic shapes, .*1×1×1×2.*strides=.*channels must match"
     ),
     "add-witness-empty-constant-crash-const_y": r"Add.*: compilation crashes with SIG",
     "while_loop-witness-carried-tensors-mixed-up": r"While .*: gives \S+ instead of",

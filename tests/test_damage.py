@@ -25,7 +25,7 @@ def status():
     package = Package.load(FOLDER)
     (witness,) = (case for case in package.cases if case.name == f"witness-{ENTRY}")
     with Pipeline() as pipeline:
-        outcome = pipeline.run(pipeline.record(FOLDER, witness, 0, 60), Cell(), 60)
+        outcome = pipeline.run(pipeline.tensorflow.record(FOLDER, witness, 0, 60), Cell(), 60)
         checker = Checker(pipeline, load_targets(FOLDER)["test"], package, Answers.load(FOLDER))
         entries = checker.entries(outcome.reference, Cell(), 60)
 

@@ -89,7 +89,7 @@ def store_model_with_every_figure(out):
     checked = replace(
         plain,
         culprits=[*plain.culprits, lost],
-        plan=[result.Step("Cut it. To check the rest: --inputs ids --outputs y", [1, 2])],
+        plan=[result.Remedy("Cut it. To check the rest: --inputs ids --outputs y", [1, 2])],
         forms=[
             result.FormVerdict("FP32", "the conversion", "passed", "f32"),
             result.FormVerdict("FP16", "the default IR", "failed", "f32", "too few digits"),

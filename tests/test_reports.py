@@ -1,5 +1,6 @@
 """Comparing two runs, and the reports. Most of these tests write results of their own."""
 
+import contextlib
 import os
 import pty
 import re
@@ -156,7 +157,10 @@ def test_on_a_terminal_progress_is_drawn_as_text_and_then_erased(monkeypatch):
     with terminal.Progress("[red]cell") as progress:
         progress.total = 2
         progress.advance("passed")
-    drawn = os.read(screen, 1 << 16).decode()
+    drawn = ""
+    with contextlib.suppress(OSError):  # which is how a terminal says that its other end is closed
+        while chunk := os.read(screen, 1 << 16):
+            drawn += chunk.decode()
     os.close(screen)
     assert re.search(r"\[red\]cell \[\d+ s\] 1/2: 1 passed", drawn), drawn
     assert drawn.endswith("\x1b[2K")

@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-search", action="store_true", help="give the verdict alone")
     options.add_cell(parser)
     options.add_out(parser)
+    parser.set_defaults(typed=[])  # the command line puts its own words here
 
 
 def run(args: argparse.Namespace) -> Exit:
