@@ -154,6 +154,11 @@ def test_an_output_that_the_converter_drops_comes_back(mend, broken, served):
     assert served()(np.zeros(3, "float32"))["c"].tolist() == [1.5, 2.5]
 
 
+def test_an_empty_constant_can_be_read_from_the_ir(mend, broken, served):
+    mend(broken / "empty_constant")
+    assert served()(np.zeros(3, "float32"))["none"].shape == (0, 2)
+
+
 @pytest.mark.parametrize(("name", "value"), [("clamped", "250000"), ("cancelling", "20001")])
 def test_only_the_constant_that_f16_harms_stays_float32(mend, shipped, to, name, value):
     fixed = mend(shipped / name)

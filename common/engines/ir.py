@@ -95,7 +95,9 @@ class Ir:
                 if data is None or data.get("element_type") not in _FLOATS:
                     continue
                 start, size = int(data.attrib["offset"]), int(data.attrib["size"])
-                values = weights[start : start + size].view(_FLOATS[data.attrib["element_type"]])
+                dtype = np.dtype(_FLOATS[data.attrib["element_type"]])
+                size -= size % dtype.itemsize  # an empty constant takes one byte
+                values = weights[start : start + size].view(dtype)
                 reader = readers.get(layer.get("id"), layer)
                 compressed = _widens(reader)
                 if compressed:  # the layer that widens it has the name that the constant had

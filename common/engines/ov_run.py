@@ -10,7 +10,7 @@ import openvino as ov
 from common.core.cell import Cell
 from common.core.errors import LayercheckError, UsageError
 from common.core.precision import Computed
-from common.core.tensors import Arrays, load_arrays, save_arrays
+from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays
 from common.engines import ov_ports, ov_tensors
 from common.engines.execution import answer_file
 from common.engines.jobs import Infer, Inferred
@@ -46,7 +46,10 @@ def infer(job: Infer) -> Inferred:
         _poison_outputs(compiled, request)  # first, since an output may be an input too
         bind(request, inputs, load_arrays(Path(file), mapping=True))
         run(compiled, request)
-        save_arrays(answer_file(Path(job.folder), call), read(request, outputs))
+        answers = read(request, outputs)
+        if sum(answer.nbytes for answer in answers.values()) > MAX_ARRAY_BYTES:
+            raise LayercheckError(f"the outputs take over {MAX_ARRAY_BYTES >> 30} GiB, the limit")
+        save_arrays(answer_file(Path(job.folder), call), answers)
     shown = tuple(layers(model, compiled)) if job.inspect else ()
     return Inferred(computed_in(compiled, job.cell), shown)
 
