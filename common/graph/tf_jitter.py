@@ -43,6 +43,7 @@ _SUMS = re.compile(r"Add(V2|N)?|BiasAdd|Sub|Mul.*|Square.*|Range|(Floor|Truncate
 _FUNCTIONS = re.compile(
     r"A?([Ss]in|[Cc]os|[Tt]an)h?|Atan2|Exp(m1)?|Log(1p)?|Erfc?|Sqrt|Rsqrt|Pow|Sigmoid|Softplus"
     r"|Softsign|Elu|Selu|LeakyRelu|Reciprocal|Inv|RealDiv|(Floor|Truncate)?(Div|Mod)|DivNoNan"
+    r"|ApproximateEqual"
 )
 _COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax|(Floor|Truncate)?Mod")
 _RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
