@@ -226,6 +226,10 @@ def test_a_hazard_with_no_repair_is_named(mend, broken):
     assert "No repair makes AddV2 at add right for ids above 2^31" in fixed.text
 
 
+def test_a_size_is_never_tried_as_a_large_id(mend, broken):
+    assert "Range" not in mend(broken / "counting", {"n": np.int64(40)}).text
+
+
 def test_thin_evidence_writes_nothing(mend, shipped, to):
     assert "CANNOT TELL" in mend(shipped / "mute", status="inconclusive").text
     assert not to.parent.exists()

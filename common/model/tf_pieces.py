@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import tensorflow as tf
 
 from common.core.arithmetic import Arithmetic
@@ -36,9 +37,10 @@ def shake(request: Shake) -> None:
 
 
 def cut(request: Cut) -> Contents | None:
-    """None when the piece has no output."""
+    """None when the piece has no output, or would take large ids for sizes."""
     whole, piece = kept(request.subject.graph), piece_of(request.subject)
-    if not piece.origins:
+    is_large = (request.subject.stress or "").startswith("beyond")
+    if not piece.origins or (is_large and _takes_sizes(piece)):
         return None
     expected = piece.flat.run(piece.inputs)
     graph = tf_cut.standalone(piece.flat).SerializeToString()
@@ -130,6 +132,18 @@ def piece_of(subject: Subject) -> tf_cut.Piece:
 def _shaker(subject: Subject, used: Arithmetic) -> Callable[[Arrays, int], Arrays]:
     flat = kept(subject.graph) if subject.nodes is None else piece_of(subject).flat
     return tf_jitter.shaker(flat, used)
+
+
+def _takes_sizes(piece: tf_cut.Piece) -> bool:
+    """Whether its outputs grow with its integers, as those of Range and Fill do."""
+    shapes = []
+    for number in (7, 8):
+        small = {n: np.full_like(x, number) for n, x in piece.inputs.items() if x.dtype.kind == "i"}
+        try:
+            shapes.append([x.shape for x in piece.flat.run(piece.inputs | small).values()])
+        except tf.errors.OpError:  # so some of them are indices, or must agree with the data
+            return True
+    return shapes[0] != shapes[1]
 
 
 def _holds_weights(flat: Flat) -> bool:
