@@ -65,7 +65,7 @@ def on_ids(a, b):
 
 save("ids", on_ids, a=([None], tf.int64), b=([None], tf.int64))
 save("empty_constant", lambda x: {"y": -x, "none": tf.zeros([0, 2])}, x=([3], tf.float32))
-save("counting", lambda n: {"y": tf.range(n) * 3}, n=([], tf.int64))
+save("counting", lambda n: {"y": n - tf.range(n)}, n=([], tf.int64))
 save("hopeless", lambda x: {"y": x + 1}, x=([None], tf.int64))
 
 
