@@ -1,6 +1,6 @@
 """Prints the table of docs/fix.md: what `fix` cures, whether it is ever wrong, and what it costs.
 
-Usage: python benchmarks/cures.py [witnesses] [finds] [times]. All three take about half an hour.
+Usage: python benchmarks/cures.py [witnesses] [finds] [times]. All three take about an hour.
 """
 
 import argparse

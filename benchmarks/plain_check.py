@@ -1,5 +1,6 @@
 """Runs each folder's fixed.xml with OpenVINO alone, and prints those whose answers are wrong."""
 
+import multiprocessing
 import sys
 from pathlib import Path
 from typing import Any
@@ -56,9 +57,16 @@ def _agree(actual: Any, expected: Any) -> bool:
     return np.allclose(actual, expected, RTOL, ATOL * float(largest), equal_nan=True)
 
 
+def check(folder: Path) -> None:
+    if (folder / "needs_tokenizers").exists():
+        import openvino_tokenizers  # noqa: F401
+    sys.exit(not is_right(folder))
+
+
 if __name__ == "__main__":
-    for folder in map(Path, sys.argv[1:]):
-        if (folder / "needs_tokenizers").exists():
-            import openvino_tokenizers  # noqa: F401
-        if not is_right(folder):
+    for folder in map(Path, sys.argv[1:]):  # each in a process of its own, since one may crash
+        process = multiprocessing.get_context("fork").Process(target=check, args=[folder])
+        process.start()
+        process.join()
+        if process.exitcode:
             print(folder.name, flush=True)
