@@ -16,6 +16,7 @@ from common.judge import movement
 from common.model import tf_generate
 from common.model.protocol import EXPECTED, INPUTS
 from common.model.result import CallMade
+from common.model.tf_series import are_finite
 
 TRIES = 4  # for each call that is wanted, since TensorFlow refuses some data
 PROBES = 40  # further tries, for an output that has not moved
@@ -70,7 +71,7 @@ class _Calls:
         except tf.errors.OpError:
             return
         mute = self._still_mute(outputs)
-        is_sound = _are_finite(outputs) or not _are_finite(load_arrays(sample / EXPECTED))
+        is_sound = are_finite(outputs) or not are_finite(load_arrays(sample / EXPECTED))
         if is_sound and not (must_move and len(mute) == len(self.mute)):
             (folder := Path(job.folder, str(len(self.made)))).mkdir()
             save_arrays(folder / INPUTS, inputs | self._state)
@@ -120,7 +121,3 @@ def _resized(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:
                 )
                 new[port.name] = np.take(new[port.name], chosen, axis)
     return new
-
-
-def _are_finite(outputs: Arrays) -> bool:
-    return all(np.isfinite(value).all() for value in outputs.values() if is_float(value))

@@ -66,7 +66,7 @@ class Series:
         except (tf.errors.OpError, ValueError) as error:
             self.refusal = self.refusal or gist(error)
         else:
-            sound = not (finite and self._all_finite) or _are_finite(outputs)
+            sound = not (finite and self._all_finite) or are_finite(outputs)
             if sound and not (must_move and self.mute.isdisjoint(self._moving(outputs))):
                 self._keep(data, inputs, outputs, None)
                 return True
@@ -91,7 +91,7 @@ class Series:
         self.folders.append(folder)
         self.calls.append(CallMade.of(sample, inputs))
         self._moved |= self._moving(outputs)
-        self._all_finite &= _are_finite(outputs)
+        self._all_finite &= are_finite(outputs)
         for name, value in outputs.items():
             if name not in self._first or not self._first[name].size:
                 self._first[name] = value
@@ -181,5 +181,5 @@ def _fill(series: Series, draws: Iterable[Arrays], wanted: int) -> None:
             return
 
 
-def _are_finite(outputs: Arrays) -> bool:
+def are_finite(outputs: Arrays) -> bool:
     return all(np.isfinite(value).all() for value in outputs.values() if is_float(value))

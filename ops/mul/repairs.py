@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from common.repairs.parts import floats, integers, require
+from common.repairs.parts import floats, integers
 
 
 def wrap_round(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
@@ -12,6 +12,4 @@ def wrap_round(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -
 
 def in_float32(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
     """Worked out in float32, and rounded to bfloat16."""
-    require(x.dtype == tf.bfloat16)
-    result = original(x=floats.widened(x), y=floats.widened(y))
-    return tf.cast(floats.rounded_as(result, x.dtype), x.dtype)
+    return floats.in_float32(original, x, y)

@@ -1,5 +1,7 @@
 """Float arithmetic that keeps the digits, and the NaNs, that OpenVINO's own kernels lose."""
 
+from collections.abc import Callable
+
 import numpy as np
 import tensorflow as tf
 
@@ -73,3 +75,10 @@ def _cut(x: tf.Tensor, count: int, towards_zero: bool = False) -> tf.Tensor:
         rounded = fence(tf.where(tf.abs(scaled) < tf.abs(rounded), previous, rounded))
     is_near = tf.abs(rounded - scaled) < tf.abs(scaled)  # false at 0 and at infinity
     return tf.where(is_near, rounded * tf.where(is_small, 2.0**-32, 2.0**32), x)
+
+
+def in_float32(original: Callable[..., tf.Tensor], x: tf.Tensor, y: tf.Tensor) -> tf.Tensor:
+    """An op on two tensors of bfloat16, worked out in float32 and rounded back."""
+    require(x.dtype == tf.bfloat16)
+    result = original(x=widened(x), y=widened(y))
+    return tf.cast(rounded_as(result, x.dtype), x.dtype)
