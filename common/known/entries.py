@@ -17,7 +17,7 @@ from common.core.errors import BuildError
 from common.core.files import SCHEMA, read_toml
 from common.core.precision import Computed
 from common.core.terms import holds
-from common.core.verdict import Check
+from common.core.verdict import Check, Component
 from common.known.conditions import When
 from common.known.vocabulary import check_conditions
 
@@ -53,6 +53,10 @@ class KnownFailure(
     error: Text = "."  # a regular expression, searched for in the message
     predicts: str | None = None
     damages_memory: bool = False  # so it can end a run with any error, crash or hang
+    # The part of OpenVINO at fault, as `blame` found it
+    component: Component = "unknown"
+    passes: tuple[Text, ...] = ()
+    source: Text | None = None  # a file in OpenVINO's repository
     # What `fix` does about it
     repair: Text | None = None  # a function in repairs.py, FENCE or RANK
     repair_except: list[dict[str, Any]] | dict[str, Any] = []  # like `when`: what it cannot cure
@@ -153,7 +157,7 @@ def load(folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailu
         upgraded = (released.known_failure(table, case_ids) for table in tables)
         return document | {"failure": [table | {"folder": str(folder)} for table in upgraded]}
 
-    path, keywords = folder / FILE_NAME, {"kind", "stage", "checks", "computed_in"}
+    path, keywords = folder / FILE_NAME, {"kind", "stage", "checks", "computed_in", "component"}
     entries = read_toml(path, _Document, keywords, prepare).failure if path.exists() else []
     names = [entry.name for entry in entries]
     if twice := [name for name in names if names.count(name) > 1]:
