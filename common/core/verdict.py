@@ -11,6 +11,7 @@ from common.core.text import one_line
 Status = Literal["passed", "failed", "known", "fixed", "skipped"]
 Stage = Literal["build", "reference", "convert", "compile", "infer", "compare"]
 Check = Literal["error", "crash", "timeout", "missing", "dtype", "shape", "values", "bound"]
+Component = Literal["translator", "transformation", "plugin", "unknown"]  # of OpenVINO
 Marks = dict[str, list[str]]  # by the name of an entry that covers a case, what it excused there
 
 STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
