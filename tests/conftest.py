@@ -2,7 +2,7 @@ import hypothesis
 import pytest
 from helpers import LEGACY_BIN, Workspace
 
-pytest_plugins = ["model_fixtures"]
+pytest_plugins = ["model_fixtures", "page_fixtures"]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")

@@ -1,0 +1,57 @@
+"""A model's part of report.html, in Chromium."""
+
+import tarfile
+
+import pytest
+from helpers import ROOT
+from page_fixtures import copied, store_model
+from playwright.sync_api import expect
+
+
+def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, visit, space):
+    visit()
+    page.get_by_text("1 model check failed").click()
+    command = "nox -s layercheck -- replay '/models/it'\"'\"'s here/mul' --frontend legacy"
+    assert copied(page, page.locator(".model .cards .copy")) == command
+    page.locator(".model").get_by_role("link", name="Mul", exact=True).click()
+    expect(page.locator("h2")).to_have_text("mul Mul")
+    store_model(space.folder / "out")
+    assert space.run("report").code == 0
+    visit(file=space.folder / "out/report.html")
+    expect(page.locator(".model")).to_contain_text("Culprit 1: Mul at user/mul")
+
+
+def test_a_model_shows_its_forms_figures_plot_and_graph(page, visit):
+    visit("view=models")
+    marks = ["· was right", "≠ silently wrong", "· not run"]  # a result with no origin is stale
+    expect(page.locator(".forms .badge")).to_have_text(marks)
+    shown = {
+        ".outputs": "0 at FP322.0e-3 at FP1698.5% at FP16",
+        ".steps code": "--inputs ids --outputs y",
+        ".harms": "250000 becomes 65504",
+        ".model": "could overflow",
+        ".times": "SLOWER: it takes 3.00 times as long",
+        ".irs": "/kept/",
+        ".graph summary": "2,001 ops",
+        ".blamed": "culprit 1 Mul user/mul",
+    }
+    for place, words in shown.items():
+        expect(page.locator(place)).to_contain_text(words)
+    plot = page.locator(".plot svg").bounding_box()
+    dots = [dot.bounding_box() for dot in page.locator(".plot .series0 circle").all()]
+    heights = [1 - (dot["y"] + dot["height"] / 2 - plot["y"]) / plot["height"] for dot in dots]
+    assert heights == pytest.approx([0, 0.5, 1], abs=0.01)  # from 1e-8 to 1e2
+    edge, first, _, last = (
+        each.bounding_box() for name in (".edge", ".box") for each in page.locator(name).all()
+    )
+    assert first["y"] < edge["y"] < first["y"] + first["height"]
+    assert last["y"] < edge["y"] + edge["height"] < last["y"] + last["height"]
+
+
+def test_an_older_releases_model_shows(page, visit, space):
+    with tarfile.open(ROOT / "tests/released/with-a-model.tar.gz") as archive:
+        archive.extractall(space.folder, filter="data")
+    assert space.run("report").code == 0
+    visit("view=models", space.folder / "out/report.html")
+    expect(page.locator(".model h3")).to_contain_text("in cpu-fp32")
+    expect(page.locator(".model")).to_contain_text("Culprit 1: ")
