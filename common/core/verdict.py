@@ -51,6 +51,16 @@ class Cause(msgspec.Struct, frozen=True):
     openvino: str | None = None  # the range of releases; older results have none
 
 
+class Blame(msgspec.Struct, frozen=True):
+    """The part of OpenVINO at fault."""
+
+    component: Component = "unknown"
+    passes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.component} ({', '.join(self.passes)})" if self.passes else self.component
+
+
 class Shown(msgspec.Struct, frozen=True, array_like=True):
     """A tensor, cut short for a reader."""
 

@@ -17,12 +17,14 @@ from common.core.errors import BuildError
 from common.core.files import SCHEMA, read_toml
 from common.core.precision import Computed
 from common.core.terms import holds
-from common.core.verdict import Check, Component
+from common.core.verdict import Blame, Check, Component
 from common.known.conditions import When
 from common.known.vocabulary import check_conditions
 
 FILE_NAME = "known_failures.toml"
 FENCE, RANK = "fence", "rank"  # the repairs that need no function
+_OF_THE_CAUSE = ("kind", "cause", "link", "component", "passes", "source")  # what `same_as` brings
+_KEYWORDS = ("kind", "stage", "checks", "computed_in", "component")  # may be typed in capitals
 
 Text = Annotated[str, msgspec.Meta(pattern=r"\S")]
 Patterns = Annotated[tuple[Text, ...], msgspec.Meta(min_length=1)]
@@ -35,6 +37,7 @@ class KnownFailure(
     """docs/recording-a-failure.md explains each field."""
 
     name: Text
+    same_as: Text | None = None  # the `key` of the entry that describes this cause
     kind: Literal["defect", "limitation"]
     cause: Text
     link: str | None = None
@@ -86,6 +89,21 @@ class KnownFailure(
         for pattern in self.cells:
             if not any(fnmatchcase(cell.name, pattern.lower()) for cell in ALL_CELLS):
                 raise ValueError(f"{pattern!r} matches no cell; write it as cpu-*-new or *-legacy")
+
+    @property
+    def key(self) -> str:
+        """Its name in the whole project: `package/name`, or the name alone if it is shared."""
+        package = Path(self.folder).name
+        return self.name if package in layout.ROOTS else f"{package}/{self.name}"
+
+    @property
+    def cause_key(self) -> str:
+        """Equal for the entries of one cause, which users are shown as one."""
+        return self.same_as or self.key
+
+    @property
+    def blame(self) -> Blame:
+        return Blame(self.component, self.passes)
 
     @functools.cached_property
     def conditions(self) -> list[When]:
@@ -155,14 +173,40 @@ def load(folder: Path, case_ids: Sequence[str] | None = None) -> list[KnownFailu
     def prepare(document: dict[str, Any]) -> dict[str, Any]:
         tables = msgspec.convert(document.get("failure", []), list[dict[str, Any]])
         upgraded = (released.known_failure(table, case_ids) for table in tables)
-        return document | {"failure": [table | {"folder": str(folder)} for table in upgraded]}
+        whole = (_inherited(table, folder) | table | {"folder": str(folder)} for table in upgraded)
+        return document | {"failure": list(whole)}
 
-    path, keywords = folder / FILE_NAME, {"kind", "stage", "checks", "computed_in", "component"}
-    entries = read_toml(path, _Document, keywords, prepare).failure if path.exists() else []
+    path = folder / FILE_NAME
+    entries = read_toml(path, _Document, _KEYWORDS, prepare).failure if path.exists() else []
     names = [entry.name for entry in entries]
     if twice := [name for name in names if names.count(name) > 1]:
         raise BuildError(f"{path}: two entries are named {twice[0]!r}. Rename one.")
     return entries
+
+
+def _inherited(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """What an entry takes from the one that its `same_as` names. Raises ValueError."""
+    if "same_as" not in table:
+        return {}
+    package, _, name = str(table["same_as"]).rpartition("/")
+    own_root = folder if folder.name in layout.ROOTS else folder.parent
+    roots = layout.roots(own_root.with_name(layout.OPS))
+    homes = [home for root in roots for home in layout.with_shipped(root)[::-1]]
+    for path in filter(Path.is_file, (home / package / FILE_NAME for home in homes)):
+        if first := _tables_by_name(path, path.read_bytes()).get(name):
+            if "same_as" in first:
+                raise ValueError(f"{name!r} has a `same_as` itself, so name {first['same_as']!r}")
+            return {key: first[key] for key in _OF_THE_CAUSE if key in first}
+    raise ValueError(
+        f"`same_as` names no entry: {table['same_as']!r}. Write package/name, or a shared name"
+    )
+
+
+@functools.cache
+def _tables_by_name(path: Path, _content: bytes) -> dict[object, dict[str, Any]]:
+    """Many entries ask for one file. It is parsed again only if its content has changed."""
+    tables = read_toml(path, dict[str, Any], _KEYWORDS).get("failure", [])
+    return {table.get("name"): table for table in msgspec.convert(tables, list[dict[str, Any]])}
 
 
 @functools.cache
