@@ -11,7 +11,7 @@ import hypothesis.configuration
 from common.commands import explore_graphs, options
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, LayercheckError
-from common.core.loading import blame
+from common.core.loading import located
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
 from common.explore import drawing, snippet
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> Exit:
                 raise
             except Exception as error:
                 place = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-                note(f"error: layercheck could not finish {target.op}: {blame(error, place)}")
+                note(f"error: layercheck could not finish {target.op}: {located(error, place)}")
                 broken = True
     return Exit.BUILD if broken else Exit.FAILED if found else Exit.PASSED
 

@@ -57,10 +57,10 @@ def blaming(path: Path, seconds: float | None = None) -> Iterator[None]:
     except BuildError:
         raise
     except (Exception, SystemExit, _Overdue) as error:
-        raise BuildError(blame(error, path)) from None
+        raise BuildError(located(error, path)) from None
 
 
-def blame(error: BaseException, path: Path) -> str:
+def located(error: BaseException, path: Path) -> str:
     """An exception in one line, placed at the last line of `path` that it passed through."""
     lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
     place = f"{path}:{lines[-1]}" if lines else str(path)

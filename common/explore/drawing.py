@@ -14,7 +14,7 @@ from hypothesis.errors import HypothesisException, UnsatisfiedAssumption
 from common.core.case import Case
 from common.core.data import FLOATS
 from common.core.errors import BuildError
-from common.core.loading import blame, blaming
+from common.core.loading import blaming, located
 from common.core.tensors import Shape
 from common.describe import Op, Tensor
 from common.describe.fields import InvalidChoicesError
@@ -51,7 +51,7 @@ def guarded_cases(package: Package, seconds: float) -> Iterator[st.SearchStrateg
     except _BrokenDraw as broken:
         raise BuildError(str(broken)) from None
     except HypothesisException as error:
-        raise BuildError(blame(error, source)) from None
+        raise BuildError(located(error, source)) from None
 
 
 @st.composite
@@ -80,7 +80,7 @@ def cases(draw: st.DrawFn, op: Op, source: Path) -> Case:
         hypothesis.reject()
     except Exception as error:
         raise BuildError(
-            f"{blame(error, source)}\n  while drawing {choices}\n"
+            f"{located(error, source)}\n  while drawing {choices}\n"
             "  Mend the description. If TensorFlow refuses such a case, rule it out with `require`."
         ) from None
     return replace(case, operands=first, later=later)

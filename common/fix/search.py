@@ -7,7 +7,7 @@ from common.fix.change import ModelChange
 from common.fix.pieces import Workbench
 from common.graph.outline import Node
 from common.known.entries import KnownFailure
-from common.model import blame, causes
+from common.model import causes, culprit_list
 from common.model.checking import Checking
 from common.model.culprits import CulpritSearch, computing
 from common.model.pieces import FailingPiece
@@ -38,11 +38,11 @@ class Search:
             checking.engines, bench.cell, "", model.strings, self.advance, rewriter
         )
         self.uncured.clear()
-        for call in answer.failing[: blame.MAX_SAMPLES]:
+        for call in answer.failing[: culprit_list.MAX_SAMPLES]:
             search.sample = model.samples[call]
             for failure in search.failures(model.outline, model.outline.nodes):
                 if not self.cure(bench, failure):
-                    self.uncured.append(blame.describe(checking, failure))
+                    self.uncured.append(culprit_list.describe(checking, failure))
                     if self.must_cut(self.uncured[-1]):
                         return False
             if len(self.edits) > before:

@@ -38,7 +38,7 @@ class CulpritSearch:
     repair: pieces.Rewriter | None = None
     stress: str | None = None  # a kind of data to feed each piece, in place of the sample's
     complete: bool = True  # no limit cut the search short
-    _blamed: set[str] = field(default_factory=set)  # labels
+    _found: set[str] = field(default_factory=set)  # labels
     _repeats: Counter[tuple[str, ...]] = field(default_factory=Counter)
 
     def failures(
@@ -49,7 +49,7 @@ class CulpritSearch:
         The pipeline's folder still holds a failure's IR when it is yielded.
         """
         for _ in range(MAX_ROUNDS):
-            nodes = [node for node in nodes if node.label not in self._blamed]
+            nodes = [node for node in nodes if node.label not in self._found]
             whole = self._attempt(outline, _names(nodes)) if nodes else None
             if whole is None:
                 return
@@ -60,9 +60,9 @@ class CulpritSearch:
             members = [node for node in nodes if node.name in piece]
             # None is a near-tie, which the few runs of the search missed.
             failure = self._attempt(outline, _names(members), thorough=True)
-            if failure and self._blamed.isdisjoint(_loops_and_branches(failure)):
+            if failure and self._found.isdisjoint(_loops_and_branches(failure)):
                 inside = yield from self._inside(outline, failure, depth)
-                yield from () if inside else self._blame(outline, members, nodes)
+                yield from () if inside else self._with_copies(outline, members, nodes)
             nodes = [node for node in nodes if node.name not in piece]
         self.complete = False
 
@@ -92,7 +92,7 @@ class CulpritSearch:
                 if self._fails_like(whole, opened, _names(nodes)):
                     for failure in self.failures(opened, nodes, depth + 1):
                         # The loop's later rounds would only repeat this.
-                        self._blamed.update(_loops_and_branches(whole))
+                        self._found.update(_loops_and_branches(whole))
                         yield failure
                     return True
         return False
@@ -111,13 +111,13 @@ class CulpritSearch:
                 return
             yield opened
 
-    def _blame(
+    def _with_copies(
         self, outline: Outline, members: list[Node], nodes: Sequence[Node]
     ) -> Iterator[pieces.FailingPiece]:
         failure = self._attempt(outline, _names(members), thorough=True)  # its IR is the last made
         if failure is None:
             return
-        self._blamed.update(node.label for node in members)
+        self._found.update(node.label for node in members)
         yield failure
         ops = tuple(node.op for node in computing(members))
         self._repeats[ops] += 1
@@ -126,14 +126,14 @@ class CulpritSearch:
             tries = Counter[str]()
             for node in alike:
                 tries[node.label] += 1
-                if node.label in self._blamed or tries[node.label] > MAX_COPIES:
+                if node.label in self._found or tries[node.label] > MAX_COPIES:
                     continue
                 bodies = _HAS_BODIES.fullmatch(node.op)  # the next round will look inside
                 if not bodies and (failure := self._attempt(outline, (node.name,))):
-                    self._blamed.add(node.label)
+                    self._found.add(node.label)
                     yield failure
         elif self._repeats[ops] >= MAX_REPEATS:
-            self._blamed.update(node.label for node in alike)
+            self._found.update(node.label for node in alike)
             self.complete = False
 
     def _fails_like(

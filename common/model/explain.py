@@ -5,7 +5,18 @@ from collections.abc import Callable
 
 import msgspec
 
-from common.model import blame, budget, depth, harm, hazards, inner, naming, narrow, plan, sketch
+from common.model import (
+    budget,
+    culprit_list,
+    depth,
+    harm,
+    hazards,
+    inner,
+    naming,
+    narrow,
+    plan,
+    sketch,
+)
 from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
@@ -116,12 +127,12 @@ def _find_culprits(judged: Judged, advance: Callable[[str], None]) -> None:
         answer = judged.fresh
     if checking.model.outline:
         result.cut = plan.cut_for_text(checking)
-        found = blame.Blame(checking, answer, result.culprits)
+        found = culprit_list.CulpritList(checking, answer, result.culprits)
         found.search(advance)
         result.notes += _about_search(judged, found, answer)
 
 
-def _about_search(judged: Judged, found: blame.Blame, answer: Answer) -> list[str]:
+def _about_search(judged: Judged, found: culprit_list.CulpritList, answer: Answer) -> list[str]:
     notes = []
     if found.harmless:
         places = (f"{' + '.join(c.ops)} at {c.nodes[-1]}" for c in found.harmless if c.nodes)

@@ -3,7 +3,7 @@
 import shlex
 from collections import defaultdict
 
-from common.model import blame
+from common.model import culprit_list
 from common.model.checking import Checking
 from common.model.protocol import FindCut
 from common.model.result import Culprit, Remedy, Result, TextCut
@@ -19,7 +19,9 @@ def cut_for_text(checking: Checking) -> TextCut | None:
 def complete(result: Result) -> None:
     """Adds what follows from its culprits."""
     messages = [found.message for culprit in result.culprits for found in culprit.findings]
-    result.untranslated = blame.untranslated([*(f.message for f in result.findings), *messages])
+    result.untranslated = culprit_list.untranslated(
+        [*(f.message for f in result.findings), *messages]
+    )
     result.plan = _steps(result)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from common.core.text import one_line
 from common.core.verdict import Finding
-from common.model import blame, sentences
+from common.model import culprit_list, sentences
 from common.model.result import Culprit, Harm, Hazard, Output, Result, Times
 from common.reports.terminal import WIDTH, wrap
 
@@ -175,7 +175,7 @@ def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
     if culprit.folder is None:
         return
     yield f"  layercheck replay {shlex.quote(_as_argument(culprit.folder))}"
-    yield f"  {blame.contents(culprit.holds_weights, culprit.holds_data)}"
+    yield f"  {culprit_list.contents(culprit.holds_weights, culprit.holds_data)}"
 
 
 def _finding(found: Finding, indent: str) -> list[str]:

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from common.core.errors import InternalError, LayercheckError
-from common.core.loading import blame
+from common.core.loading import located
 from common.core.verdict import Cause, Verdict, unbuilt
 from common.testing.collect import CHECKED
 from common.testing.harness import VERDICT
@@ -56,4 +56,4 @@ def explain(error: BaseException, path: Path) -> str:
     """A fault in a test file, in one line that names the file."""
     if isinstance(error, pytest.Collector.CollectError) and error.__cause__:
         error = error.__cause__
-    return str(error) if isinstance(error, LayercheckError) else blame(error, path)
+    return str(error) if isinstance(error, LayercheckError) else located(error, path)

@@ -29,7 +29,7 @@ LOST_STATE = (
 
 
 @dataclass
-class Blame:
+class CulpritList:
     checking: Checking
     answer: whole.Answer
     culprits: list[Culprit]  # grows as they are found
