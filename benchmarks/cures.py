@@ -28,7 +28,7 @@ from common.fix.fix import Fixed, fix
 from common.known.entries import FENCE, RANK, KnownFailure, load_all
 from common.model import samples, source
 from common.model.engines import Engines
-from common.model.order import Order
+from common.model.request import CheckRequest
 from common.repairs.edits import Replace
 from common.targets.package import Package
 from common.targets.workspace import load_targets
@@ -151,8 +151,8 @@ def _outcome(engines: Engines, trial: Trial, folder: Path) -> str:
             source.identify(folder / burying.MODEL),
             samples.find(folder / burying.SAMPLES),
         )
-        order = Order(source=buried, cell=CELL, out=folder, data=data)
-        fixed = fix(engines, order, folder / "fixed.xml", 5, lambda _: None, timed=False)
+        request = CheckRequest(source=buried, cell=CELL, out=folder, data=data)
+        fixed = fix(engines, request, folder / "fixed.xml", 5, lambda _: None, timed=False)
     except (LayercheckError, StageFailedError) as error:
         return f"refused: {str(error)[:200]}"
     (folder / "said.txt").write_text("\n".join(terminal.lines(fixed, folder / "fixed.xml")))

@@ -16,7 +16,7 @@ from common.engines.pipeline import Pipeline
 from common.model import explain, samples, source, terminal
 from common.model.check import check
 from common.model.engines import Engines
-from common.model.order import Order
+from common.model.request import CheckRequest
 
 MODELS = ROOT / "tests/models"
 # With this cap no processor computes in 16 bits by default, so every machine checks the same forms.
@@ -68,16 +68,16 @@ def run(engines, tmp_path, monkeypatch):
         if isinstance(data, dict):
             np.savez(tmp_path / "data.npz", **data)
             data = tmp_path / "data.npz"
-        order = Order(
+        request = CheckRequest(
             source=source.identify(path),
             cell=Cell(precision=PRECISIONS[precision or "FP32"], isa=ISA),
-            narrowed=precision is not None,
+            precision_named=precision is not None,
             out=tmp_path,
             data=samples.find(data) if data else [],
             **options,
         )
         engines.pipeline.openvino.close()  # new workers take on the faults
-        judged = check(engines, order)
+        judged = check(engines, request)
         if minutes:
             explain.search(judged, minutes, lambda _: None)
         return judged.result

@@ -13,7 +13,7 @@ from common.core.precision import FP32
 from common.fix import offer, terminal
 from common.fix.fix import fix
 from common.model import samples, source
-from common.model.order import Order
+from common.model.request import CheckRequest
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def mend(engines, tmp_path, to, monkeypatch):
         monkeypatch.setenv("OV_MODEL_FAULTS", faults)
         if data:
             np.savez(tmp_path / "data.npz", **data)
-        order = Order(
+        request = CheckRequest(
             source=source.identify(path),
             cell=Cell(precision=FP32, isa=ISA),
             out=tmp_path,
@@ -52,7 +52,7 @@ def mend(engines, tmp_path, to, monkeypatch):
             **options,
         )
         engines.pipeline.openvino.close()
-        fixed = fix(engines, order, to, 10, lambda _: None, timed=False)
+        fixed = fix(engines, request, to, 10, lambda _: None, timed=False)
         fixed.text = " ".join(" ".join(terminal.lines(fixed, to)).split())
         assert fixed.result.status == status, fixed.text
         return fixed
@@ -169,7 +169,7 @@ def test_only_the_constant_that_f16_harms_stays_float32(mend, shipped, to, name,
 
 
 def test_fp32_keeps_every_constant(mend, shipped, to):
-    assert not mend(shipped / "clamped", narrowed=True).is_changed
+    assert not mend(shipped / "clamped", precision_named=True).is_changed
     assert "f16" not in to.read_text()
 
 

@@ -14,7 +14,7 @@ from model_fixtures import ISA, blamed, described
 
 from common.core.cell import Cell
 from common.core.errors import UsageError
-from common.model.order import Tolerances
+from common.model.request import Tolerances
 
 SEEDS = range(int(os.environ.get("LAYERCHECK_MODEL_SEEDS", "1")))
 KINDS = ["mobilenet", "lstm", "transformer", "detector", "recommender"]

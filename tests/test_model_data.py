@@ -128,10 +128,10 @@ def test_the_flags_and_a_folder_of_versions(tmp_path):
     (tmp_path / "a.png").touch()
     model.add_arguments(parser := argparse.ArgumentParser())
     flags = ["--input", str(tmp_path), "--image-size", "4X6", "--mean", "[1, 2, 3]", "--swap-rb"]
-    order = model.read_order(parser.parse_args([str(tmp_path), *flags]), tmp_path)
-    assert order.source.path == str(tmp_path / "10")
-    assert (order.image_size, order.preparation) == ((4, 6), Preparation(True, (1, 2, 3)))
-    assert order.unread == ["9/saved_model.pb", "10/saved_model.pb"]
+    request = model.read_request(parser.parse_args([str(tmp_path), *flags]), tmp_path)
+    assert request.source.path == str(tmp_path / "10")
+    assert (request.image_size, request.preparation) == ((4, 6), Preparation(True, (1, 2, 3)))
+    assert request.unread == ["9/saved_model.pb", "10/saved_model.pb"]
 
 
 def test_an_image_that_would_need_another_program_is_refused(tmp_path):

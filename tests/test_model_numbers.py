@@ -17,7 +17,7 @@ from common.core.files import read_json
 from common.model import inner, naming, sentences, sketch, source, terminal, timing
 from common.model.check import check
 from common.model.measuring import IrCall, Operation, Profile
-from common.model.order import Order, Tolerances
+from common.model.request import CheckRequest, Tolerances
 from common.model.result import Culprit, Result, Times
 from common.model.stopwatch import Latency
 
@@ -33,7 +33,10 @@ def judge(engines, tmp_path):
         engines.pipeline.openvino.close()  # its workers may have another test's faults
         cell = Cell(isa=ISA)
         return check(
-            engines, Order(source=source.identify(path), cell=cell, narrowed=True, out=tmp_path)
+            engines,
+            CheckRequest(
+                source=source.identify(path), cell=cell, precision_named=True, out=tmp_path
+            ),
         )
 
     return judge
@@ -83,7 +86,7 @@ def test_a_model_that_does_not_convert_is_not_timed(judge, shipped):
 
 def test_every_convolution_gets_tensorflows_name_back(judge, zoo):
     checking = judge(zoo / "mobilenet").checking
-    ir, cell = checking.fresh.compressed, checking.order.cell
+    ir, cell = checking.fresh.compressed, checking.request.cell
     layers = ElementTree.parse(ir.xml).iter("layer")
     theirs = [layer.get("name") for layer in layers if "Convolution" in layer.get("type")]
     ours = [each.label for each in inner.operations(checking) if "Conv" in each.op]
@@ -98,7 +101,7 @@ def test_every_convolution_gets_tensorflows_name_back(judge, zoo):
 
 def test_the_parts_that_the_device_makes_of_a_layer_go_by_its_name(judge, zoo):
     checking = judge(zoo / "transformer").checking
-    cell, inputs = checking.order.cell, inner.inputs_file(checking, 0)
+    cell, inputs = checking.request.cell, inner.inputs_file(checking, 0)
     job = Profile(IrCall(checking.program, str(checking.fresh.plain.xml), cell, inputs))
     layers = checking.engines.pipeline.openvino.worker(cell, False).do(job, "infer", 300)
     products = [layer.name for layer in layers if layer.kind == "MatMul"]

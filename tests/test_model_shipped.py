@@ -10,7 +10,7 @@ from helpers import BIN
 from model_fixtures import MODELS, blamed, described
 
 from common.core.errors import UsageError
-from common.model.order import Tolerances
+from common.model.request import Tolerances
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from common.core.errors import Exit, UsageError
 from common.fix import terminal
 from common.fix.fix import Fixed, fix
 from common.model import budget, kept, result
-from common.model.order import Order
+from common.model.request import CheckRequest
 from common.reports import origins
 from common.reports.terminal import Progress, note, say
 from common.targets.workspace import find_ops_folder
@@ -31,13 +31,13 @@ def run(args: argparse.Namespace) -> Exit:
         raise UsageError("fix has to search for what to repair. Drop --no-search.")
     folder, started = args.out / options.cell(args).name, time.monotonic()
     kept.require_usable(folder)
-    order = model.read_order(args, folder)
+    request = model.read_request(args, folder)
     try:
         with (
             model.engines_for(args) as engines,
             Progress(f"{folder.name}, tried", "both engines run the model") as progress,
         ):
-            fixed = fix(engines, order, args.to, args.search_minutes, progress.advance)
+            fixed = fix(engines, request, args.to, args.search_minutes, progress.advance)
     except budget.OutOfTime:
         note(
             f"CANNOT TELL: no right IR was found in {args.search_minutes:g} min, so nothing was "
@@ -46,13 +46,13 @@ def run(args: argparse.Namespace) -> Exit:
         return result.EXIT_CODES["inconclusive"]
     say(*terminal.lines(fixed, args.to))
     if fixed.result.status == "passed":  # any other is of an IR that is gone
-        _store(fixed, args.to, order, folder, time.monotonic() - started)
+        _store(fixed, args.to, request, folder, time.monotonic() - started)
     return result.EXIT_CODES[fixed.result.status]
 
 
-def _store(fixed: Fixed, to: Path, order: Order, folder: Path, seconds: float) -> None:
+def _store(fixed: Fixed, to: Path, request: CheckRequest, folder: Path, seconds: float) -> None:
     """As a check of the IR that was written."""
-    files = kept.files_of(Path(order.source.path), to, order.data)
+    files = kept.files_of(Path(request.source.path), to, request.data)
     found = msgspec.structs.replace(
         fixed.result,
         ir=str(to),

@@ -18,8 +18,8 @@ from common.fix import offer
 from common.model import explain, kept, result, sample_files, samples, source, terminal, timing
 from common.model.check import Judged, check
 from common.model.engines import Engines
-from common.model.order import Order, Tolerances
 from common.model.preparation import Preparation
+from common.model.request import CheckRequest, Tolerances
 from common.reports import origins
 from common.reports.terminal import Progress, say
 from common.targets.workspace import find_ops_folder
@@ -69,15 +69,15 @@ def run(args: argparse.Namespace) -> Exit:
     kept.require_usable(folder)
     with contextlib.ExitStack() as stack:
         try:
-            order = read_order(args, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            judged = judge(stack.enter_context(engines_for(args)), order)
+            request = read_request(args, Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            judged = judge(stack.enter_context(engines_for(args)), request)
         except LayercheckError:
             kept.withdraw(folder, args.path)
             raise
         found = judged.result
         kept.store(folder, found)
         say(*terminal.verdict(found).splitlines())
-        if order.timed:
+        if request.timed:
             found.times = timing.measure(judged)
             kept.store(folder, found)
             say("", *terminal.times(found.times).splitlines())
@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> Exit:
     return result.EXIT_CODES[found.status]
 
 
-def read_order(args: argparse.Namespace, out: Path) -> Order:
+def read_request(args: argparse.Namespace, out: Path) -> CheckRequest:
     if 0 in args.scale:
         raise UsageError("--scale is what the data is divided by, so it cannot be 0.")
     if len({len(args.mean), len(args.scale)} - {1}) > 1:
@@ -99,10 +99,10 @@ def read_order(args: argparse.Namespace, out: Path) -> Order:
     data = samples.find(args.input) if args.input else []
     if args.image_size and not any(map(sample_files.is_image, data)):
         raise UsageError("--image-size is for the images of --input. --shape sizes other data.")
-    return Order(
+    return CheckRequest(
         source=source.identify(args.path),
         cell=options.cell(args),
-        narrowed=args.precision is not None,
+        precision_named=args.precision is not None,
         out=out,
         data=data,
         unread=samples.unread(args.input) if args.input else [],
@@ -134,12 +134,12 @@ def engines_for(args: argparse.Namespace) -> Iterator[Engines]:
             ) from None
 
 
-def judge(engines: Engines, order: Order) -> Judged:
+def judge(engines: Engines, request: CheckRequest) -> Judged:
     started = time.monotonic()
-    files = kept.files_of(Path(order.source.path), order.ir, order.data)
+    files = kept.files_of(Path(request.source.path), request.ir, request.data)
     origin = origins.now(find_ops_folder(), {}, files)
-    with Progress(order.cell.name, "both engines run the model"):
-        judged = check(engines, order)
+    with Progress(request.cell.name, "both engines run the model"):
+        judged = check(engines, request)
     judged.result.seconds, judged.result.origin = round(time.monotonic() - started, 1), origin
     return judged
 

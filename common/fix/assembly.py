@@ -65,5 +65,5 @@ class Assembler:
     def _worker(self) -> Worker:
         checking = self.untouched
         return checking.engines.pipeline.openvino.worker(
-            checking.order.cell, checking.model.strings
+            checking.request.cell, checking.model.strings
         )

@@ -13,8 +13,8 @@ from common.core.tensors import load_arrays
 from common.fix.protocol import FindCutAfter, SaveFront
 from common.model import check
 from common.model.checking import Checking
-from common.model.order import Order
 from common.model.protocol import INPUTS, variant
+from common.model.request import CheckRequest
 from common.model.result import Culprit, TextCut
 
 _TEXT_OR_SPARSE = re.compile("Sparse|Ragged|Lookup|String|Hash")
@@ -27,21 +27,21 @@ class Division:
 
     def part_of(self, whole: Checking) -> Checking:
         """What follows the cut, on the same calls as the whole."""
-        order, model = whole.order, whole.model
-        asked = Order(
-            source=order.source,
-            cell=order.cell,
-            out=order.out,
+        request, model = whole.request, whole.model
+        asked = CheckRequest(
+            source=request.source,
+            cell=request.cell,
+            out=request.out,
             data=[Path(sample, INPUTS) for sample in model.samples],
-            signature=order.signature,
+            signature=request.signature,
             inputs=tuple(self.place.inputs),
             outputs=tuple(self.place.outputs),
-            trust=order.trust,
-            seed=order.seed,
+            trust=request.trust,
+            seed=request.seed,
         )
         part = check.begin(whole.engines, asked).model
         calls = [*model.calls, *part.calls[len(model.calls) :]]
-        as_typed = replace(order, inputs=asked.inputs, outputs=asked.outputs, shapes={})
+        as_typed = replace(request, inputs=asked.inputs, outputs=asked.outputs, shapes={})
         return Checking(whole.engines, as_typed, msgspec.structs.replace(part, calls=calls))
 
 
@@ -55,8 +55,8 @@ def later(
     whole: Checking, earlier: Division | None, culprits: Sequence[Culprit]
 ) -> Division | None:
     """One that leaves these out too. None if there is none, or nothing would be left."""
-    outline, order = whole.model.outline, whole.order
-    if outline is None or order.inputs or order.outputs:
+    outline, request = whole.model.outline, whole.request
+    if outline is None or request.inputs or request.outputs:
         return None
     culprits = [*(earlier.culprits if earlier else ()), *culprits]
     after = [culprit.nodes[-1] for culprit in culprits if culprit.nodes]

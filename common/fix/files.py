@@ -39,7 +39,7 @@ def staging(to: Path) -> Iterator[Path]:
 
 def stage(ir: Ir, xml: Path, checking: Checking) -> Ir:
     """The IR says which file it was converted from, and that must not be a temporary one."""
-    text, model = ir.xml.read_bytes(), checking.order.source.path
+    text, model = ir.xml.read_bytes(), checking.request.source.path
     named = f"<input_model value={quoteattr(model)} />".encode(errors="replace")
     xml.write_bytes(re.sub(rb"<input_model value=[^>]*/>", lambda _: named, text))
     shutil.copyfile(ir.xml.with_suffix(".bin"), xml.with_suffix(".bin"))

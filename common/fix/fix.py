@@ -18,7 +18,7 @@ from common.model import budget, check, forms, plan, timing
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.engines import Engines
-from common.model.order import Order
+from common.model.request import CheckRequest
 from common.model.result import Culprit, Hazard, Result
 
 FROZEN = ModelChange(
@@ -47,20 +47,20 @@ class Fixed:
 
 def fix(
     engines: Engines,
-    order: Order,
+    request: CheckRequest,
     to: Path,
     minutes: float,
     advance: Callable[[str], None],
     timed: bool = True,
 ) -> Fixed:
     """Writes the IR only if the result's status is `passed`. Raises budget.OutOfTime."""
-    if order.ir:
+    if request.ir:
         raise UsageError("fix makes its own IR from the model. Drop --ir.")
-    if not order.cell.frontend.extensible:
-        raise UsageError(f"fix has no repairs for the {order.cell.frontend} frontend. Drop it.")
+    if not request.cell.frontend.extensible:
+        raise UsageError(f"fix has no repairs for the {request.cell.frontend} frontend. Drop it.")
     with files.staging(to) as staged:
         with budget.within(minutes * 60):
-            whole, rank_changes = _declare_ranks(check.begin(engines, order))
+            whole, rank_changes = _declare_ranks(check.begin(engines, request))
             result, mending, division = _mend_or_cut(whole, to, staged, advance)
         fixed = _summarise(result, mending, rank_changes)
         if result.status == "passed":
@@ -106,11 +106,11 @@ def _mending(
 
 def _declare_ranks(checking: Checking) -> tuple[Checking, list[ModelChange]]:
     """The plugins compile little of a model whose inputs have no rank."""
-    model, order = checking.model, checking.order
+    model, request = checking.model, checking.request
     unranked = [
         fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None
     ]
-    if not unranked or not check.judge_form(checking, forms.float32(order.cell)).findings:
+    if not unranked or not check.judge_form(checking, forms.float32(request.cell)).findings:
         return checking, []
     shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
     changes = [
@@ -121,7 +121,7 @@ def _declare_ranks(checking: Checking) -> tuple[Checking, list[ModelChange]]:
         )
         for name, shape in shapes.items()
     ]
-    return check.begin(checking.engines, replace(order, shapes=order.shapes | shapes)), changes
+    return check.begin(checking.engines, replace(request, shapes=request.shapes | shapes)), changes
 
 
 def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]) -> Fixed:
@@ -153,9 +153,9 @@ def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]
 
 def _time_ratio(untouched: Checking, repaired: Ir) -> float | None:
     """None if the unrepaired IR does not run."""
-    fresh, cell = untouched.fresh, untouched.order.cell
+    fresh, cell = untouched.fresh, untouched.request.cell
     if isinstance(fresh, Conversion):
-        is_plain = untouched.order.narrowed and not cell.precision.compressed
+        is_plain = untouched.request.precision_named and not cell.precision.compressed
         with contextlib.suppress(StageFailedError):
             pair = fresh.plain if is_plain else fresh.compressed, repaired
             # In turns, and the best of each, since other work on the machine comes and goes.

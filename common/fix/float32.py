@@ -45,7 +45,7 @@ def choose(checking: Checking, right: Conversion, advance: Callable[[str], None]
     mix = usual = _mixed(checking, right, [])
     if clamped := [constant for constant in right.rounded if _is_clamped(constant)]:
         mix = _mixed(checking, right, clamped)
-    if mix.fails or (mix.cost > NOTABLE_COST and not checking.given):
+    if mix.fails or (mix.cost > NOTABLE_COST and not checking.tolerances):
         mix = _without_harm(checking, right, mix, advance)
     read_by = [constant.layer for constant in mix.kept[:MOST_NAMED]]
     layers = naming.by_tensorflow(checking, right.plain, read_by) if read_by else {}
@@ -65,13 +65,13 @@ def _without_harm(
         if not worst or not (mix.fails or _are_few([*mix.kept, *worst], right.rounded)):
             break
         mix = _mixed(checking, right, [*mix.kept, *worst])
-        if not mix.fails and (mix.cost <= SLIGHT_COST or checking.given):
+        if not mix.fails and (mix.cost <= SLIGHT_COST or checking.tolerances):
             break
     return _mixed(checking, right, right.rounded) if mix.fails else mix
 
 
 def _mixed(checking: Checking, right: Conversion, kept: list[Constant]) -> _Mix:
-    conversion, form = right, forms.f16_weights(checking.order.cell)
+    conversion, form = right, forms.f16_weights(checking.request.cell)
     if kept:
         xml = checking.engines.folder() / "mixed.xml"
         conversion = replace(right, compressed=right.compressed.with_float32(kept, xml))

@@ -39,7 +39,7 @@ class Mending:
     def __post_init__(self) -> None:
         self.checking = self.search.checking
         self._assembler = Assembler(self.checking)
-        self._hazards = HazardSearch(self.search, forms.float32(self.checking.order.cell).cell)
+        self._hazards = HazardSearch(self.search, forms.float32(self.checking.request.cell).cell)
 
     @property
     def changes(self) -> list[ModelChange]:
@@ -77,7 +77,7 @@ class Mending:
         return judged
 
     def _repair_in_float32(self) -> bool:
-        form = forms.float32(self.checking.order.cell)
+        form = forms.float32(self.checking.request.cell)
         while True:
             answer = check.judge_form(self.checking, form)
             if answer.findings and not self._cure(answer):
@@ -114,22 +114,22 @@ class Mending:
     def _check_saved(self) -> Judged:
         checking, right = self.checking, self.checking.fresh
         assert isinstance(right, Conversion)
-        order = checking.order
-        if order.narrowed and not order.cell.precision.compressed:
+        request = checking.request
+        if request.precision_named and not request.cell.precision.compressed:
             saved = replace(right, plain=files.stage(right.plain, self.stage, checking))
         else:
             self.weights = float32.choose(checking, right, self.advance)
             mixed = self.weights.conversion.compressed
             saved = replace(right, compressed=files.stage(mixed, self.stage, checking))
         wider = self._with_unseen_calls()
-        checking.engines.pipeline.openvino.replace_workers(order.cell)
+        checking.engines.pipeline.openvino.replace_workers(request.cell)
         return check.judge(_with(wider, saved))
 
     def _with_unseen_calls(self) -> Checking:
         checking, model = self.checking, self.checking.model
         if model.outline is None:
             return checking
-        folder, seed = checking.engines.folder(), checking.order.seed
+        folder, seed = checking.engines.folder(), checking.request.seed
         job = DrawUnseen(
             model.outline.folder, model.inputs, model.samples, UNSEEN, seed, str(folder)
         )

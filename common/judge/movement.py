@@ -19,7 +19,7 @@ LEAST = {"float16": 2.0**-10, "bfloat16": 2.0**-7}  # movement, of the value; el
 
 
 @dataclass(frozen=True)
-class Given:
+class UserTolerance:
     """The user's tolerance, which replaces the measured bound."""
 
     rtol: float
@@ -50,13 +50,15 @@ def judge(
     actual: Array,
     runs: Sequence[Array],
     used: Arithmetic,
-    given: Given | None = None,
+    tolerance: UserTolerance | None = None,
 ) -> Judgement:
     """One output. `runs` are TensorFlow's disturbed answers."""
     bound = measured = measure(expected, runs)
-    if given and is_float(expected):
+    if tolerance and is_float(expected):
         with np.errstate(all="ignore"):
-            bound = np.nan_to_num(given.atol + given.rtol * np.abs(_wide(expected)), posinf=0)
+            bound = np.nan_to_num(
+                tolerance.atol + tolerance.rtol * np.abs(_wide(expected)), posinf=0
+            )
     settled, flipped, jumps = _without_flips(expected, actual, runs, measured, bound)
     rule = Stated(used.narrowest) if is_float(expected) else Exact()
     expectation = Expectation(name.removesuffix(":0"), expected, rule, bound)

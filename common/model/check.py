@@ -15,9 +15,9 @@ from common.model.conversion import Conversion, Likeness
 from common.model.engines import Engines
 from common.model.forms import Form
 from common.model.ir_graph import IrGraph
-from common.model.order import Order
 from common.model.preparation import Preparation
 from common.model.protocol import Load, Model, Subject
+from common.model.request import CheckRequest
 from common.model.result import Result
 from common.model.whole import Answer
 
@@ -34,32 +34,32 @@ class Judged:
     fresh: Answer | None = None  # beside the user's IR, that of a fresh float32 conversion
 
 
-def check(engines: Engines, order: Order) -> Judged:
-    return judge(begin(engines, order))
+def check(engines: Engines, request: CheckRequest) -> Judged:
+    return judge(begin(engines, request))
 
 
-def begin(engines: Engines, order: Order) -> Checking:
+def begin(engines: Engines, request: CheckRequest) -> Checking:
     """Has TensorFlow load the model and answer its calls."""
-    openvino, cell = engines.pipeline.openvino, order.cell
+    openvino, cell = engines.pipeline.openvino, request.cell
     openvino.warm_up(cell)
     openvino.machine(cell)  # a device that cannot work is refused first
-    model = _load(engines, order)
+    model = _load(engines, request)
     if openvino.lacks_tokenizers(model.strings, cell):
         raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
     if model.outline:  # TensorFlow measures while OpenVINO converts
         runs = weighing.run_counts(len(model.outline.nodes))[0]
         engines.disturb_meanwhile(Subject(model.outline.folder, model.samples[0]), runs)
-    return Checking(engines, order, model)
+    return Checking(engines, request, model)
 
 
 def judge(checking: Checking) -> Judged:
-    order = checking.order
-    environment = checking.engines.pipeline.machine(order.cell).environment
+    request = checking.request
+    environment = checking.engines.pipeline.machine(request.cell).environment
     judged = Judged(checking, summary.begin(checking, environment))
-    if order.unread:
-        judged.result.notes.append(_about_unread(order.unread))
-    wanted = forms.to_check(order, environment)
-    (_check_users_ir if order.ir else _check_conversion)(judged, wanted)
+    if request.unread:
+        judged.result.notes.append(_about_unread(request.unread))
+    wanted = forms.to_check(request, environment)
+    (_check_users_ir if request.ir else _check_conversion)(judged, wanted)
     summary.conclude(checking, judged.result, wanted, judged.answers)
     return judged
 
@@ -89,13 +89,13 @@ def judge_form(checking: Checking, form: Form) -> Answer:
 def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     """A fresh conversion shows which of the IR's roundings and quantisers are the model's own."""
     checking, result = judged.checking, judged.result
-    assert checking.order.ir is not None
-    theirs = Ir(checking.order.ir)
+    assert checking.request.ir is not None
+    theirs = Ir(checking.request.ir)
     first = checking.execute(theirs, wanted[0].cell)  # which refuses the IR of another model
-    judged.fresh = judge_form(checking, forms.float32(checking.order.cell))
+    judged.fresh = judge_form(checking, forms.float32(checking.request.cell))
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
-    rounds_more = checking.model.raw and checking.order.preparation.shifts
+    rounds_more = checking.model.raw and checking.request.preparation.shifts
     twin = fresh if likeness.rounded_alike and not (judged.fresh.findings or rounds_more) else None
     for form in wanted:
         execution = first if form is wanted[0] else checking.execute(theirs, form.cell)
@@ -110,25 +110,25 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     quantised = theirs.quantisers > (fresh.plain.quantisers if fresh else 0)
     if not answer.findings:
         _note_doubts(judged)
-        if altered and not checking.given and not quantised:
+        if altered and not checking.tolerances and not quantised:
             result.reasons.append(
                 "Some of the IR's weights differ from the model's, though these inputs do not show "
                 "it. Convert the model again, or give data that reaches them."
             )
-        if first.arithmetic and first.arithmetic.compressed and not (twin or checking.given):
+        if first.arithmetic and first.arithmetic.compressed and not (twin or checking.tolerances):
             result.notes.append(
                 "Its f16 weights are not those of a right, fresh conversion, so it was held to the "
                 "wider bound of f16. A fault smaller than the error above could hide in that."
             )
-    elif quantised and not checking.given and {f.check for f in answer.findings} == {"values"}:
+    elif quantised and not checking.tolerances and {f.check for f in answer.findings} == {"values"}:
         result.reasons += ["The IR is quantised, so say with --rtol and --atol what error is fine."]
 
 
 def _name_steps(judged: Judged, theirs: Ir, fresh: Ir) -> None:
     """A step that the user has not stated never passes. A swap alone is as likely a fault."""
-    model, order, result = judged.checking.model, judged.checking.order, judged.result
+    model, request, result = judged.checking.model, judged.checking.request, judged.result
     findings = judged.answers[-1].findings
-    stated = order.preparation if model.raw else Preparation()
+    stated = request.preparation if model.raw else Preparation()
     if not (findings or stated.does_anything):
         return
     for name, found in ir_steps.built_in(theirs, fresh, model).items():
@@ -155,22 +155,22 @@ def _note_doubts(judged: Judged) -> None:
     judged.result.reasons += evidence.doubts(checking, sharpest, costs)
 
 
-def _load(engines: Engines, order: Order) -> Model:
+def _load(engines: Engines, request: CheckRequest) -> Model:
     load = Load(
-        order.source,
+        request.source,
         str(engines.folder()),
-        order.signature,
-        list(map(str, order.data)),
-        order.shapes,
-        order.seed,
-        order.trust,
-        whole_object=order.cell.frontend.loads_tensorflow,
-        inputs=order.inputs,
-        outputs=order.outputs,
-        image_size=order.image_size,
-        preparation=order.preparation,
-        raw=order.raw,
-        ir_inputs=IrGraph(order.ir).inputs if order.ir else [],
+        request.signature,
+        list(map(str, request.data)),
+        request.shapes,
+        request.seed,
+        request.trust,
+        whole_object=request.cell.frontend.loads_tensorflow,
+        inputs=request.inputs,
+        outputs=request.outputs,
+        image_size=request.image_size,
+        preparation=request.preparation,
+        raw=request.raw,
+        ir_inputs=IrGraph(request.ir).inputs if request.ir else [],
     )
     try:
         return engines.ask(load)
@@ -178,10 +178,10 @@ def _load(engines: Engines, order: Order) -> Model:
         found = failure.finding
         if re.search("N(D?HWC|CD?HW)", found.message) and not engines.onednn:
             engines.allow_onednn()
-            return _load(engines, order)
+            return _load(engines, request)
         if found.check == "error" and not found.message.split()[0].endswith("Error:"):
             raise UsageError(found.message) from None
         raise UsageError(
-            f"TensorFlow cannot load and run {order.source.path}: {found.message[:400]}. "
+            f"TensorFlow cannot load and run {request.source.path}: {found.message[:400]}. "
             "Check that it runs in TensorFlow, and save it again."
         ) from None

@@ -12,27 +12,27 @@ from common.core.verdict import Finding
 from common.engines.execution import Execution
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
-from common.judge.movement import Given
+from common.judge.movement import UserTolerance
 from common.model.conversion import Conversion
 from common.model.engines import Engines
-from common.model.order import Order
 from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model
+from common.model.request import CheckRequest
 
 
 @dataclass
 class Checking:
     engines: Engines
-    order: Order
+    request: CheckRequest
     model: Model
 
     @functools.cached_property
-    def given(self) -> dict[str, Given]:
+    def tolerances(self) -> dict[str, UserTolerance]:
         """The user's tolerances, by output."""
-        return self.order.tolerances.by_output([port.name for port in self.model.outputs])
+        return self.request.tolerances.by_output([port.name for port in self.model.outputs])
 
     @functools.cached_property
     def program(self) -> Program:
-        return self.model.program(with_shapes=bool(self.order.shapes))
+        return self.model.program(with_shapes=bool(self.request.shapes))
 
     @functools.cached_property
     def fresh(self) -> Conversion | Finding:
@@ -40,7 +40,7 @@ class Checking:
         engines = self.engines
         try:
             plain, compressed = engines.pipeline.openvino.convert(
-                self.program, self.order.cell, engines.folder(), engines.timeout
+                self.program, self.request.cell, engines.folder(), engines.timeout
             )
         except StageFailedError as failure:
             return failure.finding
@@ -50,11 +50,11 @@ class Checking:
         return load_arrays(Path(self.model.samples[call], EXPECTED))
 
     def program_for(self, ir: Ir) -> Program:
-        return self.model.program(ir.xml) if ir.xml == self.order.ir else self.program
+        return self.model.program(ir.xml) if ir.xml == self.request.ir else self.program
 
     def inputs_for(self, ir: Ir, call: int) -> Path:
         """The user's IR may take them raw, or in another layout."""
-        own_form = ir.xml == self.order.ir and self.model.ir_inputs
+        own_form = ir.xml == self.request.ir and self.model.ir_inputs
         return Path(self.model.samples[call], IR_INPUTS if own_form else INPUTS)
 
     def execute(self, ir: Ir, cell: Cell, calls: range | None = None) -> Execution:

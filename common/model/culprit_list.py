@@ -172,12 +172,12 @@ def describe(checking: Checking, failure: FailingPiece) -> Culprit:
         workaround=entry.workaround if entry else None,
         folder=None,
         holds_weights=failure.contents.weights,
-        holds_data=bool(checking.order.data and reference.inputs),
+        holds_data=bool(checking.request.data and reference.inputs),
     )
 
 
 def _with_folder(checking: Checking, failure: FailingPiece, number: int) -> Culprit:
-    culprit, outcome, out = describe(checking, failure), failure.outcome, checking.order.out
+    culprit, outcome, out = describe(checking, failure), failure.outcome, checking.request.out
     name = "-".join([str(number), *culprit.ops[-3:]])
     manifest = msgspec.structs.replace(outcome.reference.manifest, id=name)
     outcome = replace(outcome, reference=replace(outcome.reference, manifest=manifest))

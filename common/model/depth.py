@@ -80,7 +80,7 @@ def _costs(
     openvino, timeout = engines.pipeline.openvino, engines.timeout
     program = engines.ask(Expose(model.outline.folder, inputs, tensors, str(folder)))
     program = msgspec.structs.replace(program, strings=model.strings)
-    plain, compressed = openvino.convert(program, checking.order.cell, folder, timeout)
+    plain, compressed = openvino.convert(program, checking.request.cell, folder, timeout)
     expected, spent = load_arrays(folder / EXPECTED), {}
     for form in forms:
         ir = compressed if form.cell.precision.compressed else plain

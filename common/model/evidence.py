@@ -40,8 +40,12 @@ def doubts(checking: Checking, answer: Answer, costs: Costs) -> Iterator[str]:
             "If the weights are untrained, check the trained model."
         )
     if vague:
-        given = not checking.given.keys().isdisjoint(vague)
-        why = "Give a smaller --rtol or --atol." if given else "Give data on which it cancels less."
+        is_users = not checking.tolerances.keys().isdisjoint(vague)
+        why = (
+            "Give a smaller --rtol or --atol."
+            if is_users
+            else "Give data on which it cancels less."
+        )
         names = ", ".join(vague)
         yield f"The bound on {names} would accept zeros, or another call's answer. {why}"
     for name in judged:

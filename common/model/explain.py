@@ -62,7 +62,7 @@ def _search(judged: Judged, graph: list[Operation], advance: Callable[[str], Non
     if isinstance(checking.fresh, Conversion) and not (judged.fresh and judged.fresh.findings):
         _find_harms(judged, checking.fresh)
     if result.status == "passed" and checking.model.outline:
-        result.hazards = hazards.find(checking.engines, checking.model, checking.order.cell)
+        result.hazards = hazards.find(checking.engines, checking.model, checking.request.cell)
 
 
 def _look_inside(judged: Judged, graph: list[Operation]) -> None:
@@ -141,7 +141,7 @@ def _about_search(judged: Judged, found: culprit_list.CulpritList, answer: Answe
         judged.result.search = "stopped"
         notes.append("The search stopped at its limit, so there may be more culprits.")
     only_values = {finding.check for finding in answer.findings} == {"values"}
-    if not found.culprits and judged.checking.given and only_values:
+    if not found.culprits and judged.checking.tolerances and only_values:
         notes.append("No op is to blame: --rtol and --atol ask for more than rounding allows.")
     elif any(finding.check == "missing" for finding in answer.findings):
         notes.append("OpenVINO drops a SavedModel's output that is a constant. Keep it outside.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from common.core.cell import Cell
 from common.core.environment import Environment
 from common.core.precision import FP16, FP32, PRECISIONS
-from common.model.order import Order
+from common.model.request import CheckRequest
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,19 @@ def f16_weights(cell: Cell) -> Form:
     return Form(FP16.name, "ovc's default IR, with f16 weights", computed_in_f32)
 
 
-def to_check(order: Order, environment: Environment) -> list[Form]:
+def to_check(request: CheckRequest, environment: Environment) -> list[Form]:
     """The float32 conversion comes first, since it tells a fault from the cost of a precision."""
-    cell = order.cell
-    if order.narrowed:
+    cell = request.cell
+    if request.precision_named:
         asked = Form(
-            cell.precision.name, f"{'your IR' if order.ir else 'the IR'} at {cell.precision}", cell
+            cell.precision.name,
+            f"{'your IR' if request.ir else 'the IR'} at {cell.precision}",
+            cell,
         )
-        if order.ir:
+        if request.ir:
             return [asked]
         return [float32(cell)] if cell.precision == FP32 else [float32(cell), asked]
-    if order.ir:
+    if request.ir:
         forms = [replace(float32(cell), title="your IR, computed in f32")]
     else:
         forms = [float32(cell), f16_weights(cell)]

@@ -50,7 +50,7 @@ def worst_groups(
 
 def error_of_rounding(checking: Checking, fresh: Conversion, call: int) -> ErrorOf:
     """In that call, as a share of an output's largest value."""
-    cell = forms.float32(checking.order.cell).cell
+    cell = forms.float32(checking.request.cell).cell
     calls = range(0 if checking.model.stateful else call, call + 1)
     exact = checking.execute(fresh.plain, cell, calls)
 

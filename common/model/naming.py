@@ -25,7 +25,7 @@ def by_tensorflow(checking: Checking, ir: Ir, layers: Sequence[str]) -> dict[str
     renamed = sorted(names.keys() - {each.label for each in graph})
     if not (graph and renamed):
         return names
-    engines, cell = checking.engines, forms.float32(checking.order.cell).cell
+    engines, cell = checking.engines, forms.float32(checking.request.cell).cell
     call = IrCall(checking.program_for(ir), str(ir.xml), cell, str(checking.inputs_for(ir, 0)))
     worker = engines.pipeline.openvino.worker(cell, checking.model.strings)
     try:

@@ -37,8 +37,10 @@ def judge(
     if used is None or used.narrowest == "f32":
         return whole.judge(checking, form, execution)
     spent = costs_of(checking, execution)
-    all_given = checking.given and all(n in checking.given for n, c in spent.items() if c.floats)
-    if all_given:
+    all_have_tolerances = checking.tolerances and all(
+        n in checking.tolerances for n, c in spent.items() if c.floats
+    )
+    if all_have_tolerances:
         return whole.judge(checking, form, execution)
     tight = right and used.computed == "f32" and _by_twins(checking, form, execution, right, spent)
     answer = tight or whole.judge(checking, form, execution)
@@ -77,7 +79,7 @@ def _by_twins(
     )
     for name, cost in of_range.items():
         if (
-            name not in checking.given
+            name not in checking.tolerances
             and cost.relative > of_digits[name].relative + SUSPICIOUS["f32"]
         ):
             _fail(answer, name, spent[name], "f16 cannot hold some of its constants")
@@ -88,7 +90,7 @@ def _hold_to_limit(checking: Checking, answer: Answer, spent: Costs, knows_jumps
     narrowest = answer.used.narrowest
     most = {name: SUSPICIOUS[narrowest] * cost.largest for name, cost in spent.items()}
     costly = [name for name, cost in spent.items() if cost.error > most[name]]
-    costly = [name for name in costly if name not in checking.given]
+    costly = [name for name in costly if name not in checking.tolerances]
     if costly:  # unless it is a near-tie that flipped
         loose = answer if knows_jumps else whole.judge(checking, answer.form, answer.execution)
         costly = [name for name in costly if loose.tallies[name].steady_error > most[name]]

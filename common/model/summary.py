@@ -14,22 +14,22 @@ from common.model.whole import Answer, Tally
 
 
 def begin(checking: Checking, environment: Environment) -> Result:
-    order, model = checking.order, checking.model
+    request, model = checking.request, checking.model
     return Result(
         status="passed",
-        model=order.source.path,
-        kind=order.source.kind,
-        signature=model.signature if order.source.kind == "SavedModel" else None,
-        ir=str(order.ir) if order.ir else None,
-        cell=order.cell.name,
+        model=request.source.path,
+        kind=request.source.kind,
+        signature=model.signature if request.source.kind == "SavedModel" else None,
+        ir=str(request.ir) if request.ir else None,
+        cell=request.cell.name,
         environment=environment,
         inputs=list(map(str, model.fed)),
-        samples=list(map(str, order.data)),
-        seed=order.seed,
+        samples=list(map(str, request.data)),
+        seed=request.seed,
         search="skipped",
         calls=model.calls,
-        part=[*order.inputs, "->", *order.outputs] if order.inputs or order.outputs else [],
-        notes=_about_model(checking) + _about_default(environment) * order.narrowed,
+        part=[*request.inputs, "->", *request.outputs] if request.inputs or request.outputs else [],
+        notes=_about_model(checking) + _about_default(environment) * request.precision_named,
     )
 
 
@@ -56,7 +56,7 @@ def _outputs(checking: Checking, answers: list[Answer]) -> list[Output]:
     ran = [answer for answer in answers if answer.tallies]
     if not ran:
         return []
-    main = ran[-1] if checking.order.narrowed else ran[0]
+    main = ran[-1] if checking.request.precision_named else ran[0]
     spent: dict[str, Costs] = {a.form.name: narrow.costs_of(checking, a.execution) for a in ran}
     first, outputs = checking.expected(0), []
     for name, tally in main.tallies.items():
@@ -107,7 +107,7 @@ def _about_model(checking: Checking) -> list[str]:
     if checking.engines.onednn:
         notes.append("TensorFlow ran this channels-first model with oneDNN, as OpenVINO does.")
     others = [name for name in model.other_signatures if name != "serve"]  # Keras saves a twin
-    if others and checking.order.signature is None:
+    if others and checking.request.signature is None:
         notes.append(f"--signature checks the model's other signatures: {', '.join(others)}.")
     if model.stateful:
         notes.append("The model writes state, which both engines were left to carry between calls.")

@@ -36,13 +36,13 @@ def measure(judged: Judged) -> Times:
 
 def _measure(judged: Judged) -> Times:
     """Of the form that ships, though the check may have stopped at an earlier one."""
-    checking, order = judged.checking, judged.checking.order
-    form = forms.to_check(order, judged.result.environment)[-1]
+    checking, request = judged.checking, judged.checking.request
+    form = forms.to_check(request, judged.result.environment)[-1]
     times, cell = Times(checking.model.calls[0].shapes, form.title), form.cell
     if judged.answers[-1].execution.failure:
         return replace(times, trouble="Nothing was timed, since OpenVINO does not run the model.")
-    if order.ir:
-        ir = Ir(order.ir)
+    if request.ir:
+        ir = Ir(request.ir)
     else:
         assert isinstance(checking.fresh, Conversion)
         ir = checking.fresh.compressed if cell.precision.compressed else checking.fresh.plain
@@ -59,13 +59,13 @@ def _measure(judged: Judged) -> Times:
 
 def _on_tensorflow(checking: Checking) -> Latency:
     """In a process of its own, since the one that gives the right answers has oneDNN off."""
-    engines, order, folder = checking.engines, checking.order, checking.engines.folder()
+    engines, request, folder = checking.engines, checking.request, checking.engines.folder()
     variables = {
-        **order.cell.isa_variables,
+        **request.cell.isa_variables,
         "TF_ENABLE_ONEDNN_OPTS": "1" if engines.onednn else None,
     }
     inputs = inner.inputs_file(checking, 0)
-    job = TimeTensorFlow(checking.model.convertible, order.trust, inputs, str(folder / "copy"))
+    job = TimeTensorFlow(checking.model.convertible, request.trust, inputs, str(folder / "copy"))
     worker = Worker(folder / "tensorflow.log", ["common.model.tf_deployed"], variables)
     with contextlib.closing(worker):
         return worker.do(job, "reference", TENSORFLOW_SECONDS)

@@ -7,7 +7,7 @@ import numpy as np
 from common.core.arithmetic import Arithmetic
 from common.core.tensors import Array, Arrays, is_float
 from common.judge import movement
-from common.judge.movement import Given, Judgement
+from common.judge.movement import Judgement, UserTolerance
 
 ALL_RUNS = 16  # each flips a near-tie about every other time
 SUSPICIOUS = {"f32": 1e-4, "f16": 5e-2, "bf16": 1e-1}  # an error, as a share of the largest value
@@ -31,7 +31,7 @@ def weigh(
     disturbed: Callable[[int], list[Arrays]],
     counts: Sequence[int],
     used: Arithmetic,
-    given: Mapping[str, Given] | None = None,
+    tolerances: Mapping[str, UserTolerance] | None = None,
     centre: Arrays | None = None,
 ) -> Judgements:
     """An output that is in `centre` is held to those values, and not to TensorFlow's."""
@@ -41,7 +41,7 @@ def weigh(
             wanted, moved = expected[name], [run[name] for run in runs]
             if centre and name in centre:
                 wanted, moved = centre[name], _moved_alike(centre[name], wanted, moved)
-            tolerance = (given or {}).get(name)
+            tolerance = (tolerances or {}).get(name)
             judgements[name] = movement.judge(name, wanted, actual[name], moved, used, tolerance)
         if not any(_is_doubtful(each, used, count) for each in judgements.values()):
             break

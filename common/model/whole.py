@@ -9,7 +9,7 @@ from common.engines.execution import Execution
 from common.judge import movement
 from common.judge.compare import compare
 from common.judge.elements import Expectation
-from common.judge.movement import Given, Judgement
+from common.judge.movement import Judgement, UserTolerance
 from common.model import weighing
 from common.model.checking import Checking
 from common.model.forms import Form
@@ -103,11 +103,13 @@ def weigh(
     used: Arithmetic,
     centre: Arrays | None = None,
 ) -> Judgements:
-    model, given = checking.model, checking.given
+    model, tolerances = checking.model, checking.tolerances
     centre = {
         name: values
         for name, values in (centre or {}).items()
-        if not (name in given and is_float(values))  # the user's tolerance is from TensorFlow's
+        if not (
+            name in tolerances and is_float(values)
+        )  # the user's tolerance is from TensorFlow's
     }
     judgements = {}
     if outline := model.outline:
@@ -118,13 +120,13 @@ def weigh(
             Subject(outline.folder, model.samples[call]), used, earlier
         )
         counts = weighing.run_counts(len(outline.nodes), call)
-        judgements = weighing.weigh(steady, actual, runs, counts, used, given, centre)
+        judgements = weighing.weigh(steady, actual, runs, counts, used, tolerances, centre)
     for name, values in expected.items():
         if name in actual and name not in judgements:
             wanted = centre.get(name, values)
-            share = Given(0, SUSPICIOUS[used.narrowest] * movement.largest(wanted))
+            share = UserTolerance(0, SUSPICIOUS[used.narrowest] * movement.largest(wanted))
             judgements[name] = movement.judge(
-                name, wanted, actual[name], [], used, given.get(name, share)
+                name, wanted, actual[name], [], used, tolerances.get(name, share)
             )
     return judgements
 

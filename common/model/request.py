@@ -7,7 +7,7 @@ from pathlib import Path
 from common.core.cell import Cell
 from common.core.errors import UsageError, suggest
 from common.core.tensors import Shape
-from common.judge.movement import Given
+from common.judge.movement import UserTolerance
 from common.model.preparation import Preparation
 from common.model.source import ModelFile
 
@@ -21,17 +21,19 @@ class Tolerances:
     rtol: Mapping[str, float] = field(default_factory=dict)
     atol: Mapping[str, float] = field(default_factory=dict)
 
-    def by_output(self, outputs: list[str]) -> dict[str, Given]:
+    def by_output(self, outputs: list[str]) -> dict[str, UserTolerance]:
         """An output that is not here keeps its measured bound."""
         rtol, atol = (_resolved(typed, outputs) for typed in (self.rtol, self.atol))
-        return {name: Given(rtol.get(name, 0), atol.get(name, 0)) for name in {*rtol, *atol}}
+        return {
+            name: UserTolerance(rtol.get(name, 0), atol.get(name, 0)) for name in {*rtol, *atol}
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class CheckRequest:
     source: ModelFile
     cell: Cell
-    narrowed: bool = False  # to the cell's precision; otherwise all that ships is checked
+    precision_named: bool = False  # to the cell's precision; otherwise all that ships is checked
     out: Path  # where the culprits' folders go
     data: list[Path] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # what else their folder holds
