@@ -12,6 +12,7 @@ import numpy as np
 
 from common.core.program import REPAIR_SCOPE
 from common.core.tensors import Array
+from common.engines.ir_graph import IrGraph, read_graphs
 
 _FLOATS = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 _NARROW = re.compile(r"[iu][23468]|u1|nf4|f[48]e.*")  # types that hold quantised weights
@@ -31,49 +32,53 @@ class Ir:
     xml: Path
 
     @functools.cached_property
+    def graph(self) -> IrGraph:
+        """Without the bodies of its loops and branches."""
+        return read_graphs(self.xml)[0]
+
+    @functools.cached_property
     def constants(self) -> list[Constant]:
         """Those of floats. Their values are mapped from the disk."""
-        return [constant for constant, _ in self._constants(ElementTree.parse(self.xml))]
+        return [constant for constant, _ in self._constants(read_graphs(self.xml))]
 
     @functools.cached_property
     def quantisers(self) -> int:
         """How many layers round values to a few steps, or make floats of quantised weights."""
         count = 0
-        for graph in _graphs(ElementTree.parse(self.xml)):
-            readers = _readers(graph)
-            for layer in graph.iterfind("layers/layer"):
+        for graph in read_graphs(self.xml):
+            for layer in graph.layers.values():
                 count += layer.get("type") in ("FakeQuantize", "FakeConvert")
                 if layer.get("type") == "Const" and _NARROW.fullmatch(_data(layer, "element_type")):
-                    reader = readers.get(layer.get("id"), layer)
+                    reader = _reader(graph, layer)
                     count += bool(_WIDE.fullmatch(_data(reader, "destination_type")))
         return count
 
     def with_values(self, values: Mapping[tuple[int, str], Array], xml: Path) -> "Ir":
         """Saves a copy. New values go at the end, since equal constants share their bytes."""
-        tree = ElementTree.parse(self.xml)
+        graphs = read_graphs(self.xml)
         shutil.copyfile(self.xml.with_suffix(".bin"), xml.with_suffix(".bin"))
         with xml.with_suffix(".bin").open("ab") as file:
-            for constant, data in self._constants(tree):
+            for constant, data in self._constants(graphs):
                 if constant.place in values:
                     file.write(bytes(-file.tell() % 64))  # kernels expect aligned weights
                     data.set("offset", str(file.tell()))
                     file.write(values[constant.place].astype(constant.values.dtype).tobytes())
-        tree.write(xml)
+        ElementTree.ElementTree(graphs[0].element).write(xml)
         return Ir(xml)
 
     def with_float32(self, constants: Iterable[Constant], xml: Path) -> "Ir":
         """Saves this compressed IR with these constants as the plain one has them."""
-        tree, wanted = ElementTree.parse(self.xml), {each.place: each for each in constants}
+        graphs, wanted = read_graphs(self.xml), {each.place: each for each in constants}
         if xml != self.xml:
             shutil.copyfile(self.xml.with_suffix(".bin"), xml.with_suffix(".bin"))
         with xml.with_suffix(".bin").open("ab") as file:
-            for number, graph in enumerate(_graphs(tree)):
-                for layer in graph.findall("layers/layer"):
+            for number, graph in enumerate(graphs):
+                for layer in graph.layers.values():
                     if _widens(layer) and (kept := wanted.get((number, layer.attrib["name"]))):
                         file.write(bytes(-file.tell() % 64))
                         _make_constant(graph, layer, kept.values, file.tell())
                         file.write(kept.values.tobytes())
-        tree.write(xml, xml_declaration=True, encoding="utf-8")
+        ElementTree.ElementTree(graphs[0].element).write(xml, "utf-8", xml_declaration=True)
         return Ir(xml)
 
     def restore_repairs(self, plain: "Ir") -> None:
@@ -81,16 +86,13 @@ class Ir:
         own = (c for c in plain.constants if REPAIR_SCOPE in f"{c.place[1]} {c.layer}")
         self.with_float32(own, self.xml)
 
-    def _constants(
-        self, tree: "ElementTree.ElementTree[ElementTree.Element]"
-    ) -> Iterator[tuple[Constant, ElementTree.Element]]:
+    def _constants(self, graphs: list[IrGraph]) -> Iterator[tuple[Constant, ElementTree.Element]]:
         file = self.xml.with_suffix(".bin")
         if not (file.is_file() and file.stat().st_size):
             return
         weights = np.memmap(file, np.uint8, "r")
-        for number, graph in enumerate(_graphs(tree)):
-            readers = _readers(graph)
-            for layer in graph.iterfind("layers/layer[@type='Const']"):
+        for number, graph in enumerate(graphs):
+            for layer in graph.of_type("Const"):
                 data = layer.find("data")
                 if data is None or data.get("element_type") not in _FLOATS:
                     continue
@@ -98,38 +100,30 @@ class Ir:
                 dtype = np.dtype(_FLOATS[data.attrib["element_type"]])
                 size -= size % dtype.itemsize  # an empty constant takes one byte
                 values = weights[start : start + size].view(dtype)
-                reader = readers.get(layer.get("id"), layer)
+                reader = _reader(graph, layer)
                 compressed = _widens(reader)
                 if compressed:  # the layer that widens it has the name that the constant had
-                    layer, reader = reader, readers.get(reader.get("id"), reader)
+                    layer, reader = reader, _reader(graph, reader)
                 place = number, layer.get("name", "")
                 yield Constant(place, reader.get("name", ""), values, compressed), data
 
 
-def _graphs(tree: "ElementTree.ElementTree[ElementTree.Element]") -> list[ElementTree.Element]:
-    """The model, and the bodies of its loops and branches."""
-    return [element for element in tree.iter() if element.find("layers") is not None]
-
-
-def _readers(graph: ElementTree.Element) -> dict[str | None, ElementTree.Element]:
-    """For each layer's id, the first layer that reads it."""
-    layers = {layer.get("id"): layer for layer in graph.iterfind("layers/layer")}
-    edges = reversed(graph.findall("edges/edge"))
-    return {edge.get("from-layer"): layers[edge.get("to-layer")] for edge in edges}
+def _reader(graph: IrGraph, layer: ElementTree.Element) -> ElementTree.Element:
+    """The layer itself, if nothing reads it."""
+    reader = graph.reader(layer)
+    return layer if reader is None else reader
 
 
 def _widens(layer: ElementTree.Element) -> bool:
     return layer.find("rt_info/attribute[@name='decompression']") is not None
 
 
-def _make_constant(
-    graph: ElementTree.Element, layer: ElementTree.Element, values: Array, offset: int
-) -> None:
+def _make_constant(graph: IrGraph, layer: ElementTree.Element, values: Array, offset: int) -> None:
     """In place of a layer that widens a constant, and of that constant."""
-    edge = graph.findall(f"edges/edge[@to-layer='{layer.get('id')}']")[0]
-    narrow = graph.findall(f"layers/layer[@id='{edge.get('from-layer')}']")[0]
-    graph.findall("edges")[0].remove(edge)
-    graph.findall("layers")[0].remove(narrow)
+    edge = graph.element.findall(f"edges/edge[@to-layer='{layer.get('id')}']")[0]
+    (narrow,) = graph.sources(layer)
+    graph.element.findall("edges")[0].remove(edge)
+    graph.element.findall("layers")[0].remove(narrow)
     layer[:] = [data := narrow.findall("data")[0], *layer.findall("output")]
     layer.set("type", "Const")
     kind = f"f{8 * values.itemsize}"

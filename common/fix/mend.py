@@ -17,7 +17,7 @@ from common.model import check, forms
 from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
-from common.model.ir_graph import IrGraph
+from common.model.protocol import call_folder
 from common.model.result import Hazard
 from common.model.whole import Answer
 from common.repairs.edits import Edit
@@ -94,7 +94,7 @@ class Mending:
         model, fresh = self.checking.model, self.checking.fresh
         if self.rewritten or model.outline is None or not isinstance(fresh, Conversion):
             return False
-        names = {name.removesuffix(":0") for name in IrGraph(fresh.plain.xml).output_names()}
+        names = {name.removesuffix(":0") for name in fresh.plain.graph.output_names()}
         return any(port.name.removesuffix(":0") not in names for port in model.outputs)
 
     def _cure(self, answer: Answer) -> bool:
@@ -135,7 +135,10 @@ class Mending:
         )
         calls = checking.engines.ask(job)
         self.unseen = len(calls)
-        samples = [*model.samples, *(str(folder / str(number)) for number in range(len(calls)))]
+        samples = [
+            *model.samples,
+            *(str(call_folder(folder, number)) for number in range(len(calls))),
+        ]
         longer = msgspec.structs.replace(model, samples=samples, calls=[*model.calls, *calls])
         return replace(checking, model=longer)
 

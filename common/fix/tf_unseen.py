@@ -6,27 +6,40 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tensorflow as tf
 
 from common.core.port import Port
-from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
+from common.core.tensors import Arrays, is_float, load_arrays
 from common.fix.protocol import DrawUnseen
-from common.graph.tf_flat import Flat, kept, state_in
-from common.judge import movement
+from common.graph.tf_flat import kept
 from common.model import tf_generate
-from common.model.protocol import EXPECTED, INPUTS
+from common.model.feeding import Feeding
+from common.model.preparation import Preparation
+from common.model.protocol import INPUTS
 from common.model.result import CallMade
-from common.model.tf_series import are_finite
+from common.model.tf_series import Series
 
 TRIES = 4  # for each call that is wanted, since TensorFlow refuses some data
 PROBES = 40  # further tries, for an output that has not moved
+LEAST_MOVE = 1e-3  # of an output's largest value
 LARGE = 200_000  # elements; the open sizes of such inputs hardly grow
 
 
 def draw(job: DrawUnseen) -> list[CallMade]:
-    calls = _Calls(job, kept(job.graph), np.random.default_rng([job.seed, len(job.samples)]))
-    uses, rng = tf_generate.uses_of(calls.flat), calls.rng
+    flat, rng = kept(job.graph), np.random.default_rng([job.seed, len(job.samples)])
+    as_they_are = Feeding.of(job.ports, [], Preparation(), raw=False, generated=True)
+    series = Series(Path(job.folder), flat.run, None, (), as_they_are, least_move=LEAST_MOVE)
+    series.follow([Path(sample) for sample in job.samples])
+    uses = tf_generate.uses_of(flat)
     floats = [port for port in job.ports if "float" in port.dtype]
+
+    def offer(change: Callable[[Arrays], Arrays], must_move: bool = False) -> None:
+        """Changes one of the old calls, and offers it if that makes it new."""
+        sample = Path(job.samples[rng.integers(len(job.samples))])
+        stored = load_arrays(sample / INPUTS)
+        old = {port.name: stored[port.name] for port in job.ports}
+        new = {name: np.asarray(values) for name, values in change(old).items()}
+        if series.state or not all(np.array_equal(new[name], old[name]) for name in old):
+            series.offer(new, must_move=must_move)
 
     def other_floats(old: Arrays) -> Arrays:
         return old | tf_generate.another(old, floats, uses, rng)
@@ -39,56 +52,12 @@ def draw(job: DrawUnseen) -> list[CallMade]:
         lambda old: {name: rng.permutation(x.ravel()).reshape(x.shape) for name, x in old.items()},
     ]
     for way in itertools.islice(itertools.cycle(ways), TRIES * job.count):
-        if len(calls.made) < job.count:
-            calls.offer(way)
+        if len(series.calls) < job.count:
+            offer(way)
     for _ in range(PROBES):
-        if calls.mute:
-            calls.offer(lambda old: _far_from(old, job.ports, rng), must_move=True)
-    return calls.made
-
-
-class _Calls:
-    def __init__(self, job: DrawUnseen, flat: Flat, rng: Any) -> None:
-        self._job, self.flat, self.rng = job, flat, rng
-        self.made: list[CallMade] = []
-        last = load_arrays(Path(job.samples[-1], INPUTS))
-        self._state = state_in(flat.run(last)) if state_in(last) else {}
-        self.mute = load_arrays(Path(job.samples[0], EXPECTED))  # outputs that have not moved yet
-        for sample in job.samples[1:]:
-            self.mute = self._still_mute(load_arrays(Path(sample, EXPECTED)))
-
-    def offer(self, change: Callable[[Arrays], Arrays], must_move: bool = False) -> None:
-        """Changes one of the old calls. It is kept if it is new, and TensorFlow takes it."""
-        job = self._job
-        sample = Path(job.samples[self.rng.integers(len(job.samples))])
-        stored = load_arrays(sample / INPUTS)
-        old = {port.name: stored[port.name] for port in job.ports}
-        inputs = {name: np.asarray(x) for name, x in change(old).items()}
-        if not self._state and all(np.array_equal(inputs[name], old[name]) for name in old):
-            return
-        try:
-            outputs = self.flat.run(inputs | self._state)
-        except tf.errors.OpError:
-            return
-        mute = self._still_mute(outputs)
-        is_sound = are_finite(outputs) or not are_finite(load_arrays(sample / EXPECTED))
-        if is_sound and not (must_move and len(mute) == len(self.mute)):
-            (folder := Path(job.folder, str(len(self.made)))).mkdir()
-            save_arrays(folder / INPUTS, inputs | self._state)
-            self._state, self.mute = state_in(outputs), mute
-            save_arrays(
-                folder / EXPECTED, {n: x for n, x in outputs.items() if n not in self._state}
-            )
-            self.made.append(CallMade.of(None, inputs))
-
-    def _still_mute(self, outputs: Arrays) -> Arrays:
-        return {
-            name: first if first.size else outputs[name]
-            for name, first in self.mute.items()
-            if not movement.differs(
-                first, outputs[name], np.asarray(1e-3 * movement.largest(first))
-            )
-        }
+        if series.mute:
+            offer(lambda old: _far_from(old, job.ports, rng), must_move=True)
+    return series.calls
 
 
 def _far_from(old: Arrays, ports: Sequence[Port], rng: Any) -> Arrays:

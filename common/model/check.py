@@ -14,7 +14,6 @@ from common.model.checking import Checking
 from common.model.conversion import Conversion, Likeness
 from common.model.engines import Engines
 from common.model.forms import Form
-from common.model.ir_graph import IrGraph
 from common.model.preparation import Preparation
 from common.model.protocol import Load, Model, Subject
 from common.model.request import CheckRequest
@@ -75,7 +74,7 @@ def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
     if isinstance(fresh := checking.fresh, Conversion):
         halved = any(answer.form.cell.precision.compressed for answer in judged.answers)
         result.kept_irs = [str(ir.xml) for ir in [fresh.compressed] * halved + [fresh.plain]]
-        result.notes += lost_ports.notes(checking.model, fresh.plain.xml)
+        result.notes += lost_ports.notes(checking.model, fresh.plain)
 
 
 def judge_form(checking: Checking, form: Form) -> Answer:
@@ -104,7 +103,7 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
             break
     if altered := ", ".join(dict.fromkeys(constant.layer for constant in likeness.altered[:5])):
         result.notes.append(f"The IR's weights are not the model's, at {altered}.")
-    result.notes += lost_ports.notes(checking.model, theirs.xml)
+    result.notes += lost_ports.notes(checking.model, theirs)
     if fresh:
         _name_steps(judged, theirs, fresh.plain)
     quantised = theirs.quantisers > (fresh.plain.quantisers if fresh else 0)
@@ -170,7 +169,7 @@ def _load(engines: Engines, request: CheckRequest) -> Model:
         image_size=request.image_size,
         preparation=request.preparation,
         raw=request.raw,
-        ir_inputs=IrGraph(request.ir).inputs if request.ir else [],
+        ir_inputs=Ir(request.ir).graph.inputs if request.ir else [],
     )
     try:
         return engines.ask(load)

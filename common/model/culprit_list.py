@@ -89,7 +89,7 @@ class CulpritList:
                 holds_weights=False,
                 holds_data=False,
             )
-            for port in lost_ports.dropped_inputs(model, fresh.plain.xml)
+            for port in lost_ports.dropped_inputs(model, fresh.plain)
         ]
 
     def _lost_state(self) -> Culprit | None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from common.core.port import Port
 from common.core.tensors import Arrays, Shape
-from common.model.ir_graph import IrInput
+from common.engines.ir_graph import IrInput
 from common.model.preparation import Preparation
 
 _LAYOUTS: dict[Shape, str] = {(0, 3, 1, 2): "channels first", (0, 2, 3, 1): "channels last"}

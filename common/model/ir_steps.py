@@ -11,7 +11,7 @@ import numpy as np
 from common.core.port import Port
 from common.core.tensors import Array
 from common.engines.ir import Ir
-from common.model.ir_graph import IrGraph
+from common.engines.ir_graph import IrGraph
 from common.model.preparation import Preparation, channel_axis
 from common.model.protocol import Model
 
@@ -36,7 +36,7 @@ class Front:
 
 def built_in(theirs: Ir, fresh: Ir, model: Model) -> dict[str, Preparation]:
     """By the name of each input that has any."""
-    graphs, found = (IrGraph(theirs.xml), IrGraph(fresh.xml)), {}
+    graphs, found = (theirs.graph, fresh.graph), {}
     digits = 4 if any(constant.compressed for constant in theirs.constants) else 7
     for port, own in zip(model.fed, model.ir_inputs or model.fed, strict=True):
         # The input may have no channels, or the layers be other than those of an image.

@@ -7,8 +7,8 @@ import msgspec
 from common.core.arithmetic import Arithmetic
 from common.core.port import Port
 from common.core.program import Program
+from common.engines.ir_graph import IrInput
 from common.graph.outline import Node, Outline
-from common.model.ir_graph import IrInput
 from common.model.preparation import Preparation
 from common.model.result import CallMade, TextCut
 from common.model.source import ModelFile
@@ -20,6 +20,10 @@ DATA = "data.npz"  # what the inputs were prepared from, if they were
 IR_INPUTS = "ir-inputs.npz"  # for a user's IR that takes them in another form
 
 FEWEST_VALUES = 30  # of an output that is not a float; fewer could agree by chance
+
+
+def call_folder(scratch: Path, number: int) -> Path:
+    return scratch / f"call-{number}"
 
 
 def variant(folder: Path, kind: str, number: int) -> Path:

@@ -12,13 +12,14 @@ import tensorflow as tf
 from common.core.errors import UsageError
 from common.core.port import Port
 from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
+from common.graph.tf_flat import state_in
 from common.model import samples, tf_generate
 from common.model.feeding import Feeding
-from common.model.protocol import DATA, EXPECTED, FEWEST_VALUES, INPUTS, IR_INPUTS
+from common.model.protocol import DATA, EXPECTED, FEWEST_VALUES, INPUTS, IR_INPUTS, call_folder
 from common.model.result import CallMade
 from common.model.tf_generate import Attempt, Uses
 from common.model.tf_load import gist
-from common.model.weighing import plainly_differs
+from common.model.weighing import PLAINLY, plainly_differs
 
 FEWEST_WITH_STATE = 3  # calls; the first shows no state, and the second only one update
 ENOUGH_VALUES = 256  # of an output that is not a float, where calls are cheap
@@ -32,9 +33,11 @@ class Series:
 
     scratch: Path
     run: Callable[[Arrays], Arrays]
-    restart: Callable[[], None] | None  # for a model that writes state
+    restart: Callable[[], None] | None  # for a model that writes state, and holds it itself
     exempt: Collection[str]  # outputs that no data can say more of
     feeding: Feeding
+    state: Arrays = field(default_factory=dict)  # of a flat graph, which is handed it in each call
+    least_move: float = PLAINLY  # of its largest value; an output that moves less is still mute
     folders: list[Path] = field(default_factory=list)
     calls: list[CallMade] = field(default_factory=list)
     refusal: str = ""  # TensorFlow's first
@@ -53,16 +56,23 @@ class Series:
     def data_of(self, folder: Path) -> Arrays:
         return load_arrays(folder / (DATA if (folder / DATA).exists() else INPUTS))
 
+    def follow(self, folders: Sequence[Path]) -> None:
+        """Goes on from these earlier calls of the same flat graph."""
+        for folder in folders:
+            self._note(load_arrays(folder / EXPECTED))
+        if state_in(last := load_arrays(folders[-1] / INPUTS)):
+            self.state = state_in(self.run(last))
+
     def add(self, data: Arrays, sample: str | None) -> None:
         """Raises what TensorFlow does."""
         inputs = self.feeding.for_tensorflow(data)
-        self._keep(data, inputs, self.run(inputs), sample)
+        self._keep(data, inputs, self.run(inputs | self.state), sample)
 
     def offer(self, data: Arrays, finite: bool = True, must_move: bool = False) -> bool:
         """Adds a generated call, unless TensorFlow refuses it or it would show nothing."""
         inputs = self.feeding.for_tensorflow(data)
         try:
-            outputs = self.run(inputs)
+            outputs = self.run(inputs | self.state)
         except (tf.errors.OpError, ValueError) as error:
             self.refusal = self.refusal or gist(error)
         else:
@@ -77,12 +87,18 @@ class Series:
         return False
 
     def _moving(self, outputs: Arrays) -> set[str]:
-        return {name for name, x in self._first.items() if plainly_differs(x, outputs[name])}
+        return {
+            name
+            for name, first in self._first.items()
+            if plainly_differs(first, outputs[name], self.least_move)
+        }
 
     def _keep(self, data: Arrays, inputs: Arrays, outputs: Arrays, sample: str | None) -> None:
-        folder = self.scratch / f"call-{len(self.folders)}"
+        folder = call_folder(self.scratch, len(self.folders))
         folder.mkdir(parents=True)
-        save_arrays(folder / INPUTS, inputs)
+        save_arrays(folder / INPUTS, inputs | self.state)
+        self.state = state_in(outputs)
+        outputs = {name: value for name, value in outputs.items() if name not in self.state}
         save_arrays(folder / EXPECTED, outputs)
         if any(inputs[name] is not data[name] for name in data):
             save_arrays(folder / DATA, data)
@@ -90,6 +106,9 @@ class Series:
             save_arrays(folder / IR_INPUTS, self.feeding.for_ir(data, inputs))
         self.folders.append(folder)
         self.calls.append(CallMade.of(sample, inputs))
+        self._note(outputs)
+
+    def _note(self, outputs: Arrays) -> None:
         self._moved |= self._moving(outputs)
         self._all_finite &= are_finite(outputs)
         for name, value in outputs.items():

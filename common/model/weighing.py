@@ -48,8 +48,8 @@ def weigh(
     return judgements
 
 
-def plainly_differs(first: Array, other: Array) -> bool:
-    return movement.differs(first, other, np.asarray(PLAINLY * movement.largest(first)))
+def plainly_differs(first: Array, other: Array, share: float = PLAINLY) -> bool:
+    return movement.differs(first, other, np.asarray(share * movement.largest(first)))
 
 
 def _moved_alike(centre: Array, expected: Array, runs: list[Array]) -> list[Array]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -28,30 +29,30 @@ class IrInput(msgspec.Struct, frozen=True):
 
 
 class IrGraph:
-    """Without the bodies of its loops and branches."""
+    """The model, or the body of one of its loops and branches."""
 
-    def __init__(self, xml: Path) -> None:
-        self._weights = xml.with_suffix(".bin")
-        try:
-            graph = ElementTree.parse(xml).getroot()
-            self.layers = {layer.get("id"): layer for layer in graph.iterfind("layers/layer")}
-            edges = graph.iterfind("edges/edge")
-            self._edges = sorted(edges, key=lambda edge: int(edge.attrib["to-port"]))
-            self.inputs = [_input(layer) for layer in self._of_type("Parameter")]
-        except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
-            raise UsageError(f"Cannot read {xml}: {error}. Give the .xml of a whole IR.") from None
+    def __init__(self, element: Element, weights: Path) -> None:
+        self.element, self._weights = element, weights
+        self.layers = {layer.get("id"): layer for layer in element.iterfind("layers/layer")}
+        self._sources: dict[Element, list[Element]] = defaultdict(list)
+        self._readers: dict[Element, list[Element]] = defaultdict(list)
+        edges = element.iterfind("edges/edge")
+        for edge in sorted(edges, key=lambda edge: int(edge.attrib["to-port"])):
+            source, reader = self.layers[edge.get("from-layer")], self.layers[edge.get("to-layer")]
+            self._sources[reader].append(source)
+            self._readers[source].append(reader)
+        self.inputs = [_input(layer) for layer in self.of_type("Parameter")]
 
     def output_names(self) -> set[str]:
-        ends = (layer for result in self._of_type("Result") for layer in self.sources(result))
+        ends = (layer for result in self.of_type("Result") for layer in self.sources(result))
         return {name for layer in ends for name in _names(layer)}
 
     def sources(self, layer: Element) -> list[Element]:
-        return self._across(layer, "to-layer", "from-layer")
+        return self._sources[layer]
 
     def reader(self, layer: Element) -> Element | None:
         """The first that reads its values."""
-        readers = self._across(layer, "from-layer", "to-layer")
-        return next((reader for reader in readers if reader.get("type") != "ShapeOf"), None)
+        return next((each for each in self._readers[layer] if each.get("type") != "ShapeOf"), None)
 
     def values(self, layer: Element) -> Array | None:
         """If it is a constant, or widens one."""
@@ -64,11 +65,18 @@ class IrGraph:
         values = np.fromfile(self._weights, dtype, math.prod(shape), offset=int(data["offset"]))
         return values.reshape(shape)
 
-    def _of_type(self, kind: str) -> list[Element]:
+    def of_type(self, kind: str) -> list[Element]:
         return [layer for layer in self.layers.values() if layer.get("type") == kind]
 
-    def _across(self, layer: Element, near: str, far: str) -> list[Element]:
-        return [self.layers[e.get(far)] for e in self._edges if e.get(near) == layer.get("id")]
+
+def read_graphs(xml: Path) -> list[IrGraph]:
+    """The model's comes first. Its element is the whole document."""
+    try:
+        root = ElementTree.parse(xml).getroot()
+        bodies = (each for each in root.iterfind(".//*") if each.find("layers") is not None)
+        return [IrGraph(each, xml.with_suffix(".bin")) for each in (root, *bodies)]
+    except (ElementTree.ParseError, OSError, ValueError, LookupError) as error:
+        raise UsageError(f"Cannot read {xml}: {error}. Give the .xml of a whole IR.") from None
 
 
 def _input(layer: Element) -> IrInput:
