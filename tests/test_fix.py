@@ -1,6 +1,7 @@
 """`fix` on models that the real OpenVINO gets wrong. A plain script confirms each IR."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from model_fixtures import ISA, MODELS
 from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.precision import FP32
-from common.fix import offer, terminal
+from common.fix import files, offer, terminal
 from common.fix.fix import fix
 from common.model import samples, source
 from common.model.request import CheckRequest
@@ -71,6 +72,16 @@ def served(ov, to):
 def ports(model):
     described = [(p.names, p.element_type, str(p.partial_shape)) for p in model.inputs]
     return described + [(p.names, p.element_type, str(p.partial_shape.rank)) for p in model.outputs]
+
+
+def deliver(text, to, cut=False):
+    with files.staging(to) as staged:
+        staged.write_text(text)
+        staged.with_suffix(".bin").write_text(text)
+        if cut:
+            files.front_of(staged).mkdir()
+            (files.front_of(staged) / "saved_model.pb").write_text(text)
+        files.deliver(staged, to)
 
 
 def tiled(image):
@@ -213,12 +224,12 @@ def test_a_folder_of_the_users_is_not_replaced_by_the_front(mend, shipped, to):
 
 
 def test_what_cannot_be_cured_leaves_the_earlier_file_alone(mend, broken, to):
-    to.parent.mkdir()
-    to.write_text("earlier")
+    deliver("earlier", to)
+    earlier = {path: path.read_bytes() for path in to.parent.iterdir()}
     fixed = mend(broken / "hopeless", {"x": np.arange(40) + 2**40}, status="failed")
     assert [culprit.known for culprit in fixed.result.culprits] == ["int64-as-int32"]
     assert "Keep ids and hashes below 2^31" in fixed.text
-    assert [(path.name, path.read_text()) for path in to.parent.iterdir()] == [(to.name, "earlier")]
+    assert {path: path.read_bytes() for path in to.parent.iterdir()} == earlier
 
 
 def test_a_hazard_with_no_repair_is_named(mend, broken):
@@ -245,6 +256,36 @@ def test_a_bin_that_belongs_to_no_ir_is_not_overwritten(mend, shipped, tmp_path)
     (tmp_path / "weights.bin").write_text("mine")
     with pytest.raises(UsageError, match="would be lost"):
         mend(shipped / "masked", to=tmp_path / "weights.xml")
+
+
+def test_fix_replaces_its_own_files_and_takes_away_a_front_that_no_longer_fits(to):
+    deliver("first", to, cut=True)
+    deliver("second", to)
+    assert sorted(path.name for path in to.parent.iterdir()) == ["fixed.bin", "fixed.xml"]
+    assert to.with_suffix(".bin").read_text() == "second"
+
+
+@pytest.mark.parametrize("changed", ["fixed.xml", "fixed.bin", "fixed_front/saved_model.pb"])
+def test_a_file_that_the_user_has_written_is_never_replaced(to, changed):
+    deliver("first", to, cut=True)
+    (to.parent / changed).write_text("mine")
+    with pytest.raises(UsageError, match=r"(would be lost|is in the way).* another --to"):
+        deliver("second", to, cut=True)
+    assert (to.parent / changed).read_text() == "mine"
+
+
+@pytest.mark.parametrize("stops_at", [".bin", ".xml"])
+def test_an_interruption_leaves_no_xml_beside_other_weights(to, monkeypatch, stops_at):
+    def move(source, target):
+        if target.suffix == stops_at:
+            raise KeyboardInterrupt
+        source.rename(target)
+
+    deliver("first", to)
+    monkeypatch.setattr(Path, "replace", move)
+    with pytest.raises(KeyboardInterrupt):
+        deliver("second", to)
+    assert not to.exists()
 
 
 def test_the_offered_command_drops_what_fix_does_not_take():
