@@ -9,7 +9,8 @@ import pytest
 
 from common.core.traits import traits_of
 from common.known.conditions import When
-from common.known.vocabulary import SIGNATURES, VALUE_WORDS, check_conditions
+from common.known.signatures import SIGNATURES
+from common.known.vocabulary import VALUE_WORDS, check_conditions
 
 
 @pytest.mark.parametrize(

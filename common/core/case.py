@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from common.core import tflite_forms
 from common.core.rewrite import Rewrite
 from common.core.tensors import Array, Arrays, as_tensor
 from common.core.tolerance import Rounding
@@ -35,6 +36,7 @@ class Case:
     later: Sequence[Mapping[str, Array]] | DrawLater = ()  # more runs of the same compiled model
     rounding: Rounding | None = None  # filled in from the op's description
     origin: str = ""  # a digest of data that comes from outside the op's code, as a witness's does
+    tflite: str | None = None  # in a TFLite cell, the form of the file that is made of its graph
     rewrites: tuple[Rewrite, ...] = ()  # those that this graph is meant to set off
 
     @functools.cached_property
@@ -47,6 +49,7 @@ class Case:
             self.extension and "extension",
             self.only and f"only_{self.only}",
             self.stripped and "stripped",
+            self.tflite in tflite_forms.NAMED and self.tflite,
         )
 
     def arrays(self, seed: int) -> Arrays:

@@ -52,11 +52,19 @@ class Cell:
             default.precision if precision is None else _named("precision", precision, PRECISIONS),
             default.frontend if frontend is None else _named("frontend", frontend, FRONTENDS),
         )
+        if cell.precision not in cell.frontend.precisions:
+            offering = [each for each in FRONTENDS.values() if cell.precision in each.precisions]
+            if frontend is not None:
+                raise UsageError(
+                    f"The {cell.frontend} frontend has no {cell.precision} cell. "
+                    f"Use --frontend {offering[0]}, or another precision."
+                )
+            cell = replace(cell, frontend=offering[0])
         if not re.fullmatch(r"CPU|GPU(\.\d+)?", cell.device):
             raise UsageError(f"Unknown device {device!r}. Use CPU, GPU, or GPU.1 for one of many.")
         if cell.device != "CPU":
             if cell.precision.cpu_only:
-                others = _either([name for name, p in PRECISIONS.items() if not p.cpu_only])
+                others = _either([p.name for p in cell.frontend.precisions if not p.cpu_only])
                 raise UsageError(
                     f"{cell.precision} is for the CPU. Use {others} for {cell.device}."
                 )
@@ -116,5 +124,5 @@ ALL_CELLS = tuple(
     for device in DEVICES
     for precision in PRECISIONS.values()
     for frontend in FRONTENDS.values()
-    if device == "CPU" or not precision.cpu_only
+    if precision in frontend.precisions and (device == "CPU" or not precision.cpu_only)
 )

@@ -19,6 +19,9 @@ class Environment(msgspec.Struct, frozen=True):
     vnni: bool = False  # whether they could use the instructions that add 8-bit products in 32 bits
     default_precision: str | None = None  # what the device computes in when it is given no hint
     precision_hint: str | None = None  # what the cell asks it for, which it may ignore
+    # The plugin may quantise a float layer's input for int8 weights, in groups of this size.
+    dynamic_quantisation: int | None = None  # 0 is off
+    litert: str | None = None
     build: str | None = None  # a digest of OpenVINO's libraries; two builds may share a version
 
     @property

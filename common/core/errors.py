@@ -33,6 +33,12 @@ class InternalError(BuildError):
     OPENING = "layercheck's or the op's own code failed, which says nothing of OpenVINO:"
 
 
+class InexpressibleError(LayercheckError):
+    """TFLite has no file for a graph, or cannot run the one that it has."""
+
+    code = Exit.USAGE
+
+
 class UsageError(LayercheckError):
     code = Exit.USAGE
 

@@ -1,5 +1,7 @@
 """What can be read from a node of any graph. Known failures put their conditions on it."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 Traits = dict[str, list[str]]  # each holds all its values: a list of tensors has several ranks
@@ -27,3 +29,11 @@ class Facts(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def constants(self) -> list[str]:
         return [name for name in self.inputs if "true" in self.trait(name, "const")]
+
+
+def joined(several: Iterable[Traits]) -> Traits:
+    together: Traits = {}
+    for traits in several:
+        for name, values in traits.items():
+            together[name] = list(dict.fromkeys([*together.get(name, ()), *values]))
+    return together

@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from common.core.precision import BF16, FP16, FP32, INT8, Precision
+
 
 @dataclass(frozen=True)
 class Frontend:
-    name: str  # of its cells, its converter's module, and the extra that installs it
+    name: str  # of its cells, and of its converter's module
     title: str  # in a bug report
     package: str  # on PyPI
     module: str  # where a script finds `convert_model`
+    stack: str  # the extra that installs it
+    precisions: tuple[Precision, ...] = (FP32, FP16, BF16)
+    usual: bool = True  # its cells run without being named
+    reads_tflite: bool = False  # and TFLite, not TensorFlow, gives the right answers
     switch: str | None = None  # an option of `convert_model` that must be True
     shapes_option: str | None = None  # without one, `input` takes each name with its shape
     extensible: bool = False  # it takes conversion extensions, such as the tokenizers
@@ -37,12 +43,13 @@ class Frontend:
         return {option: value for option, value in options.items() if value}
 
 
-NEW = Frontend("new", "convert_model", "openvino", "openvino", extensible=True)
+NEW = Frontend("new", "convert_model", "openvino", "openvino", "new", extensible=True)
 LEGACY = Frontend(
     "legacy",
     "Model Optimizer's legacy frontend",
     "openvino-dev",
     "openvino.tools.mo",
+    "legacy",
     switch="use_legacy_frontend",
     shapes_option="input_shape",
     loads_tensorflow=True,
@@ -50,5 +57,15 @@ LEGACY = Frontend(
     last_release="2024.6.0",
     last_python=(3, 12),
 )
+TFLITE = Frontend(
+    "tflite",
+    "convert_model's TFLite frontend",
+    "openvino",
+    "openvino",
+    "new",
+    precisions=(FP32, FP16, INT8),
+    usual=False,
+    reads_tflite=True,
+)
 
-FRONTENDS = {frontend.name: frontend for frontend in (NEW, LEGACY)}
+FRONTENDS = {frontend.name: frontend for frontend in (NEW, LEGACY, TFLITE)}

@@ -14,6 +14,7 @@ class Precision:
     usual: bool = True  # its cells run without being named
     needs: str | None = None  # what a processor must have; without it the cell is refused
     cpu_only: bool = False
+    quantised: bool = False  # the program itself holds its tensors in whole numbers
 
     def __str__(self) -> str:
         return self.name
@@ -22,5 +23,6 @@ class Precision:
 FP32 = Precision("FP32", "f32")
 FP16 = Precision("FP16", "f16", compressed=True)
 BF16 = Precision("BF16", "bf16", usual=False, needs="AVX-512", cpu_only=True)
+INT8 = Precision("INT8", "f32", quantised=True)
 
-PRECISIONS = {precision.name: precision for precision in (FP32, FP16, BF16)}
+PRECISIONS = {precision.name: precision for precision in (FP32, FP16, BF16, INT8)}

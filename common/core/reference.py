@@ -16,10 +16,10 @@ from common.core.errors import UsageError
 from common.core.facts import Facts
 from common.core.files import SCHEMA, read_json, write_json
 from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays, split_runs
-from common.core.tolerance import Measured, Stated, Tolerance
+from common.core.tolerance import Measured, Stated, Steps, Tolerance
 
 MANIFEST = "reference.json"
-GRAPH = "graph.pb"
+GRAPH, TFLITE_GRAPH = "graph.pb", "graph.tflite"
 INPUTS = "inputs.npz"
 ARRAYS = ("inputs", "expected")
 OPTIONAL_ARRAYS = ("magnitudes", "truths", "constants", "predictions")  # saved if there are any
@@ -46,6 +46,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     op: str
     dtype: str | None = None
     tensorflow: str
+    tflite: str | None = None  # LiteRT's release, where the graph is a TFLite file and it answered
+    note: str | None = None  # for the verdict, whose status it leaves as it is
     tolerances: dict[str, Tolerance]  # for each output
     strings: bool = False  # the graph needs openvino-tokenizers
     # These two name an op's package, since a folder never carries code.
@@ -60,11 +62,20 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     source: Source | None = None
     checksums: dict[str, str] = {}
 
+    @property
+    def graph_file(self) -> str:
+        return TFLITE_GRAPH if self.tflite else GRAPH
+
+    @property
+    def engine(self) -> str:
+        """The one that gave the right answers."""
+        return "TFLite" if self.tflite else "TensorFlow"
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
     manifest: Manifest
-    graph: bytes  # a serialised GraphDef
+    graph: bytes  # a serialised GraphDef, or a TFLite file
     inputs: Arrays  # by tensor name, such as "x:0"; those of a second run end in "@2"
     expected: Arrays
     magnitudes: Arrays = field(default_factory=dict)  # for each output that rounds
@@ -74,11 +85,11 @@ class Reference:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / GRAPH).write_bytes(self.graph)
+        (folder / self.manifest.graph_file).write_bytes(self.graph)
         saved = [*ARRAYS, *(name for name in OPTIONAL_ARRAYS if getattr(self, name))]
         for name in saved:
             save_arrays(folder / f"{name}.npz", getattr(self, name))
-        checksums = {name: _checksum(folder / name) for name in _files(saved)}
+        checksums = {name: _checksum(folder / name) for name in _files(self.manifest, saved)}
         write_json(folder / MANIFEST, msgspec.structs.replace(self.manifest, checksums=checksums))
 
     @classmethod
@@ -88,11 +99,11 @@ class Reference:
         try:
             manifest = msgspec.convert(released.manifest(stored, used), Manifest)
             saved = [*ARRAYS, *(n for n in OPTIONAL_ARRAYS if f"{n}.npz" in manifest.checksums)]
-            for name in _files(saved):
+            for name in _files(manifest, saved):
                 if _checksum(folder / name) != manifest.checksums.get(name):
                     raise ValueError(f"{name} does not match its checksum")
             arrays = {name: load_arrays(folder / f"{name}.npz", mapping=True) for name in saved}
-            reference = cls(manifest, (folder / GRAPH).read_bytes(), **arrays)
+            reference = cls(manifest, (folder / manifest.graph_file).read_bytes(), **arrays)
             reference._check_outputs()
             reference.magnitudes.update(released.bounds(stored, arrays, used))
         except (OSError, ValueError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
@@ -128,7 +139,7 @@ class Reference:
             raise ValueError("its outputs and their tolerances differ")
         split_runs(self.inputs), split_runs(self.expected)  # which refuse a name with no run in it
         for name, rule in self.manifest.tolerances.items():
-            if isinstance(rule, Measured | Stated):
+            if isinstance(rule, Measured | Stated | Steps):
                 expected = self.expected[name]
                 arrays = (self.magnitudes.get(name), self.truths.get(name, expected))
                 sound = not isinstance(rule, Measured) or rule.units > 0
@@ -136,8 +147,8 @@ class Reference:
                     raise ValueError(f"the bound of {name} does not fit that output")
 
 
-def _files(arrays: list[str]) -> list[str]:
-    return [GRAPH, *(f"{name}.npz" for name in arrays)]
+def _files(manifest: Manifest, arrays: list[str]) -> list[str]:
+    return [manifest.graph_file, *(f"{name}.npz" for name in arrays)]
 
 
 def _checksum(path: Path) -> str:

@@ -52,10 +52,14 @@ class Stated(msgspec.Struct, frozen=True, tag="stated"):
     measured_in: Computed  # the coarsest type that the graph's floats were held in
 
 
+class Steps(msgspec.Struct, frozen=True, tag="steps"):
+    """For a quantised program. Each element's magnitude is its bound, whole numbers' too."""
+
+
 class Close(msgspec.Struct, frozen=True, tag="close"):
     """Upstream's rule: below `eps`, absolutely or relative to the larger magnitude."""
 
     eps: float | None = None  # None is upstream's default for the cell's precision
 
 
-Tolerance = Exact | ExactSum | Measured | Stated | Close
+Tolerance = Exact | ExactSum | Measured | Stated | Steps | Close

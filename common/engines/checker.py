@@ -36,13 +36,14 @@ class Checker:
         entries: list[KnownFailure] | None = None,
     ) -> tuple[Outcome, Verdict]:  # fmt: skip
         """Raises StageFailedError for a fault in the op's own package."""
-        self._require_op(case, reference)
+        if not case.tflite:  # whose converter chooses the ops
+            self._require_op(case, reference)
         entries = self.entries(reference, cell, timeout) if entries is None else entries
         rewrites = [rewrite for rewrite in case.rewrites if rewrite.is_due_in(cell)]
         outcome = self.run(reference, cell, timeout, inspect=bool(rewrites))
         if outcome.arithmetic:
             warnings = (rewrite.warning(outcome.layers) for rewrite in rewrites)
-            outcome = outcome.amended(warnings=tuple(filter(None, warnings)))
+            outcome = outcome.amended(warnings=(*outcome.verdict.warnings, *filter(None, warnings)))
         if any("crash" in entry.checks or entry.damages_memory for entry in entries):
             self.pipeline.openvino.replace_workers(cell)
         verdict = self.judge(outcome, entries)
@@ -97,7 +98,7 @@ class Checker:
         key, home = (cell, entry.folder, entry.name), entry.host
         if key not in self._confirmed:
             self._confirmed[key] = False
-            for case in Package.load(home).cases if (home / "cases.py").is_file() else ():
+            for case in Package.load(home).cases_in(cell) if (home / "cases.py").is_file() else ():
                 if case.name == witness.case_name(entry):
                     reference = self.pipeline.tensorflow.record(home, case, 0, timeout)
                     ops_folder = layout.ops_folder_of(home)

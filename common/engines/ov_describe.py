@@ -38,7 +38,7 @@ def describe(cell: Cell) -> Machine:
     own = (path for path in libraries if Path(path).name.startswith("libopenvino"))
     environment = Environment(
         openvino=ov.get_version(),
-        tensorflow=_tensorflow_version(),
+        tensorflow=_installed("tensorflow", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu"),
         device_name=name,
         device=cell.device,
         driver=driver,
@@ -52,6 +52,8 @@ def describe(cell: Cell) -> Machine:
         vnni=cell.device == "CPU" and _has_vnni(),
         default_precision=ov_run.type_name(unhinted),
         precision_hint=ov_run.precision_hint(cell),
+        dynamic_quantisation=_dynamic_quantisation(cell),
+        litert=_installed("ai-edge-litert"),
         build=keys.digest(sorted(set(map(keys.content, own))))[:8],
     )
     return Machine(environment, libraries)
@@ -77,9 +79,18 @@ def _check_known_answer(cell: Cell) -> str:
     return ov_run.computed_in(compiled, cell)
 
 
-def _tensorflow_version() -> str | None:
-    """Without importing it. It is packaged under several names."""
-    for name in ("tensorflow", "tensorflow-cpu", "tf-nightly", "tf-nightly-cpu"):
+def _dynamic_quantisation(cell: Cell) -> int | None:
+    """The CPU plugin reports a size always, and uses it only with VNNI."""
+    name = "DYNAMIC_QUANTIZATION_GROUP_SIZE"
+    if name not in ov_run.core().get_property(cell.device, "SUPPORTED_PROPERTIES"):
+        return None
+    is_able = cell.device != "CPU" or _has_vnni()
+    return int(ov_run.core().get_property(cell.device, name)) if is_able else 0
+
+
+def _installed(*names: str) -> str | None:
+    """The version of a package that has one of these names, without importing it."""
+    for name in names:
         for found in importlib.metadata.distributions(name=name):
             return found.version
     return None

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from common.core.cell import Cell
 from common.core.environment import Machine
+from common.core.errors import UsageError
 from common.core.layout import package_folder
 from common.core.port import Port
 from common.core.program import Program
-from common.core.reference import GRAPH, Reference
+from common.core.reference import Reference
 from common.core.tensors import join_runs, save_arrays, split_runs
 from common.core.verdict import Verdict
 from common.engines.outcome import Outcome
@@ -56,9 +57,14 @@ class Pipeline:
         inspect: bool = False,
     ) -> Outcome:
         environment, about = self.machine(cell).environment, reference.manifest
+        if cell.frontend.reads_tflite != bool(about.tflite):
+            raise UsageError(
+                f"The {cell.frontend} frontend cannot read a {about.graph_file}. Drop --frontend."
+            )
         started, folder = time.monotonic(), emptied(self.scratch / "run")
         program = write_program(reference, folder, ops_folder, foreign)
-        verdict = Verdict(about.id, about.op, "skipped", dtype=about.dtype)
+        notes = (about.note,) if about.note else ()
+        verdict = Verdict(about.id, about.op, "skipped", dtype=about.dtype, warnings=notes)
         outcome = Outcome(verdict, reference, program, cell, environment)
         if self.openvino.lacks_tokenizers(program.strings, cell):
             return outcome.amended(message=NO_TOKENIZERS)
@@ -77,7 +83,7 @@ def write_program(
     reference: Reference, folder: Path, ops_folder: Path | None, foreign: bool = False
 ) -> Program:
     about = reference.manifest
-    (folder / GRAPH).write_bytes(reference.graph)
+    (folder / about.graph_file).write_bytes(reference.graph)
     inputs, outputs = (
         [Port.holding(*item) for item in split_runs(arrays)[0].items()]
         for arrays in (reference.inputs, reference.expected)
@@ -85,7 +91,7 @@ def write_program(
     extension = ops_folder and about.extension and package_folder(ops_folder, about.extension)
     return Program(
         name=about.id,
-        path=str(folder / GRAPH),
+        path=str(folder / about.graph_file),
         inputs=inputs,
         outputs=outputs,
         strings=about.strings,

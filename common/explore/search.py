@@ -19,6 +19,7 @@ from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
 from common.explore.causes import Symptom, traits
 from common.repairs import second_run
+from common.targets import tflite_cases
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
@@ -138,6 +139,8 @@ class CaseSearch:
 
     def _run(self, case: Case) -> Find:
         checker = self.checker
+        if self.cell.frontend.reads_tflite:
+            case = tflite_cases.drawn_for(case, self.cell.precision, checker.package.folder)
         reference = checker.pipeline.tensorflow.record(
             checker.package.folder, case, 0, self.timeout
         )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from common.core.arithmetic import Arithmetic
-from common.core.tensors import BFLOAT16, Array, dtype_name
+from common.core.tensors import BFLOAT16, Array, dtype_name, is_float
 from common.core.tolerance import F32_UNITS, Close, Measured, Stated
 
 UNIT_ROUNDOFF = {"f32": 2.0**-24, "f16": 2.0**-11, "bf16": 2.0**-8}
@@ -40,6 +40,13 @@ def rounding_bound(rule: Measured | Stated, magnitude: Array, used: Arithmetic) 
     # The floor is stated for f32. As a magnitude, it grows with the rest at a coarser precision.
     least_magnitude = rule.floor / (rule.units * UNIT_ROUNDOFF["f32"])
     return np.asarray(relative * (magnitude.astype(np.float64) + least_magnitude) + underflow)
+
+
+def steps_bound(values: Array, allowed: Array, used: Arithmetic) -> Array:
+    """Floats that come of whole numbers are scaled once more, which rounds."""
+    if not is_float(values):
+        return allowed
+    return np.asarray(allowed + NOISE[used.computed] * (_size(values) + allowed))
 
 
 def as_magnitude(error: Array, rule: Measured) -> Array:

@@ -62,7 +62,9 @@ def compare(
             continue
         output.check_form(actual, expectation.answer)
         if name in theirs:
-            output.check_values(ours[name], Expectation(expectation.output, theirs[name]))
+            output.check_values(
+                ours[name], Expectation(expectation.output, theirs[name], engine=expectation.engine)
+            )
         else:
             output.check_values(actual, expectation)
     return result
@@ -112,8 +114,10 @@ class _Output:
         ]
         for check, got, want in forms:
             if got != want:
-                detail, predicted = f"OpenVINO {got}, TensorFlow {want}", self._predicted(actual)
-                self.add(check, f"{check} {got}, not {want}", detail, str(got), predicted)
+                detail = f"OpenVINO {got}, {self.expectation.engine} {want}"
+                self.add(
+                    check, f"{check} {got}, not {want}", detail, str(got), self._predicted(actual)
+                )
 
     def check_values(self, actual: Array, expectation: Expectation) -> None:
         expected = expectation.answer
@@ -148,7 +152,7 @@ class _Output:
     def _line(self, place: int, actual: Array, expected: Array, expectation: Expectation) -> str:
         index, piece = _index(place, expected), slice(place, place + 1)
         got, want = actual[place], expectation.values[place]
-        line = f"{list(index)}: OpenVINO {show(got)}, TensorFlow {show(want)}"
+        line = f"{list(index)}: OpenVINO {show(got)}, {expectation.engine} {show(want)}"
         if all(is_float(a) or a.dtype.kind in "iu" for a in (actual, expected)):
             error = abs(np.asarray(got).item() - np.asarray(want).item())
             line += f", off by {error:.2g}" if np.isfinite(error) else ""

@@ -10,8 +10,8 @@ from common.core.arithmetic import Arithmetic
 from common.core.huge import pieces
 from common.core.reference import Reference
 from common.core.tensors import Array, is_float, split_name
-from common.core.tolerance import Close, Exact, ExactSum, Tolerance
-from common.judge.bounds import as_held, close_bound, last_rounding, rounding_bound
+from common.core.tolerance import Close, Exact, ExactSum, Steps, Tolerance
+from common.judge.bounds import as_held, close_bound, last_rounding, rounding_bound, steps_bound
 
 NOISE = 2.0**-30  # a truth this far below its magnitude is a zero that did not quite cancel
 
@@ -27,6 +27,7 @@ class Expectation:
     truths: Array | None = None  # the same output from a wider type
     guesses: Mapping[tuple[str, str], Array] = field(default_factory=dict)  # by prediction and form
     run: int = 1  # which call of the model gave it
+    engine: str = "TensorFlow"  # which gave it
 
     @classmethod
     def of(cls, reference: Reference, name: str) -> "Expectation":
@@ -44,7 +45,8 @@ class Expectation:
         if isinstance(rule, ExactSum):  # nothing moves it, so none is stored
             magnitudes = np.broadcast_to(0.0, answer.shape)
         truths = None if magnitudes is None else reference.truths.get(name, answer)
-        return cls(tensor.removesuffix(":0"), answer, rule, magnitudes, truths, guesses, run)
+        output, engine = tensor.removesuffix(":0"), reference.manifest.engine
+        return cls(output, answer, rule, magnitudes, truths, guesses, run, engine)
 
     @functools.cached_property
     def values(self) -> Array:
@@ -60,6 +62,9 @@ class Expectation:
         return wrong, max(shares, default=None)
 
     def bound(self, piece: slice, actual: Array, used: Arithmetic) -> Array | None:
+        if isinstance(self.rule, Steps):
+            assert self.magnitudes is not None
+            return steps_bound(self.values[piece], _flat(self.magnitudes)[piece], used)
         if isinstance(self.rule, Exact) or not is_float(self.values) or actual.dtype.kind == "S":
             return None
         if isinstance(self.rule, Close):
@@ -91,7 +96,7 @@ class Expectation:
         self, piece: slice, actual: Array, used: Arithmetic
     ) -> tuple[Array, float | None]:
         expected = self.values[piece]
-        if not is_float(expected) or actual.dtype.kind == "S":
+        if not (is_float(expected) or isinstance(self.rule, Steps)) or actual.dtype.kind == "S":
             if actual.dtype.kind != expected.dtype.kind:  # NumPy would compare these as floats
                 return actual.astype(object) != expected.astype(object), None
             return actual != expected, None

@@ -8,15 +8,11 @@ import fnmatch
 import functools
 import re
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
-
-import msgspec
 
 from common.core.errors import suggest
 from common.core.terms import COMPARISON, number, spell
+from common.known import builtins, signatures
 from common.known.conditions import When
-
-SIGNATURES = Path(__file__).with_name("signatures.json")
 
 VALUE_WORDS = (
     "negative", "positive", "zero", "mixed_signs", "repeats", "beyond_f16", "inexact_in_f16",
@@ -43,22 +39,21 @@ _TENSOR_TRAITS: dict[str, Words] = {
     "shape": _SHAPE,
     "values": VALUE_WORDS,
     **dict.fromkeys(["rank", "size", "min", "max", "value", "open", "port"], _NUMBERS),
+    **dict.fromkeys(["scales", "zero_point"], _NUMBERS),  # in a TFLite file
     **dict.fromkeys(["const", "empty", "dynamic", "unranked", "used"], _BOOLEAN),
 }
 _NODE_FACTS: dict[str, Words] = {
     **_TENSOR_TRAITS,  # of the node's data
     **dict.fromkeys(["broadcast", "widened"], _BOOLEAN),
+    # Of a TFLite operator
+    "builtin": re.compile(rf"(?:{_GLOB}|\w)+"),
+    "fused_activation_function": builtins.ACTIVATIONS,
+    **dict.fromkeys(builtins.NUMERIC_OPTIONS, _NUMBERS),
 }
 _GRAPH_TRAITS: dict[str, Words] = {
     **dict.fromkeys(["placeholders", "runs"], _NUMBERS),
-    **dict.fromkeys(["stripped", "extension"], _BOOLEAN),
+    **dict.fromkeys(["stripped", "extension", "unlike_tensorflow"], _BOOLEAN),
 }
-
-
-class Signature(msgspec.Struct, frozen=True, array_like=True):
-    inputs: list[str]
-    outputs: list[str]
-    attrs: dict[str, str | list[str]]  # each one's type, or the texts that it may hold
 
 
 def check_conditions(alternatives: Sequence[When]) -> None:
@@ -80,11 +75,14 @@ def check_conditions(alternatives: Sequence[When]) -> None:
 
 
 def first_input(op: str) -> str | None:
-    return next(iter(_signatures()[op].inputs), None) if op in _signatures() else None
+    return next(iter(signatures.of_ops()[op].inputs), None) if op in signatures.of_ops() else None
 
 
 def has_one_type(op: str) -> bool:
-    return op in _signatures() and list(_signatures()[op].attrs.values()).count("type") == 1
+    return (
+        op in signatures.of_ops()
+        and list(signatures.of_ops()[op].attrs.values()).count("type") == 1
+    )
 
 
 def _check_form(key: str, wanted: object) -> None:
@@ -98,8 +96,10 @@ def _check_form(key: str, wanted: object) -> None:
 def _check_op_names(key: str, wanted: str) -> None:
     """A name that is nothing like TensorFlow's is taken for a custom op."""
     for choice in (choice for choice in _choices(wanted) if not _ops_named(choice)):
-        if not choice or difflib.get_close_matches(choice, _signatures(), 1, cutoff=0.8):
-            raise ValueError(f"`{key}` names no op with {choice!r}. {_hint(choice, _signatures())}")
+        if not choice or difflib.get_close_matches(choice, signatures.of_ops(), 1, cutoff=0.8):
+            raise ValueError(
+                f"`{key}` names no op with {choice!r}. {_hint(choice, signatures.of_ops())}"
+            )
 
 
 def _check_fact(key: str, wanted: str, ops: tuple[str, ...]) -> None:
@@ -117,7 +117,7 @@ def _check_fact(key: str, wanted: str, ops: tuple[str, ...]) -> None:
 
 def _words_of(op: str, key: str) -> Words | None:
     """What this fact of this op can be, or None if the op has no such fact."""
-    signature, (owner, _, trait) = _signatures()[op], key.rpartition(".")
+    signature, (owner, _, trait) = signatures.of_ops()[op], key.rpartition(".")
     if owner == "graph":
         return _GRAPH_TRAITS.get(trait)
     if owner:
@@ -133,7 +133,7 @@ def _attr_words(kind: str | list[str]) -> Words | None:
     if isinstance(kind, list):
         return kind
     if kind == "func":
-        return [*_signatures(), "moves_input"]
+        return [*signatures.of_ops(), "moves_input"]
     words: dict[str, Words] = {"bool": _BOOLEAN, "type": DTYPES, "string": _TEXT}
     words |= dict.fromkeys(["int", "float", "list(int)", "list(float)"], _NUMBERS)
     words |= dict.fromkeys(["list(bool)", "list(type)", "list(string)"], _TEXT)
@@ -141,18 +141,26 @@ def _attr_words(kind: str | list[str]) -> Words | None:
 
 
 def _tensors_of(op: str) -> list[str]:
-    signature = _signatures()[op]
-    return [*signature.inputs, *signature.outputs, "any", "any_input", "any_output", "constant"]
+    signature = signatures.of_ops()[op]
+    return [
+        *signature.inputs,
+        *signature.outputs,
+        "any",
+        "any_input",
+        "any_output",
+        "constant",
+        "bias",
+    ]
 
 
 def _links_of(op: str) -> list[str]:
-    signature = _signatures()[op]
+    signature = signatures.of_ops()[op]
     sources = [f"{name}.from" for name in (*signature.inputs, "any", "any_input")]
     return sources + [f"{name}.into" for name in (*signature.outputs, "any", "any_output")]
 
 
 def _keys_of(op: str) -> Iterator[str]:
-    yield from (*_NODE_FACTS, "fed", *_signatures()[op].attrs)
+    yield from (*_NODE_FACTS, "fed", *signatures.of_ops()[op].attrs)
     yield from (f"{tensor}.{trait}" for tensor in _tensors_of(op) for trait in _TENSOR_TRAITS)
 
 
@@ -178,7 +186,7 @@ def _allows(words: Words, choice: str) -> bool:
 @functools.cache
 def _ops_matching(wanted: str) -> tuple[str, ...]:
     """As `holds` would say of each op, which takes too long for them all."""
-    ops = set(_signatures())
+    ops = set(signatures.of_ops())
     for term in wanted.split():
         named = {op for choice in _choices(term) for op in _ops_named(choice)}
         ops = ops - named if term.startswith("!") else ops & named
@@ -187,17 +195,7 @@ def _ops_matching(wanted: str) -> tuple[str, ...]:
 
 @functools.cache
 def _ops_named(glob: str) -> list[str]:
-    by_name = _by_lower_name()
+    by_name = signatures.by_lower_name()
     if not re.search(_GLOB, glob):
         return [by_name[glob.lower()]] if glob.lower() in by_name else []
     return [by_name[name] for name in fnmatch.filter(by_name, glob.lower())]
-
-
-@functools.cache
-def _by_lower_name() -> dict[str, str]:
-    return {op.lower(): op for op in _signatures()}
-
-
-@functools.cache
-def _signatures() -> dict[str, Signature]:
-    return msgspec.json.decode(SIGNATURES.read_bytes(), type=dict[str, Signature])

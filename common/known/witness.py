@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 import xxhash
 
+from common.core import tflite_forms
 from common.core.arithmetic import Arithmetic
 from common.core.case import Case, Shapes
 from common.core.errors import suggest
@@ -33,6 +34,7 @@ class _Options(msgspec.Struct):
     only: str | None = None
     stripped: bool = False
     extension: bool = False
+    tflite: str | None = None  # the form of its file, if that is written or quantised
     later: list[dict[str, Any]] = []
     gives: Any = None
     or_gives: list[Any] = []  # on other processors or devices
@@ -55,6 +57,8 @@ def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
     given = {k: v for k, v in entry.witness.items() if k not in _Options.__struct_fields__}
     asked = {k: v for k, v in entry.witness.items() if k not in ("gives", "or_gives")}
     origin = xxhash.xxh3_64_hexdigest(repr(asked).encode())
+    if options.tflite not in (None, *tflite_forms.NAMED):
+        raise ValueError(f"`tflite` is one of {', '.join(tflite_forms.NAMED)}")
     if options.case:
         if options.case not in cases:
             raise ValueError(
@@ -66,6 +70,7 @@ def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
             name=name,
             origin=origin,
             tier="precommit",
+            tflite=options.tflite,
             operands=lambda _: original.runs(0)[0],
             later=lambda _: original.runs(0)[1:],
         )
@@ -81,6 +86,7 @@ def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
         origin=origin,
         only=options.only,
         stripped=options.stripped,
+        tflite=options.tflite,
         later=[operands | _tensors(run) for run in options.later],
     )
 

@@ -30,7 +30,7 @@ def for_cell(cell: Cell, openvino: str | None = None) -> Path:
         )
     build = None if openvino is None else Build.parse(openvino)
     name = f"{cell.name}-openvino-{build.name}" if build else cell.name
-    return with_layercheck(name, cell.frontend.name, build)
+    return with_layercheck(name, cell.frontend.stack, build)
 
 
 def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.frontend import FRONTENDS
-from common.core.precision import PRECISIONS
 
 
 @dataclass(frozen=True)
@@ -78,12 +77,13 @@ class Request:
     def cells(self, device: str) -> list[Cell]:
         """Those that the flags leave, slow and quick in turn so that two cores finish together."""
         chosen = self.cell()
-        usual = [precision for precision in PRECISIONS.values() if precision.usual]
-        slowest_first = list(reversed(FRONTENDS.values()))
+        usual = [precision for precision in chosen.frontend.precisions if precision.usual]
+        slowest_first = [frontend for frontend in reversed(FRONTENDS.values()) if frontend.usual]
+        is_named = self.frontend or self.openvino or not chosen.frontend.usual
         return [
             Cell(device, precision, frontend)
             for precision in ([chosen.precision] if self.precision else usual)
-            for frontend in ([chosen.frontend] if self.frontend or self.openvino else slowest_first)
+            for frontend in ([chosen.frontend] if is_named else slowest_first)
         ]
 
     @property

@@ -26,7 +26,7 @@ REFERENCE_HARNESS = {
     "common.targets.package",
     "common.engines.references.writer",
     "common.engines.serve",
-    "common.engines.references.tf_record",
+    "common.engines.references.tf_cases",
 }
 
 # Prefixes of the environment variables that the engines and the libraries under them read.
@@ -77,7 +77,7 @@ def tensorflow_side(cache: Cache) -> str:
     packages = ("tensorflow", "numpy", "ml_dtypes")
     return digest(
         [native_files(cache, _package_files(name)) for name in packages],
-        [name for name in _distributions() if name.startswith("protobuf")],
+        [name for name in _distributions() if name.startswith(("protobuf", "ai_edge_litert"))],
         _variables(TENSORFLOW_VARIABLES),
         _processor(),
         sys.version,

@@ -14,7 +14,7 @@ from common.core.loading import IMPORT_SECONDS, blaming, load_name
 from common.core.tolerance import Rounding
 from common.known import entries, witness
 from common.known.entries import KnownFailure
-from common.targets import retired
+from common.targets import retired, tflite_cases
 
 
 @runtime_checkable
@@ -73,11 +73,29 @@ class Package:
         """A witness runs only in the cells that its entry names."""
         witnesses = self.witnesses
         cases = [c for c in self.cases if c.id not in witnesses or witnesses[c.id].names_cell(cell)]
+        cases = self._as_files(cases, cell) if cell.frontend.reads_tflite else cases
         if cell.device_kind == "CPU" or not self.description:
             return cases
         # A GPU takes seconds to compile each model, so its precommit tier is a smaller pick.
         quick = {*witnesses, *(f"{self.folder.name}-{name}" for name in self.description.on_gpu)}
-        return [case if case.id in quick else replace(case, tier="nightly") for case in cases]
+        return [
+            case
+            if replace(case, tflite=None).id in quick or case.id in quick
+            else replace(case, tier="nightly")
+            for case in cases
+        ]
+
+    def _as_files(self, cases: list[Case], cell: Cell) -> list[Case]:
+        own = [case for case in cases if case.id not in self.witnesses]
+        witnesses = (
+            tflite_cases.witness_for(case, cell.precision, self.folder)
+            for case in cases
+            if case.id in self.witnesses
+        )
+        return [
+            *tflite_cases.for_precision(own, cell.precision, self.folder),
+            *filter(None, witnesses),
+        ]
 
     def _add_witnesses(self) -> None:
         by_id = {case.id: case for case in self.cases}

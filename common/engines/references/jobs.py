@@ -16,15 +16,20 @@ class CaseFiles(msgspec.Struct):
     fields: dict[str, Any]  # the case's others
 
 
+class Recorded(msgspec.Struct):
+    accepts_zeros: bool = False  # its bounds would, and those of other data might not
+    inexpressible: str | None = None  # why TFLite has no such file
+
+
 class Record(msgspec.Struct):
-    """Saves the case's reference in its folder. Says whether its bounds would refuse zeros."""
+    """Saves the case's reference in its folder."""
 
     case: CaseFiles
 
-    def run(self) -> bool:
-        from common.engines.references import tf_record
+    def run(self) -> Recorded:
+        from common.engines.references import tf_cases
 
-        return tf_record.record(self.case)
+        return tf_cases.record(self.case)
 
 
 class RecordOutputs(msgspec.Struct):
@@ -33,9 +38,9 @@ class RecordOutputs(msgspec.Struct):
     case: CaseFiles
 
     def run(self) -> None:
-        from common.engines.references import tf_record
+        from common.engines.references import tf_cases
 
-        tf_record.answer(self.case)
+        tf_cases.answer(self.case)
 
 
 class Count(msgspec.Struct):

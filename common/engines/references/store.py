@@ -10,6 +10,7 @@ from common.core.case import Case
 from common.core.errors import UsageError
 from common.core.reference import MANIFEST, Reference
 from common.engines.pipeline import Pipeline
+from common.engines.references.writer import CaseSkippedError
 from common.engines.worker import StageFailedError
 from common.targets import keys
 from common.targets.cache import Cache
@@ -46,8 +47,8 @@ class References:
 
     def get(self, case: Case, timeout: float) -> Reference:
         """Raises StageFailedError when the builder or TensorFlow refuses the case."""
-        if case.id in self._failures:
-            raise self._failures[case.id]
+        if _name(case) in self._failures:
+            raise self._failures[_name(case)]
         for folder in (self._shared, self._private):
             with contextlib.suppress(UsageError, OSError):  # absent, evicted or damaged
                 return Reference.load(folder / _name(case))
@@ -61,13 +62,21 @@ class References:
             case for case in cases if not os.access(self._shared / _name(case) / MANIFEST, os.R_OK)
         ]
 
+    def _skip_key(self, case: Case) -> str:
+        return keys.digest(self._key, _name(case))
+
     def _record(self, case: Case, timeout: float) -> Path:
+        if case.tflite and (reason := self._cache.read("work", self._skip_key(case), str)):
+            self._failures[_name(case)] = CaseSkippedError(reason)
+            raise self._failures[_name(case)]
         try:
             made = self._pipeline.tensorflow.record_to_folder(
                 self._target.folder, case, self._seed, timeout
             )
         except StageFailedError as failure:
-            self._failures[case.id] = failure
+            self._failures[_name(case)] = failure
+            if isinstance(failure, CaseSkippedError):
+                self._cache.write("work", self._skip_key(case), str(failure))
             raise
         self._private.mkdir(exist_ok=True)
         shutil.rmtree(self._private / _name(case), ignore_errors=True)
@@ -76,7 +85,7 @@ class References:
     def _share(self, cases: Sequence[Case]) -> None:
         if not cases or keys.reference_sources(self._target) != self._sources:
             return
-        for case in (case for case in cases if case.id not in self._failures):
+        for case in (case for case in cases if _name(case) not in self._failures):
             folder = self._shared / _name(case)
             draft = Path(f"{folder}.{os.getpid()}.tmp")
             with self._cache.best_effort():
@@ -88,4 +97,4 @@ class References:
 
 
 def _name(case: Case) -> str:
-    return f"{case.id}+{case.origin}" if case.origin else case.id
+    return "+".join(filter(None, [case.id, case.origin, case.tflite]))

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import tensorflow as tf
 
-from common.core.facts import Facts, Traits
+from common.core.facts import Facts, Traits, joined
 from common.core.tensors import Array, split_runs
 from common.core.terms import spell
 from common.core.traits import traits_of
@@ -72,7 +72,7 @@ class _Reader:
         return Facts(op.type, op.name, attrs, inputs, outputs, data, links=links)
 
     def _of_all(self, tensors: Sequence[Any]) -> Traits:
-        traits = _joined(found for tensor in tensors for found in self._traits(tensor))
+        traits = joined(found for tensor in tensors for found in self._traits(tensor))
         if len(tensors) > 1:
             traits["port"].append(",".join(str(tensor.value_index) for tensor in tensors))
         return traits
@@ -156,14 +156,6 @@ def _inner_facts(node: Any) -> Facts:
     attrs = _attrs(node)
     main = {"dtype": next((attrs[name] for name in _MAIN_TYPES if name in attrs), [])}
     return Facts(node.op, node.name, attrs, outputs={"output": main}, data=["output"])
-
-
-def _joined(several: Iterable[Traits]) -> Traits:
-    joined: Traits = {}
-    for traits in several:
-        for name, values in traits.items():
-            joined[name] = list(dict.fromkeys([*joined.get(name, ()), *values]))
-    return joined
 
 
 def _attrs(node: Any) -> Traits:

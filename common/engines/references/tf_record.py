@@ -1,61 +1,29 @@
 """TensorFlow writes the reference of one case."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-import msgspec
 import tensorflow as tf
 
 from common.core import huge
-from common.core.case import Case
 from common.core.reference import Manifest, Reference
 from common.core.tensors import (
     Arrays,
     dtype_name,
     is_float,
     join_runs,
-    load_arrays,
-    save_arrays,
     split_name,
     split_runs,
 )
-from common.core.tolerance import Exact, ExactSum, Rounding, Tolerance
+from common.core.tolerance import Exact, ExactSum, Tolerance
 from common.engines.protocol import announce
 from common.engines.references import tf_bound, tf_graph
-from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles
 from common.engines.references.tf_case import DrawnCase
 from common.engines.references.tf_facts import graph_facts, readable_tensors
 from common.engines.references.tf_predict import predict
 from common.engines.references.tf_source import source_of
 from common.judge import checks
-from common.judge.bounds import COARSEST, as_magnitude
-from common.judge.elements import Expectation
-from common.targets import undeclared
-
-
-def record(request: CaseFiles) -> bool:
-    """Saves the reference. Returns False if its bounds accept zeros, and other data might not."""
-    undeclared.refuse()
-    reference = make_reference(read_case(request))
-    reference.save(Path(request.folder))
-    # Millions of elements do not all cancel by chance, so other data would be no better.
-    names = (name for name, output in reference.expected.items() if not huge.is_huge(output))
-    return not any(Expectation.of(reference, name).accepts_zeros(COARSEST) for name in names)
-
-
-def answer(request: CaseFiles) -> None:
-    undeclared.refuse()
-    save_arrays(Path(request.folder, ANSWERED), read_case(request).answer() or {})
-
-
-def read_case(request: CaseFiles) -> DrawnCase:
-    path = Path(request.folder, OPERANDS)
-    runs = split_runs(load_arrays(path, mapping=True))
-    path.unlink()
-    rounding = msgspec.convert(request.fields["rounding"], Rounding | None)
-    case = replace(Case(**request.fields, operands={}), rounding=rounding)
-    return DrawnCase(Path(request.op_folder), case, runs)
+from common.judge.bounds import as_magnitude
 
 
 def make_reference(drawn: DrawnCase) -> Reference:
@@ -91,6 +59,10 @@ def make_reference(drawn: DrawnCase) -> Reference:
     constants = {f"{name}:0": array for name, array in operands.items() if name not in fed}
     reference = Reference(manifest, serialised, inputs, expected, magnitudes, truths, constants)
     return replace(reference, predictions=predict(drawn, reference))
+
+
+def outputs_of(drawn: DrawnCase) -> Arrays:
+    return drawn.answer() or {}
 
 
 def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:

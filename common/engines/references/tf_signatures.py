@@ -9,7 +9,7 @@ import msgspec
 import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
-from common.known.vocabulary import Signature
+from common.known.signatures import Signature
 
 
 def table() -> str:

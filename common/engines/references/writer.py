@@ -11,7 +11,7 @@ from common.core.errors import BuildError
 from common.core.loading import blaming
 from common.core.reference import GRAPH, INPUTS, Reference
 from common.core.tensors import Arrays, join_runs, load_arrays, save_arrays, split_runs
-from common.core.verdict import Finding
+from common.core.verdict import Finding, Verdict
 from common.engines.protocol import Job
 from common.engines.references.jobs import (
     ANSWERED,
@@ -19,6 +19,7 @@ from common.engines.references.jobs import (
     CaseFiles,
     Count,
     Record,
+    Recorded,
     RecordOutputs,
 )
 from common.engines.scratch import blaming_a_full_disk, emptied
@@ -27,6 +28,16 @@ from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 T = TypeVar("T")
 
 DRAWS = 6  # of a case's data, until its bound can tell the answer from zeros
+
+
+class CaseSkippedError(StageFailedError):
+    """There is no reference for this case in this cell, and nothing is at fault."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(Finding("reference", "error", reason))
+
+    def verdict(self, case_id: str, op: str) -> Verdict:
+        return Verdict(case_id, op, "skipped", message=self.finding.message)
 
 
 class ReferenceWriter:
@@ -45,9 +56,8 @@ class ReferenceWriter:
     def record_to_folder(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Path:
         for attempt in range(DRAWS if callable(case.operands) else 1):
             files = self._draw(op_folder, case, seed, attempt, timeout)
-            with blaming_a_full_disk(self._scratch):
-                if self._worker.do(Record(files), "build", timeout):
-                    break
+            if not self._record(files, case, timeout).accepts_zeros:
+                break
         return Path(files.folder)
 
     def answer(self, op_folder: Path, case: Case, timeout: float) -> Arrays:
@@ -68,10 +78,25 @@ class ReferenceWriter:
         """Any other work on an op's graph."""
         return self._worker.do(job, "build", timeout)
 
+    def _record(self, files: CaseFiles, case: Case, timeout: float) -> Recorded:
+        try:
+            with blaming_a_full_disk(self._scratch):
+                recorded = self._worker.do(Record(files), "build", timeout)
+        except StageFailedError as failure:
+            found = failure.finding
+            if case.tflite and found.stage == "reference" and found.check == "crash":
+                raise CaseSkippedError(
+                    f"TFLite's converter or interpreter {found.message}"
+                ) from None
+            raise
+        if recorded.inexpressible:
+            raise CaseSkippedError(recorded.inexpressible)
+        return recorded
+
     @functools.cached_property
     def _worker(self) -> Worker:
         log = self._scratch / "tensorflow.log"
-        return tensorflow_worker(log, ["common.engines.references.tf_record"])
+        return tensorflow_worker(log, ["common.engines.references.tf_cases"])
 
     def _draw(
         self, op_folder: Path, case: Case, seed: int, attempt: int, timeout: float

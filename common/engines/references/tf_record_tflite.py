@@ -1,0 +1,155 @@
+"""The reference of a case in a TFLite cell: a file made of its graph, and what TFLite answers."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+import tensorflow as tf
+
+from common.core import tflite_forms as forms
+from common.core.arithmetic import Arithmetic
+from common.core.errors import InexpressibleError
+from common.core.loading import blaming, load_name
+from common.core.reference import Manifest, Reference
+from common.core.tensors import Array, Arrays, dtype_name, split_runs
+from common.engines.protocol import announce
+from common.engines.references import tf_record, tf_to_tflite
+from common.engines.references.tf_case import DrawnCase
+from common.judge import checks
+from common.judge.compare import compare_reference
+from common.judge.elements import Expectation
+from common.targets.tflite_cases import WRITER
+from common.tflite import file as stored
+from common.tflite.file import TfliteFile
+from common.tflite.reference import Answered, port_names
+from common.tflite.writer import Writer
+
+AS_TENSORFLOW = "as-tensorflow"  # the prediction that OpenVINO gives TensorFlow's answer
+
+
+def make_reference(drawn: DrawnCase) -> Reference:
+    """Raises InexpressibleError where TFLite has no such file, or cannot run it."""
+    case = drawn.case
+    answered = _answered(drawn)
+    if case.tflite in forms.QUANTISED:
+        return answered.in_steps(answered.reference(_manifest(drawn), case=case.id))
+    return _with_bound_of(tf_record.make_reference(drawn), answered, drawn)
+
+
+def outputs_of(drawn: DrawnCase) -> Arrays:
+    return _answered(drawn).outputs
+
+
+def _answered(drawn: DrawnCase) -> Answered:
+    form, const = drawn.case.tflite, drawn.case.const
+    assert form
+    drawn = replace(drawn, runs=[tf_to_tflite.data_for(form, run, const) for run in drawn.runs])
+    graph, inputs, outputs = drawn.build()
+    calls = split_runs(inputs)
+    if not inputs:
+        raise InexpressibleError("TFLite's converter folds a graph without inputs to nothing")
+    announce("reference")
+    if form in forms.QUANTISED and not _is_finite(drawn.answer()):
+        raise InexpressibleError("its values are not all finite, so they cannot be quantised")
+    if form == forms.WRITTEN:
+        content = _written(drawn, outputs)
+    else:
+        content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
+    file = TfliteFile.read(content)
+    _require_work(file, form)
+    return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
+
+
+def _is_finite(outputs: Arrays | None) -> bool:
+    return all(np.isfinite(x).all() for x in (outputs or {}).values() if x.dtype.kind == "f")
+
+
+def _written(drawn: DrawnCase, outputs: list[str]) -> bytes:
+    writer, case, operands = Writer(), drawn.case, drawn.runs[0]
+    expected = drawn.answer() or {}
+    if any(x.dtype.kind in "cSV" for x in (*operands.values(), *expected.values())):
+        raise InexpressibleError("a file is written only for plain numbers")
+    given: dict[str, Any] = {
+        name: writer.constant(x, name)
+        if name in case.const
+        else writer.input(dtype_name(x), x.shape, name)
+        for name, x in operands.items()
+    }
+    made = {n.removesuffix(":0"): x for n, x in expected.items()}
+    places = {name: writer.tensor(dtype_name(x), x.shape, name) for name, x in made.items()}
+    writer.file.main.outputs = [places[name.removesuffix(":0")] for name in outputs]
+    with blaming(drawn.folder / WRITER):
+        load_name(drawn.folder, "tflite", "write")(writer, **given, **places, **case.attrs)
+    if not writer.file.operators():
+        raise InexpressibleError(f"its {WRITER} has no file for this case")
+    return writer.file.packed()
+
+
+def _require_work(file: TfliteFile, form: str) -> None:
+    working = [op for op in file.operators() if op.builtin not in ("QUANTIZE", "DEQUANTIZE")]
+    if not working:
+        raise InexpressibleError("TFLite's converter folds it to nothing")
+    used = (file.main.tensors[at] for op in working for at in (*op.inputs, *op.outputs) if at >= 0)
+    if form in forms.QUANTISED and not any(map(stored.is_quantised, used)):
+        raise InexpressibleError("TFLite's converter leaves it in float32")
+
+
+def _as_the_file_takes(file: TfliteFile, call: Arrays) -> Arrays:
+    places = stored.listed(file.main.inputs)
+
+    def taken(value: Array, tensor: Any) -> Array:
+        is_real = stored.is_quantised(tensor) and value.dtype == np.float32
+        return stored.quantised(value, tensor) if is_real else value
+
+    named = zip(port_names(file, places), places, strict=True)
+    return {name: taken(call[name], file.main.tensors[place]) for name, place in named}
+
+
+def _manifest(drawn: DrawnCase) -> Manifest:
+    case = drawn.case
+    return Manifest(
+        id=case.id,
+        op=case.op,
+        dtype="int8",
+        tensorflow=tf.__version__,
+        tolerances={},
+        promised_by=case.op if checks.defines(drawn.folder, "promised") else None,
+        attrs=dict(case.attrs),
+    )
+
+
+def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) -> Reference:
+    """TensorFlow's graph and the file round alike, so the bound of the one serves the other."""
+    held = Arithmetic(compressed=int(drawn.case.tflite == forms.FLOAT16))
+    promised = checks.promised(drawn.folder, original) if original.manifest.promised_by else None
+    expected = answered.outputs
+    found = compare_reference(original, expected, held, promised=promised).findings
+    unlike = [each for each in found if each.check != "bound"]
+    manifest = msgspec.structs.replace(original.manifest, strings=False, extension=None)
+    reference = answered.reference(manifest, case=drawn.case.id, unlike_tensorflow=bool(unlike))
+    tolerances, magnitudes, truths = dict(reference.manifest.tolerances), {}, {}
+    for name in expected.keys() & original.expected.keys():
+        theirs, ours = Expectation.of(original, name), expected[name]
+        if (theirs.answer.shape, theirs.answer.dtype) != (ours.shape, ours.dtype):
+            continue
+        tolerances[name] = theirs.rule
+        if theirs.magnitudes is not None and theirs.truths is not None:
+            differs = theirs.wrong(ours.reshape(-1), held)[0].reshape(ours.shape)
+            own_size = np.nan_to_num(np.abs(ours.astype(np.float64)), posinf=0)
+            magnitudes[name] = np.where(
+                differs, np.fmax(theirs.magnitudes, own_size), theirs.magnitudes
+            )
+            truths[name] = np.where(differs, ours, theirs.truths)
+    note = f"TFLite differs from TensorFlow: {unlike[0]}" if unlike else None
+    predictions = dict(original.predictions)
+    if unlike:
+        predictions |= {f"{AS_TENSORFLOW} 0 {name}": x for name, x in original.expected.items()}
+    return replace(
+        reference,
+        manifest=msgspec.structs.replace(reference.manifest, tolerances=tolerances, note=note),
+        magnitudes=magnitudes,
+        truths=truths,
+        constants=original.constants,
+        predictions=predictions,
+    )

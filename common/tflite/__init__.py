@@ -1,0 +1,1 @@
+"""Reading, running and writing TFLite files. These load LiteRT, so only workers import them."""

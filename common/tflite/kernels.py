@@ -1,0 +1,67 @@
+"""Running a TFLite file on one of LiteRT's sets of kernels."""
+
+import contextlib
+import importlib.metadata
+from collections.abc import Iterator, Sequence
+
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from common.core.errors import InexpressibleError
+from common.core.tensors import Array, as_tensor
+
+VERSION = importlib.metadata.version("ai-edge-litert")
+
+REFERENCE = OpResolverType.BUILTIN_REF  # plain loops, which give the truth
+OPTIMISED = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+XNNPACK = OpResolverType.BUILTIN
+
+
+class Kernels:
+    """One interpreter. It raises InexpressibleError where TFLite refuses the file or its data."""
+
+    def __init__(
+        self, content: bytes, which: OpResolverType = REFERENCE, keep_inner: bool = False
+    ) -> None:
+        with _refusals():
+            self._interpreter = Interpreter(
+                model_content=content,
+                num_threads=1,
+                experimental_op_resolver_type=which,
+                experimental_preserve_all_tensors=keep_inner,
+            )
+            self._inputs = [port["index"] for port in self._interpreter.get_input_details()]
+            self._outputs = [port["index"] for port in self._interpreter.get_output_details()]
+        self._shapes: list[tuple[int, ...]] | None = None
+
+    def run(self, inputs: Sequence[Array]) -> list[Array]:
+        """Both are in the order of the file's main subgraph."""
+        with _refusals():
+            if (shapes := [value.shape for value in inputs]) != self._shapes:
+                for place, shape in zip(self._inputs, shapes, strict=True):
+                    self._interpreter.resize_tensor_input(place, shape)
+                self._interpreter.allocate_tensors()
+                self._shapes = shapes
+            for place, value in zip(self._inputs, inputs, strict=True):
+                if value.size:
+                    self._interpreter.set_tensor(place, value)
+            self._interpreter.invoke()
+            return [self._tensor(place) for place in self._outputs]
+
+    def inner(self, count: int) -> dict[int, Array]:
+        """After a run with `keep_inner`: those of the first `count` tensors that have a value."""
+        found = {}
+        for place in range(count):
+            with contextlib.suppress(ValueError):  # a resource, or a type that NumPy lacks
+                found[place] = self._tensor(place)
+        return found
+
+    def _tensor(self, place: int) -> Array:
+        return as_tensor(self._interpreter.get_tensor(place))
+
+
+@contextlib.contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        raise InexpressibleError(f"TFLite cannot run it: {error}") from None
