@@ -125,6 +125,13 @@ def fix(session: nox.Session) -> None:
 
 
 @nox.session
+def blame(session: nox.Session) -> None:
+    """Find the part of OpenVINO at fault: nox -s blame -- CASE_OR_FOLDER."""
+    with launch.requested(session) as request:
+        launch.in_one_cell(session, request, "blame")
+
+
+@nox.session
 def compare(session: nox.Session) -> None:
     """List what changed between two builds: nox -s compare -- OLD NEW."""
     with launch.requested(session) as request:

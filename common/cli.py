@@ -21,6 +21,7 @@ COMMANDS = {
     "fix": "write an IR of a model that is right, or say what stands in the way",
     "bench": "time OpenVINO against TensorFlow and NumPy",
     "replay": "run a saved failure again",
+    "blame": "find whether a translator, a transformation or the plugin is at fault",
     "explore": "search for new disagreements, and shrink them",
     "mutate": "plant faults in an op, and list those that its cases let through",
     "compare": "list what was fixed and what regressed between two runs",

@@ -1,8 +1,13 @@
+import os
+
 import hypothesis
 import pytest
 from helpers import LEGACY_BIN, Workspace
 
 pytest_plugins = ["model_fixtures", "page_fixtures"]
+
+# The experiments on a new failure take seconds, so only the tests of `blame` ask for them.
+os.environ["LAYERCHECK_BLAME_LIMIT"] = "0"
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 hypothesis.settings.load_profile("seeded")

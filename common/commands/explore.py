@@ -8,6 +8,7 @@ from pathlib import Path
 
 import hypothesis.configuration
 
+from common.blame.packer import Packer
 from common.commands import explore_graphs, options
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, LayercheckError
@@ -17,7 +18,7 @@ from common.engines.pipeline import Pipeline
 from common.explore import drawing, snippet
 from common.explore.search import CaseSearch, Find
 from common.known import entries
-from common.reports import failure_folder, saved_folders
+from common.reports import saved_folders
 from common.reports.terminal import Progress, failure_lines, note, rediscovery, say
 from common.targets import retired, undeclared
 from common.targets.package import Package
@@ -51,9 +52,10 @@ def run(args: argparse.Namespace) -> Exit:
     undeclared.refuse()
     with Pipeline() as pipeline:
         hypothesis.configuration.set_hypothesis_home_dir(pipeline.scratch / "hypothesis")
+        packer = Packer(pipeline)
         for target in targets:
             try:
-                found += _explore(pipeline, target, cell, seed, args)
+                found += _explore(packer, target, cell, seed, args)
             except BuildError as error:
                 note(f"error: {error}")
                 broken = True
@@ -67,17 +69,17 @@ def run(args: argparse.Namespace) -> Exit:
 
 
 def _explore(
-    pipeline: Pipeline, target: Target, cell: Cell, seed: int, args: argparse.Namespace
+    packer: Packer, target: Target, cell: Cell, seed: int, args: argparse.Namespace
 ) -> int:
     retired.refuse_strategy(target.folder)
     package = Package.load(target.folder, drawing=True)
-    environment = pipeline.machine(cell).environment
+    environment = packer.pipeline.machine(cell).environment
     own = [e for e in entries.load(target.folder) if e.host == target.folder]
     timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
     started, found, rediscovered = time.monotonic(), 0, set()
     say(f"Exploring {target.op} in {cell.name} with --seed {seed}")
     with Progress(target.op, "starting the engines") as progress:
-        checker = Checker(pipeline, target, package)
+        checker = Checker(packer.pipeline, target, package)
         search = CaseSearch(
             checker, cell, timeout, args.ignore_known, progress.advance, args.with_repairs
         )
@@ -86,7 +88,7 @@ def _explore(
                 found += 1
                 rediscovered |= {cause.name for cause in find.recorded}
                 with progress.paused():
-                    _report(find, cell, args)
+                    _report(find, packer, cell, args)
     seconds = time.monotonic() - started
     say(
         f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
@@ -104,9 +106,9 @@ def _explore(
     return found
 
 
-def _report(find: Find, cell: Cell, args: argparse.Namespace) -> None:
+def _report(find: Find, packer: Packer, cell: Cell, args: argparse.Namespace) -> None:
     code = snippet.source(find.case)
-    files = {**failure_folder.pack(find.outcome, find.verdict), "case.txt": code.encode()}
+    files = {**packer.pack(find.outcome, find.verdict), "case.txt": code.encode()}
     saved = saved_folders.write_find(args.out / cell.name, find.case.id, files)
     say("", *failure_lines(find.verdict, cell.name))
     if find.intermittent:

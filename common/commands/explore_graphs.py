@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 
+from common.blame.packer import Packer
 from common.core import layout
 from common.core.cell import Cell
 from common.core.errors import BuildError, Exit, NothingSelectedError
@@ -19,7 +20,7 @@ from common.engines.worker import StageFailedError, Worker, tensorflow_worker
 from common.explore.graphs.protocol import FindObstacle, Member, Setting
 from common.explore.graphs.search import CALLS, GraphFind, GraphSearch
 from common.known.entries import load_under
-from common.reports import failure_folder, saved_folders
+from common.reports import saved_folders
 from common.reports.terminal import Progress, failure_lines, note, rediscovery, say
 from common.targets.workspace import TIMEOUTS, Target, find_ops_folder
 from common.testing.settings import Settings
@@ -55,14 +56,14 @@ def explore(targets: Sequence[Target], cell: Cell, seed: int, args: argparse.Nam
         say(f"Exploring graphs of {len(members)} ops in {cell.name} with --seed {seed}")
         started, cpu_before = time.monotonic(), _cpu_seconds()
         progress = stack.enter_context(Progress("graphs", "starting the engines"))
-        setting = Setting(members, cell)
+        setting, packer = Setting(members, cell), Packer(pipeline)
         search = GraphSearch(
             pipeline, tensorflow, setting, timeout, passed_over, aside, progress.advance
         )
         try:
             for find in search.finds(seed, args.minutes * 60, args.cases and math.ceil(args.cases)):
                 with progress.paused():
-                    _report(find, cell, args)
+                    _report(find, packer, cell, args)
         except StageFailedError as failure:
             raise BuildError(f"An op's package failed while a graph was grown: {failure}") from None
         finally:  # a long run that is cut short still has its figures
@@ -100,9 +101,9 @@ def _members(
     return members, broken
 
 
-def _report(find: GraphFind, cell: Cell, args: argparse.Namespace) -> None:
+def _report(find: GraphFind, packer: Packer, cell: Cell, args: argparse.Namespace) -> None:
     outcome = find.failure.outcome
-    files = failure_folder.pack(outcome, outcome.verdict)
+    files = packer.pack(outcome, outcome.verdict)
     files |= {name: text.encode() for name, text in find.files.items()}
     saved = saved_folders.write_find(args.out / cell.name, outcome.verdict.id, files)
     say("", *failure_lines(outcome.verdict, cell.name))

@@ -2,6 +2,7 @@
 
 import argparse
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 
@@ -11,6 +12,8 @@ from common.core.files import read_json, write_json
 from common.core.layout import package_folder
 from common.core.reference import Reference
 from common.core.results import Results
+from common.core.verdict import Verdict
+from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.reports.failure_folder import SavedFailure
 from common.reports.saved_folders import FILE_NAME
@@ -28,14 +31,29 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    if not (args.folder / FILE_NAME).is_file():
+    with Pipeline() as pipeline:
+        saved, outcome, verdict = again(pipeline, args.folder, args)
+    cell, then = outcome.cell, saved.cell.parsed()
+    if args.json:
+        run = Results(cell=cell.name, environment=outcome.environment, cases=[verdict])
+        write_json(args.json, run)
+    say(*failure_lines(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
+    say(f"Now:   OpenVINO {outcome.environment.openvino} on {outcome.environment.device_name}")
+    say(f"Saved: OpenVINO {saved.environment.openvino} in {then.name}: {saved.verdict.message}")
+    return Exit.PASSED if verdict.green else Exit.FAILED
+
+
+def again(
+    pipeline: Pipeline, folder: Path, args: argparse.Namespace
+) -> tuple[SavedFailure, Outcome, Verdict]:
+    """`args` may name another cell, and a timeout."""
+    if not (folder / FILE_NAME).is_file():
         raise UsageError(
-            f"{args.folder} is not a saved failure: it has no {FILE_NAME}. "
+            f"{folder} is not a saved failure: it has no {FILE_NAME}. "
             "Give one folder from out/<cell>/failures/."
         )
-    saved, reference = read_json(args.folder / FILE_NAME, SavedFailure), Reference.load(args.folder)
-    then = saved.cell.parsed()
-    cell = options.cell(args, then)
+    saved, reference = read_json(folder / FILE_NAME, SavedFailure), Reference.load(folder)
+    cell = options.cell(args, saved.cell.parsed())
     ops_folder, about = find_ops_folder(), reference.manifest
     for op, file in [(about.extension, "extension.py"), (about.promised_by, "checks.py")]:
         if op and not (package_folder(ops_folder, op) / file).is_file():
@@ -44,10 +62,9 @@ def run(args: argparse.Namespace) -> Exit:
                 "runs no code from the folder. Replay it where that op is."
             )
     timeout = Settings((cell,), timeout=args.timeout).seconds(cell, TIMEOUTS["medium"])
-    with Pipeline() as pipeline:
-        outcome = pipeline.run(reference, cell, timeout, ops_folder=ops_folder, foreign=True)
+    outcome = pipeline.run(reference, cell, timeout, ops_folder=ops_folder, foreign=True)
     if outcome.arithmetic:  # which is known only now, and which a stored bound may depend on
-        reference = Reference.load(args.folder, outcome.arithmetic)
+        reference = Reference.load(folder, outcome.arithmetic)
         outcome = replace(outcome, reference=reference).answered(outcome.actual, ops_folder)
     if outcome.verdict.status == "skipped":
         raise MachineError(f"Cannot replay this case: {outcome.verdict.message}.")
@@ -63,10 +80,4 @@ def run(args: argparse.Namespace) -> Exit:
     verdict = msgspec.structs.replace(
         outcome.verdict, findings=findings, status="failed" if failing else "passed"
     )
-    if args.json:
-        run = Results(cell=cell.name, environment=outcome.environment, cases=[verdict])
-        write_json(args.json, run)
-    say(*failure_lines(verdict, cell.name + " (emulated)" * outcome.environment.emulated))
-    say(f"Now:   OpenVINO {outcome.environment.openvino} on {outcome.environment.device_name}")
-    say(f"Saved: OpenVINO {saved.environment.openvino} in {then.name}: {saved.verdict.message}")
-    return Exit.FAILED if failing else Exit.PASSED
+    return saved, outcome, verdict

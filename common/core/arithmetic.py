@@ -2,7 +2,7 @@
 
 import msgspec
 
-from common.core.precision import Computed
+from common.core.precision import Computed, Precision
 
 
 class Arithmetic(msgspec.Struct, frozen=True):
@@ -12,6 +12,11 @@ class Arithmetic(msgspec.Struct, frozen=True):
     computed: Computed = "f32"
     compressed: int = 0  # how many constants the IR holds in f16
     gpu: bool = False
+
+    @classmethod
+    def foreseen(cls, precision: Precision) -> "Arithmetic":
+        """For a model that never ran."""
+        return cls(precision.name, precision.hint, 2 * precision.compressed)
 
     @property
     def narrowest(self) -> Computed:

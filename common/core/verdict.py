@@ -40,6 +40,16 @@ class Finding(msgspec.Struct, frozen=True):
         return f"{one_line(self.output)}: {self.message}" if self.output else self.message
 
 
+class Blame(msgspec.Struct, frozen=True):
+    """The part of OpenVINO at fault."""
+
+    component: Component = "unknown"
+    passes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.component} ({', '.join(self.passes)})" if self.passes else self.component
+
+
 class Cause(msgspec.Struct, frozen=True):
     """The part of a known failure that reports show."""
 
@@ -49,16 +59,7 @@ class Cause(msgspec.Struct, frozen=True):
     link: str | None = None
     workaround: str | None = None
     openvino: str | None = None  # the range of releases; older results have none
-
-
-class Blame(msgspec.Struct, frozen=True):
-    """The part of OpenVINO at fault."""
-
-    component: Component = "unknown"
-    passes: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return f"{self.component} ({', '.join(self.passes)})" if self.passes else self.component
+    blame: Blame = Blame()
 
 
 class Shown(msgspec.Struct, frozen=True, array_like=True):

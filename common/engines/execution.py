@@ -8,6 +8,7 @@ from common.core.tensors import Arrays, load_arrays
 from common.core.verdict import Finding
 
 IR = "model.xml"
+COMPILED = "compiled.xml"  # the layers that the device runs, if they were asked for
 
 
 def answer_file(folder: Path, call: int) -> Path:

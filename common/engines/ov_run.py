@@ -12,7 +12,7 @@ from common.core.errors import LayercheckError, UsageError
 from common.core.precision import Computed
 from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays
 from common.engines import ov_ports, ov_tensors
-from common.engines.execution import answer_file
+from common.engines.execution import COMPILED, answer_file
 from common.engines.jobs import Infer, Inferred
 from common.engines.ov_layers import layers
 from common.engines.ov_ports import Matches
@@ -36,6 +36,8 @@ def infer(job: Infer) -> Inferred:
         ov_ports.require_same_inputs(model, program)
     announce("compile")
     compiled = compile_model(model, job.cell)
+    if job.inspect:
+        ov.serialize(compiled.get_runtime_model(), str(Path(job.folder, COMPILED)))
     announce("infer")
     ov_ports.require_data(model, program)
     inputs, outputs = ov_ports.inputs_of(compiled, program), ov_ports.outputs_of(compiled, program)

@@ -68,7 +68,7 @@ class Pipeline:
         outcome = Outcome(verdict, reference, program, cell, environment)
         if self.openvino.lacks_tokenizers(program.strings, cell):
             return outcome.amended(message=NO_TOKENIZERS)
-        calls = _write_calls(reference, folder)
+        calls = write_calls(reference, folder)
         execution = self.openvino.execute(program, calls, cell, folder, timeout, inspect)
         if execution.failure:
             outcome = outcome.with_findings([execution.failure])
@@ -103,7 +103,7 @@ def write_program(
     )
 
 
-def _write_calls(reference: Reference, folder: Path) -> list[Path]:
+def write_calls(reference: Reference, folder: Path) -> list[Path]:
     files = []
     for call, inputs in enumerate(split_runs(reference.inputs)):
         files.append(folder / f"inputs-{call}.npz")

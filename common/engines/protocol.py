@@ -1,5 +1,6 @@
 """What the harness and a worker say to each other, as lines of JSON. Arrays travel in files."""
 
+from pathlib import Path
 from typing import Any, BinaryIO, Protocol, TypeVar
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from common.core.verdict import Stage
 
 FORK = b"fork\n"  # asks a worker for a new process to take the calls
+PRINTED = "printed.txt"  # in the folder of a watched job
 
 
 T_co = TypeVar("T_co", covariant=True)
@@ -18,9 +20,20 @@ class Job(Protocol[T_co]):
     def run(self) -> T_co: ...
 
 
+class Watch(msgspec.Struct, frozen=True):
+    """Has a job run with these variables set, in a folder that takes its files and its output."""
+
+    folder: str
+    variables: dict[str, str]
+
+    def folder_of(self, job: type) -> Path:
+        return Path(self.folder, job.__name__)
+
+
 class Call(msgspec.Struct):
     kind: str  # the job's class, as "module:name"
     job: Any
+    watch: Watch | None = None
 
 
 class Reply(msgspec.Struct, omit_defaults=True):

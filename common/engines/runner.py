@@ -16,6 +16,7 @@ from common.core.verdict import Stage
 from common.engines.execution import IR, Execution, answer_file
 from common.engines.ir import Ir
 from common.engines.jobs import Convert, Describe, Infer, Inferred, converter_module
+from common.engines.protocol import Watch
 from common.engines.scratch import blaming_a_full_disk
 from common.engines.shared_work import SharedWork
 from common.engines.worker import STARTUP_SECONDS, StageFailedError, Worker
@@ -28,6 +29,9 @@ class Runner:
     def __init__(self, scratch: Path, shared: SharedWork) -> None:
         self.machines: dict[Cell, Machine] = {}
         self.shared = shared
+        # For experiments: a library that each worker loads first, and how its jobs are watched.
+        self.preload: list[str] = []
+        self.watch: Watch | None = None
         self._scratch = scratch
         self._workers: dict[tuple[str | None, ...], Worker] = {}
 
@@ -121,7 +125,9 @@ class Runner:
         saved = [folder / name for name in (plain, compressed) if name]
         files = [*saved, *(path.with_suffix(".bin") for path in saved)]
         worker = self._converter(cell, program.strings)
-        self.shared.once(key, files, type(None), lambda: worker.do(job, "convert", timeout))
+        self.shared.once(
+            key, files, type(None), lambda: worker.do(job, "convert", timeout, self.watch)
+        )
         if program.repaired and cell.precision.compressed:
             Ir(folder / own).restore_repairs(Ir(folder / PLAIN))
         (folder / own).with_suffix(".bin").rename((folder / IR).with_suffix(".bin"))
@@ -133,7 +139,9 @@ class Runner:
         worker = self.worker(job.cell, job.program.strings)
         # Reading an IR back counts as converting. That the user's own is unreadable is bad input.
         stage: Stage = "build" if job.program.is_ir else "convert"
-        return self.shared.once(key, files, Inferred, lambda: worker.do(job, stage, timeout))
+        return self.shared.once(
+            key, files, Inferred, lambda: worker.do(job, stage, timeout, self.watch)
+        )
 
     def _converter(self, cell: Cell, strings: bool) -> Worker:
         """One that is slow to start stands apart, and waits for a graph not yet converted."""
@@ -150,7 +158,7 @@ class Runner:
         key = (cell.isa, *imports)
         if key not in self._workers:
             log = self._scratch / f"openvino-{len(self._workers)}.log"
-            self._workers[key] = Worker(log, list(imports), cell.isa_variables)
+            self._workers[key] = Worker(log, [*self.preload, *imports], cell.isa_variables)
         return self._workers[key]
 
 

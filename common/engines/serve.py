@@ -14,12 +14,14 @@ import resource
 import signal
 import sys
 import traceback
+from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 
 from common.core.errors import BuildError, LayercheckError
 from common.engines import protocol
-from common.engines.protocol import FORK, Call, Reply, send
+from common.engines.protocol import FORK, PRINTED, Call, Reply, Watch, send
 
 PR_SET_PDEATHSIG = 1
 MAX_ERROR_LENGTH = 4000
@@ -44,7 +46,10 @@ def serve(imports: list[str]) -> None:
     os.dup2(2, 1)  # what the engines print goes to the log
     for module in imports:
         with contextlib.suppress(Exception):  # the call that needs it will report why
-            importlib.import_module(module)
+            if module.endswith(".so"):  # its symbols replace those of what is loaded later
+                ctypes.CDLL(module, os.RTLD_GLOBAL)
+            else:
+                importlib.import_module(module)
     gc.freeze()  # or every full collection walks all of TensorFlow
     gc.set_threshold(20_000)  # Model Optimizer makes short-lived objects by the million
     for line in sys.stdin.buffer:
@@ -66,9 +71,28 @@ def _take_calls() -> None:
         try:
             call = msgspec.json.decode(line, type=Call)
             job = msgspec.convert(call.job, pkgutil.resolve_name(call.kind))
-            send(Reply(result=job.run()))
+            with _watched(call.watch, type(job)) if call.watch else contextlib.nullcontext():
+                result = job.run()
+            send(Reply(result=result))
         except (Exception, SystemExit) as error:
             send(Reply(error=summarise(error), own_error=_place_in_our_code(error)))
+
+
+@contextlib.contextmanager
+def _watched(watch: Watch, job: type) -> Iterator[None]:
+    folder, home, variables = watch.folder_of(job), Path.cwd(), dict(os.environ)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / PRINTED).open("ab") as printed:
+        os.dup2(printed.fileno(), 1)
+    os.chdir(folder)
+    os.environ.update(watch.variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(variables)
+        os.chdir(home)
+        os.dup2(2, 1)
 
 
 def _place_in_our_code(error: BaseException) -> str | None:

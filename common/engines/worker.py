@@ -19,7 +19,7 @@ from common.core.cell import ISA_VARIABLES
 from common.core.errors import InternalError, MachineError
 from common.core.handover import NO_TELEMETRY
 from common.core.verdict import Check, Finding, Stage, Verdict
-from common.engines.protocol import FORK, Call, Job, Reply
+from common.engines.protocol import FORK, Call, Job, Reply, Watch
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ class Worker:
                 )
         return self._process
 
-    def do(self, job: Job[T], stage: Stage, timeout: float) -> T:
+    def do(self, job: Job[T], stage: Stage, timeout: float, watch: Watch | None = None) -> T:
         """Raises StageFailedError for an exception, a crash or a hang, at the stage reached.
 
         At a stage of OpenVINO's, an exception of our own raises InternalError instead.
@@ -81,7 +81,7 @@ class Worker:
             pid = self._exchange(FORK, stage, STARTUP_SECONDS)
             self._fork, self._first_size = psutil.Process(msgspec.convert(pid, int)), 0
         kind = type(job)
-        line = msgspec.json.encode(Call(f"{kind.__module__}:{kind.__name__}", job)) + b"\n"
+        line = msgspec.json.encode(Call(f"{kind.__module__}:{kind.__name__}", job, watch)) + b"\n"
         try:
             reply = self._exchange(line, stage, timeout)
             return cast(T, msgspec.convert(reply, kind.run.__annotations__["return"]))

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
+from common.core.verdict import Blame
 from common.engines.worker import StageFailedError
 from common.model import causes, lost_ports, pieces, whole
 from common.model.checking import Checking
@@ -18,7 +19,7 @@ from common.model.culprits import CulpritSearch, computing
 from common.model.pieces import FailingPiece
 from common.model.protocol import Spread, Subject
 from common.model.result import CULPRITS, Culprit
-from common.reports import failure_folder, saved_folders
+from common.reports import saved_folders
 
 MAX_FOLDERS = 3  # for one op; more nodes of it are only named
 MAX_SAMPLES = 3  # failing ones to search, since they tend to share their culprits
@@ -170,6 +171,7 @@ def describe(checking: Checking, failure: FailingPiece) -> Culprit:
         cause=entry.cause if entry else None,
         fixed_in=causes.fixed_in(entry) if entry else None,
         workaround=entry.workaround if entry else None,
+        blame=entry.blame if entry else Blame(),
         folder=None,
         holds_weights=failure.contents.weights,
         holds_data=bool(checking.request.data and reference.inputs),
@@ -181,7 +183,10 @@ def _with_folder(checking: Checking, failure: FailingPiece, number: int) -> Culp
     name = "-".join([str(number), *culprit.ops[-3:]])
     manifest = msgspec.structs.replace(outcome.reference.manifest, id=name)
     outcome = replace(outcome, reference=replace(outcome.reference, manifest=manifest))
-    files = failure_folder.pack(outcome, msgspec.structs.replace(outcome.verdict, id=name))
+    packer, verdict = checking.engines.packer, msgspec.structs.replace(outcome.verdict, id=name)
+    if culprit.blame == Blame():
+        culprit.blame = packer.blame(outcome, outcome.verdict) or Blame()
+    files = packer.pack(outcome, verdict, culprit.blame)
     held = contents(culprit.holds_weights, culprit.holds_data)
     files["report.md"] += f"\n### Before you share it\n\n{held}\n".encode()
     culprit.folder = str(out / saved_folders.write(out, name, files, CULPRITS))

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+from common.blame.packer import Packer
 from common.core.arithmetic import Arithmetic
 from common.core.tensors import Arrays, load_arrays
 from common.engines.pipeline import Pipeline
@@ -24,6 +25,7 @@ _IMPORTS = ["common.model.tf_model", "common.model.tf_pieces"]
 class Engines:
     def __init__(self, pipeline: Pipeline, timeout: float) -> None:
         self.pipeline, self.timeout = pipeline, timeout
+        self.packer = Packer(pipeline)
         self.onednn = False
         self._tensorflow = tensorflow_worker(pipeline.scratch / "model-tensorflow.log", _IMPORTS)
         self._tensorflow.start()

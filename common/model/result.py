@@ -10,7 +10,7 @@ from common.core.errors import Exit
 from common.core.files import SCHEMA
 from common.core.results import Origin
 from common.core.tensors import Arrays
-from common.core.verdict import Finding, Stage
+from common.core.verdict import Blame, Finding, Stage
 from common.model.stopwatch import Latency
 
 FILE_NAME = "model.json"
@@ -140,6 +140,7 @@ class Culprit(msgspec.Struct, kw_only=True):
     cause: str | None = None
     fixed_in: str | None = None
     workaround: str | None = None
+    blame: Blame = Blame()
     folder: str | None  # none for lost state, which no frozen graph shows
     holds_weights: bool
     holds_data: bool

@@ -9,6 +9,7 @@ from common.core.text import one_line
 from common.core.verdict import Finding
 from common.model import culprit_list, sentences
 from common.model.result import Culprit, Harm, Hazard, Output, Result, Times
+from common.reports.bug_report import AT_FAULT
 from common.reports.terminal import WIDTH, wrap
 
 MAX_NAMES = 6
@@ -170,6 +171,8 @@ def _culprit(number: int, culprit: Culprit) -> Iterator[str]:
         )
     elif culprit.cause:
         yield from _wrapped(culprit.cause, "  ")
+    if culprit.blame.component != "unknown":
+        yield f"  {AT_FAULT}{culprit.blame}"
     if culprit.workaround:
         yield from _wrapped(f"Way round: {culprit.workaround}", "  ")
     if culprit.folder is None:

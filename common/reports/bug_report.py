@@ -8,7 +8,7 @@ from common.core.cell import Cell
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Array, dtype_name, split_runs
 from common.core.traits import traits_of
-from common.core.verdict import Finding, Verdict
+from common.core.verdict import Blame, Finding, Verdict
 from common.engines.outcome import Outcome
 from common.known.literal import plain, values_source
 from common.reports.short_script import POISON, run_of
@@ -16,6 +16,8 @@ from common.reports.terminal import printable
 
 MAX_TITLE = 200  # GitHub takes 256
 MAX_SHOWN = 32  # values of a tensor in the description
+AT_FAULT = "Part at fault: "
+_STEPS = "Step-by-step reproduction"
 _AROUND_COMPLEX = ("Complex", "Real", "Imag")
 _DOING = {"convert": "conversion", "compile": "compilation", "infer": "inference"}
 _SHAPES = {"dynamic": "dynamic shapes", "unranked": "unknown rank"}
@@ -32,7 +34,11 @@ _ODD_VALUES = {
 
 
 def report(
-    outcome: Outcome, verdict: Verdict, findings: Sequence[Finding], script: str | None
+    outcome: Outcome,
+    verdict: Verdict,
+    findings: Sequence[Finding],
+    script: str | None,
+    blame: Blame | None,
 ) -> str:
     cell, environment, manifest = outcome.cell, outcome.environment, outcome.reference.manifest
     versions = [environment.openvino]
@@ -52,11 +58,22 @@ def report(
         "Framework": _code([f"TensorFlow {manifest.tensorflow}, through {converter}"]),
         "Model used": _code([f"A graph of {_ops(manifest, 12)}, from layercheck's {verdict.id}"]),
         "Issue description": _description(outcome, verdict, findings),
-        "Step-by-step reproduction": _steps(outcome, script),
+        _STEPS: _steps(outcome, script),
         "Relevant log output": _code(log),
     }
     body = "".join(f"\n### {field}\n\n{text}" for field, text in fields.items())
-    return f"# {title(outcome, findings[0])}\n{body}"
+    text = f"# {title(outcome, findings[0])}\n{body}"
+    return with_blame(text, blame) if blame else text
+
+
+def with_blame(report: str, blame: Blame) -> str:
+    """As the last line of the description, in place of an earlier one."""
+    line = (
+        f"\n{AT_FAULT}`{re.sub(r'[^A-Za-z0-9_(), ]', '', str(blame))}`, as layercheck found it.\n"
+    )
+    without = re.sub(rf"\r?\n{AT_FAULT}.*\n", "", report)
+    known = blame.component != "unknown"
+    return re.sub(rf"(?=\r?\n### {_STEPS})", line * known, without, count=1)
 
 
 def title(outcome: Outcome, finding: Finding) -> str:

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -9,16 +10,18 @@ import numpy as np
 from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.environment import Environment
-from common.core.files import SCHEMA, write_json
+from common.core.files import SCHEMA, read_json, write_atomically, write_json
 from common.core.tensors import Arrays, is_float, save_arrays
-from common.core.verdict import Finding, Verdict
+from common.core.verdict import Blame, Finding, Verdict
+from common.engines.execution import COMPILED, IR
 from common.engines.outcome import Outcome
 from common.judge.bounds import as_held
 from common.judge.elements import Expectation
-from common.reports import bug_report, short_script
+from common.reports import bug_report, regression_test, short_script
 from common.reports.saved_folders import FILE_NAME
 
 ACTUAL = "actual.npz"
+REPORT = "report.md"
 REPRO = Path(__file__).with_name("templates") / "repro.py"
 
 
@@ -45,9 +48,10 @@ class SavedFailure(msgspec.Struct, frozen=True, kw_only=True):
     cell: SavedCell
     environment: Environment
     verdict: Verdict
+    blame: Blame | None = None  # none until the experiments have been made
 
 
-def pack(outcome: Outcome, verdict: Verdict) -> dict[str, bytes]:
+def pack(outcome: Outcome, verdict: Verdict, blame: Blame | None) -> dict[str, bytes]:
     """The folder's files by name, in memory, so that a remote worker can send them home."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -56,19 +60,37 @@ def pack(outcome: Outcome, verdict: Verdict) -> dict[str, bytes]:
         findings, bounds = reported(verdict), _bounds(outcome)
         save_arrays(folder / "bounds.npz", bounds)
         failure = SavedFailure(
-            cell=SavedCell.of(outcome.cell), environment=outcome.environment, verdict=verdict
+            cell=SavedCell.of(outcome.cell),
+            environment=outcome.environment,
+            verdict=verdict,
+            blame=blame,
         )
         write_json(folder / FILE_NAME, failure)
         if script := short_script.script(outcome, findings, bounds):
             (folder / short_script.FILE_NAME).write_text(script, encoding="utf-8")
-        report = bug_report.report(outcome, verdict, findings, script)
-        (folder / "report.md").write_text(report, encoding="utf-8")
-        extras = [REPRO]
-        if outcome.cell.frontend.loads_tensorflow:  # so that repro.py runs without Model Optimizer
-            extras += outcome.folder.glob("model.*")
-        elif outcome.extension:
+        title = bug_report.title(outcome, findings[0])
+        if test := regression_test.source(outcome, findings, bounds, title):
+            (folder / regression_test.FILE_NAME).write_text(test, encoding="utf-8")
+        report = bug_report.report(outcome, verdict, findings, script, blame)
+        (folder / REPORT).write_text(report, encoding="utf-8")
+        graphs = [
+            outcome.folder / IR,
+            (outcome.folder / IR).with_suffix(".bin"),
+            outcome.folder / COMPILED,
+        ]
+        extras = [REPRO, *filter(Path.exists, graphs)]
+        if outcome.extension and outcome.cell.frontend.extensible:
             extras.append(outcome.extension)
         return {path.name: path.read_bytes() for path in [*folder.iterdir(), *extras]}
+
+
+def amend(folder: Path, blame: Blame) -> None:
+    """Changes nothing else, since the user may have edited the report."""
+    write_json(folder / FILE_NAME, read_json(folder / FILE_NAME, dict[str, Any]) | {"blame": blame})
+    if (folder / REPORT).is_file():
+        text = (folder / REPORT).read_bytes().decode(errors="surrogateescape")
+        amended = bug_report.with_blame(text, blame)
+        write_atomically(folder / REPORT, amended.encode(errors="surrogateescape"))
 
 
 def reported(verdict: Verdict) -> list[Finding]:
@@ -80,9 +102,8 @@ def reported(verdict: Verdict) -> list[Finding]:
 
 def _bounds(outcome: Outcome) -> Arrays:
     """Each float output's tolerance as plain numbers, which is all that repro.py needs of it."""
-    reference, asked = outcome.reference, outcome.cell.precision
-    if_it_ran = Arithmetic(asked.name, asked.hint, 2 * asked.compressed)
-    used = outcome.arithmetic or if_it_ran
+    reference = outcome.reference
+    used = outcome.arithmetic or Arithmetic.foreseen(outcome.cell.precision)
     bounds = {}
     for name, expected in reference.expected.items():
         if not is_float(expected):

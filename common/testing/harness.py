@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from common.blame.packer import Packer
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.environment import Machine
@@ -45,10 +46,11 @@ class OpUnderTest:
 
 
 class Harness:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, pipeline: Pipeline | None = None) -> None:
         self.settings = settings
         self._cache = Cache(settings.cache_dir)
-        self.pipeline = Pipeline(SharedWork(self._cache, settings.build_key))
+        self.pipeline = pipeline or Pipeline(SharedWork(self._cache, settings.build_key))
+        self.packer = Packer(self.pipeline)
         if settings.environment:
             self.pipeline.openvino.machines[settings.cells[0]] = Machine(settings.environment, [])
         self._ops: dict[tuple[Path, int], OpUnderTest] = {}

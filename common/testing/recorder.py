@@ -15,7 +15,7 @@ from common.core.environment import Environment
 from common.core.errors import MachineError
 from common.core.layout import ROOTS
 from common.core.verdict import Verdict, unbuilt
-from common.reports import failure_folder, saved_folders
+from common.reports import saved_folders
 from common.testing.harness import OUTCOME, VERDICT, Harness
 from common.testing.judging import judge
 from common.testing.selection import op_of, parameters
@@ -48,7 +48,7 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
             report.sections.append((f"stage {verdict.stage}", verdict.message))  # for plain pytest
         saved = ("failed", "known") if harness.settings.save_known else ("failed",)
         keep = outcome and verdict.findings and verdict.status in saved
-        files = failure_folder.pack(outcome, verdict) if outcome and keep else {}
+        files = harness.packer.pack(outcome, verdict) if outcome and keep else {}
         message = Message(cell, verdict, outcome.environment if outcome else None, files)
     if outcome:
         del item.stash[OUTCOME]  # or every case's arrays would stay in memory

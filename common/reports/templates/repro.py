@@ -28,8 +28,8 @@ if case["strings"] and cell["frontend"] == "new":
     importlib.import_module("openvino_tokenizers")
 
 core = ov.Core()
-ir = here / "model.xml"  # saved only from the legacy converter, which later releases lack
-if not ir.exists():
+ir = here / "model.xml"  # used only in place of the legacy converter, which later releases lack
+if cell["frontend"] != "legacy" or not ir.exists():
     graph, names, shapes = str(here / "graph.pb"), case["input_names"], case["input_shapes"]
     if cell["frontend"] == "legacy":
         mo = importlib.import_module("openvino.tools.mo")
