@@ -82,11 +82,10 @@ def blame_witness(harness: Harness, entry: KnownFailure, base: Cell) -> Conclusi
 
 def _holds(harness: Harness, entry: KnownFailure, cell: Cell) -> bool:
     try:
-        return entry.names_cell(cell) and entry.holds_in(
-            cell, harness.pipeline.machine(cell).environment
-        )
+        machine = harness.pipeline.machine(cell) if entry.names_cell(cell) else None
     except MachineError:  # this processor lacks the precision
         return False
+    return machine is not None and entry.holds_in(cell, machine.environment)
 
 
 if __name__ == "__main__":

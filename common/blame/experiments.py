@@ -40,6 +40,7 @@ class Trial:
     snapshot: Snapshot
     obstacle: Obstacle | None = None
     message: str = ""
+    crashed: bool = False  # or hung
     actual: Arrays = field(default_factory=dict)
     wrong: bool = False  # in a check that the failure is about; after a refusal, in any
     stepped: Stepped = field(default_factory=Stepped)
@@ -94,15 +95,13 @@ class Experiments:
             stepped = worker.do(job, STAGE_OF["unreadable"], self.timeout)
         except StageFailedError as failure:
             obstacle = next(o for o, stage in STAGE_OF.items() if stage == failure.finding.stage)
-            return Trial(snapshot, obstacle, failure.finding.message)
+            return Trial(snapshot, obstacle, str(failure), failure.finding.check != "error")
         except InternalError as error:  # a tensor that Python cannot hold
             return Trial(snapshot, "unreadable", str(error))
         actual = join_runs([Execution(folder).outputs(call) for call in range(len(calls))])
         used = failed.arithmetic or Arithmetic.foreseen(failed.cell.precision)
         judged = replace(failed, arithmetic=used).answered(actual, self.ops_folder)
-        return Trial(
-            snapshot, None, judged.verdict.message, actual, self._shows_fault(judged), stepped
-        )
+        return Trial(snapshot, actual=actual, wrong=self._shows_fault(judged), stepped=stepped)
 
     def are_alike(self, one: Arrays, other: Arrays) -> bool:
         """Whether these are the same answers, as far as the failure is about them."""

@@ -59,6 +59,8 @@ def _of_a_wrong_translation(
     experiments: Experiments, trace: Trace, first: Trial, second: Trial
 ) -> Conclusion:
     """One kernel can be wrong by itself, so it takes two that agree to convict the translator."""
+    if first.crashed:
+        return _said("unknown", "A reference kernel crashes too, on operands that may be valid.")
     if first.obstacle and second.obstacle and experiments.stopped:
         return _said(
             "translator", f"As translated, both sets of kernels refuse it: {first.message}"

@@ -115,10 +115,9 @@ def _refuses(rule: Close, outcome: Outcome, name: str, used: Arithmetic) -> bool
 
 def _notes(outcome: Outcome, findings: Sequence[Finding]) -> Iterator[str]:
     about, expected = outcome.reference.manifest, outcome.reference.expected.values()
-    if outcome.cell.name != "cpu-fp32-new":
-        yield f"It fails with TEST_DEVICE={outcome.cell.device} TEST_PRECISION={outcome.cell.precision}."
+    yield f"It fails on the {outcome.cell.device}, at {outcome.cell.precision}."
     if any(x.dtype.kind != "S" and not np.isfinite(_wide(x)).all() for x in expected):
-        yield "The right answer has NaN or infinity, which the harness must take as equal to itself."
+        yield "The right answer has NaN or infinity, which the harness must let match itself."
     if about.promised_by:
         yield "Where the op leaves a choice, as among ties, another answer may be right too."
     if len(outcome.verdict.findings) > len(findings):
