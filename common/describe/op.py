@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from common.core import tflite_forms
 from common.core.case import Case, tiers, words
 from common.core.data import FLOATS
 from common.core.errors import suggest
@@ -59,6 +60,7 @@ class Op:
         outputs: Sequence[str] = (),
         picked: Sequence[Pick] = (),
         nightly: Sequence[Pick] = (),
+        written: Sequence[Pick] = (),
         bench: Sequence[Pick] = (),
         harmless: Mapping[str, str] | None = None,
         extension: bool = False,
@@ -74,6 +76,7 @@ class Op:
         self._const = {*const, *(name for name, f in fields.items() if isinstance(f, Axis))}
         self.on_gpu: list[str] = []  # the ids of the GPU's default tier, once `cases` has run
         self.picked, self.nightly, self._extension = picked, nightly, extension
+        self._written = written
 
     @functools.cached_property
     def own_options(self) -> dict[str, Sequence[Any]]:
@@ -110,6 +113,11 @@ class Op:
             precommit=self._completed([*map(self.pick, self.picked), *quick], quick[0]),
             nightly=[*map(self.pick, self.nightly), *list(sweep.cases.values())[len(quick) :]],
         )
+
+    def written_cases(self) -> list[Case]:
+        """Those whose TFLite file the package's tflite.py writes. No other frontend runs them."""
+        picked = map(self.pick, self._written)
+        return [replace(case, tflite=tflite_forms.WRITTEN, tier="precommit") for case in picked]
 
     def _completed(self, quick: list[Case], usual: Case) -> list[Case]:
         """These cases, and more for what they leave untested, such as an option that is idle."""

@@ -14,8 +14,10 @@ from common.targets.workspace import (
     Target,
     covered_ops,
     load_targets,
+    named_builtins,
     names_in,
     op_names,
+    packages_of_builtins,
 )
 
 LISTING = "`layercheck query --long` lists the targets."
@@ -91,7 +93,7 @@ def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool
         matching = sorted(set(matching) & set(names_in(root)))
     kind = next((kind for kind in KINDS if kind == name.lower()), None)
     if not matching or not (kind or name.lower() in ("", "all", "*", *matching)):
-        names = [*op_names(ops_folder), *covered_ops(ops_folder)]
+        names = [*op_names(ops_folder), *covered_ops(ops_folder), *named_builtins(ops_folder)]
         if pattern.startswith("//") or ":" in pattern:
             homes = [layout.label(layout.package_folder(ops_folder, op)) for op in names]
             labels = [home + end for home in homes for end in ("", ":test", ":bench")]
@@ -111,16 +113,19 @@ def _place_of(path: Path, ops_folder: Path) -> str | None:
 
 
 def _named(name: str, ops_folder: Path) -> list[str]:
-    """The package of this name, or else those that cover the TensorFlow op of this name."""
+    """The package of this name, or else those that cover the op or builtin of this name."""
     names, plain = op_names(ops_folder), _plain(name)
     if name in names:
         return [name]
-    return [op for op in names if _plain(op) == plain] or [
+    if alike := [op for op in names if _plain(op) == plain]:
+        return alike
+    builtin = name.upper().replace("-", "_")
+    return [
         package
         for op, packages in covered_ops(ops_folder).items()
         if _plain(op) == plain
         for package in packages
-    ]
+    ] or packages_of_builtins(ops_folder, [builtin])[builtin]
 
 
 def _plain(name: str) -> str:

@@ -26,6 +26,8 @@ class Description(Protocol):
 
     def cases(self) -> list[Case]: ...
 
+    def written_cases(self) -> list[Case]: ...
+
 
 @dataclass(frozen=True)
 class Package:
@@ -44,7 +46,9 @@ class Package:
         names, path = load_name(folder, "cases", "__dict__", seconds), folder / "cases.py"
         description = names.get("OP") if isinstance(names.get("OP"), Description) else None
         with blaming(path, seconds):
-            listed = description.cases() if description else names.get("CASES")
+            listed = names.get("CASES")
+            if description:
+                listed = description.cases() + description.written_cases()
         if not (isinstance(listed, list) and listed and all(isinstance(c, Case) for c in listed)):
             raise BuildError(
                 f"{path}: define OP = Op(...), or CASES as a list of one or more Case."
@@ -73,7 +77,10 @@ class Package:
         """A witness runs only in the cells that its entry names."""
         witnesses = self.witnesses
         cases = [c for c in self.cases if c.id not in witnesses or witnesses[c.id].names_cell(cell)]
-        cases = self._as_files(cases, cell) if cell.frontend.reads_tflite else cases
+        if cell.frontend.reads_tflite:
+            cases = self._as_files(cases, cell)
+        else:
+            cases = [case for case in cases if not case.tflite]
         if cell.device_kind == "CPU" or not self.description:
             return cases
         # A GPU takes seconds to compile each model, so its precommit tier is a smaller pick.

@@ -13,7 +13,6 @@ from common.core.case import Case
 from common.core.data import EVERY_TYPE
 from common.core.precision import Precision
 
-WRITER = "tflite.py"
 FEWEST_WEIGHTS = 1024  # the converter leaves a smaller constant in float32
 MODERATE = 1e4  # beyond this, a tensor's other values would all share one step
 
@@ -21,11 +20,8 @@ MODERATE = 1e4  # beyond this, a tensor's other values would all share one step
 def for_precision(cases: Sequence[Case], precision: Precision, folder: Path) -> list[Case]:
     """`cases` are the package's own, without its witnesses."""
     if precision.quantised:
-        return list(_quantised(cases))
-    made = [as_float(case, precision, folder) for case in cases]
-    if (folder / WRITER).is_file():
-        made += [replace(case, tflite=forms.WRITTEN) for case in cases if case.shapes == "static"]
-    return made
+        return list(_quantised([case for case in cases if not case.tflite]))
+    return [case if case.tflite else as_float(case, precision, folder) for case in cases]
 
 
 def witness_for(case: Case, precision: Precision, folder: Path) -> Case | None:

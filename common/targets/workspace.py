@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +14,7 @@ from common.core import layout
 from common.core.errors import BuildError, suggest
 from common.core.files import SCHEMA, read_toml
 from common.core.layout import INSTALL_ROOT
+from common.known.builtins import twin_of
 
 Kind = Literal["test", "bench"]
 KINDS: tuple[Kind, ...] = ("test", "bench")
@@ -33,6 +34,7 @@ class _Rule(msgspec.Struct, forbid_unknown_fields=True):
 
 class _BuildFile(msgspec.Struct, forbid_unknown_fields=True):
     ops: Annotated[list[_OpType], msgspec.Meta(min_length=1)] | None = None
+    builtins: list[_OpType] = []  # TFLite's, beside those that stand for its ops
     tags: list[str] = []  # these and the deps are for both targets
     deps: list[str] = []
     test: _Rule | None = None
@@ -92,6 +94,22 @@ def covered_ops(ops_folder: Path) -> dict[str, list[str]]:
             for op in _read(ops_folder / name).ops or ():
                 packages.setdefault(op, []).append(name)
     return packages
+
+
+def named_builtins(ops_folder: Path) -> dict[str, list[str]]:
+    """Each TFLite builtin that a package or a pattern lists, with those that list it."""
+    packages: dict[str, list[str]] = {}
+    for name in op_names(ops_folder):
+        with contextlib.suppress(BuildError):
+            for builtin in _read(layout.package_folder(ops_folder, name)).builtins:
+                packages.setdefault(builtin.upper(), []).append(name)
+    return packages
+
+
+def packages_of_builtins(ops_folder: Path, wanted: Iterable[str]) -> dict[str, list[str]]:
+    """Those that list the builtin itself, and then those of the op that it stands for."""
+    named, covered = named_builtins(ops_folder), covered_ops(ops_folder)
+    return {name: named.get(name, []) + covered.get(twin_of(name), []) for name in wanted}
 
 
 def load_targets(folder: Path) -> dict[Kind, Target]:

@@ -7,7 +7,7 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from common.core.tensors import Array, dtype_name
-from common.tflite.file import ABSENT, TfliteFile, listed
+from common.tflite.file import ABSENT, TfliteFile, dtype_of, listed
 
 SCHEMA_VERSION = 3
 LARGEST_OLD_CODE = 127  # the first field for an operator's code has one byte
@@ -38,6 +38,15 @@ class Writer:
         buffers = self.file.model.buffers
         buffers.append(schema.BufferT(np.frombuffer(value.tobytes(), np.uint8)))
         return self.tensor(dtype_name(value), value.shape, name, buffer=len(buffers) - 1, **fields)
+
+    def shape(self, place: int) -> list[int]:
+        return listed(self.file.main.tensors[place].shape)
+
+    def value(self, place: int) -> Array:
+        """Of a tensor that `constant` has added."""
+        tensor = self.file.main.tensors[place]
+        stored = self.file.model.buffers[tensor.buffer].data
+        return np.frombuffer(stored, dtype_of(tensor)).reshape(tensor.shape)
 
     def operator(
         self, builtin: str, inputs: Sequence[int | None], outputs: Sequence[int],

@@ -10,20 +10,17 @@ import tensorflow as tf
 from common.core import tflite_forms as forms
 from common.core.arithmetic import Arithmetic
 from common.core.errors import InexpressibleError
-from common.core.loading import blaming, load_name
 from common.core.reference import Manifest, Reference
-from common.core.tensors import Array, Arrays, dtype_name, split_runs
+from common.core.tensors import Array, Arrays, split_runs
 from common.engines.protocol import announce
-from common.engines.references import tf_record, tf_to_tflite
+from common.engines.references import tf_record, tf_to_tflite, tf_written
 from common.engines.references.tf_case import DrawnCase
 from common.judge import checks
 from common.judge.compare import compare_reference
 from common.judge.elements import Expectation
-from common.targets.tflite_cases import WRITER
 from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
-from common.tflite.writer import Writer
 
 AS_TENSORFLOW = "as-tensorflow"  # the prediction that OpenVINO gives TensorFlow's answer
 
@@ -53,9 +50,8 @@ def _answered(drawn: DrawnCase) -> Answered:
     if form in forms.QUANTISED and not _is_finite(drawn.answer()):
         raise InexpressibleError("its values are not all finite, so they cannot be quantised")
     if form == forms.WRITTEN:
-        content = _written(drawn, outputs)
-    else:
-        content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
+        return tf_written.answered(drawn, calls)
+    content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
     file = TfliteFile.read(content)
     _require_work(file, form)
     return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
@@ -65,29 +61,9 @@ def _is_finite(outputs: Arrays | None) -> bool:
     return all(np.isfinite(x).all() for x in (outputs or {}).values() if x.dtype.kind == "f")
 
 
-def _written(drawn: DrawnCase, outputs: list[str]) -> bytes:
-    writer, case, operands = Writer(), drawn.case, drawn.runs[0]
-    expected = drawn.answer() or {}
-    if any(x.dtype.kind in "cSV" for x in (*operands.values(), *expected.values())):
-        raise InexpressibleError("a file is written only for plain numbers")
-    given: dict[str, Any] = {
-        name: writer.constant(x, name)
-        if name in case.const
-        else writer.input(dtype_name(x), x.shape, name)
-        for name, x in operands.items()
-    }
-    made = {n.removesuffix(":0"): x for n, x in expected.items()}
-    places = {name: writer.tensor(dtype_name(x), x.shape, name) for name, x in made.items()}
-    writer.file.main.outputs = [places[name.removesuffix(":0")] for name in outputs]
-    with blaming(drawn.folder / WRITER):
-        load_name(drawn.folder, "tflite", "write")(writer, **given, **places, **case.attrs)
-    if not writer.file.operators():
-        raise InexpressibleError(f"its {WRITER} has no file for this case")
-    return writer.file.packed()
-
-
 def _require_work(file: TfliteFile, form: str) -> None:
-    working = [op for op in file.operators() if op.builtin not in ("QUANTIZE", "DEQUANTIZE")]
+    added = ("QUANTIZE", "DEQUANTIZE") if form in forms.QUANTISED else ("DEQUANTIZE",)
+    working = [op for op in file.operators() if op.builtin not in added]
     if not working:
         raise InexpressibleError("TFLite's converter folds it to nothing")
     used = (file.main.tensors[at] for op in working for at in (*op.inputs, *op.outputs) if at >= 0)
