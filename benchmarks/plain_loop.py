@@ -16,6 +16,7 @@ import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -31,6 +32,8 @@ import openvino as ov
 from common.core.reference import GRAPH, INPUTS, MANIFEST, Reference
 from common.core.tensors import Arrays, load_arrays, split_runs
 from common.engines.ov_tensors import to_array, to_tensor
+from common.repairs import store
+from common.targets.cache import Cache
 
 HANG_SECONDS = 60
 core = functools.cache(ov.Core)
@@ -53,36 +56,53 @@ def calls(graph: Path, runs: Sequence[Arrays], half: bool) -> list[Any]:
 
 
 def openvino(cache: str, results: str) -> None:
-    """The mean leaves out the cases that crash or hang, and those that need an extension."""
+    """Prints the seconds for each case, with those of its repaired graphs.
+
+    It leaves out the cases that crash or hang, and those that need an extension.
+    """
     cases = json.loads(Path(results).read_bytes())["cases"]
     stopped = {c["id"] for c in cases for f in c["findings"] if f["check"] in ("crash", "timeout")}
     wanted = {case["id"] for case in cases if case["status"] != "skipped"} - stopped
-    folders: dict[bool, list[Path]] = {False: [], True: []}
+    repaired = _repaired_graphs(cache)
+    jobs: dict[bool, list[list[Path]]] = {False: [], True: []}
     for path in sorted(Path(cache).glob(f"*/references/*/*/{MANIFEST}")):
         about = json.loads(path.read_bytes())
         if about["id"] in wanted and not about["extension"]:
-            folders[about["strings"]].append(path.parent)
-    seconds = list(_time_each(folders[False]))
+            files = [path.with_name(INPUTS), path.with_name(GRAPH), *repaired[about["id"]]]
+            jobs[about["strings"]].append(files)
+    seconds = list(_time_each(jobs[False]))
     importlib.import_module("openvino_tokenizers")  # last, since it changes other conversions
-    print(statistics.mean([*seconds, *_time_each(folders[True])]))
+    print(statistics.mean([*seconds, *_time_each(jobs[True])]))
 
 
-def _time_each(folders: Sequence[Path]) -> Iterator[float]:
+def _repaired_graphs(folder: str) -> dict[str, list[Path]]:
+    """Writes out those that the run made, and lists them by case."""
+    cache, found = Cache(folder), defaultdict(list)
+    for entry in sorted(Path(folder).glob(f"*/{store.KIND}/*")):
+        made = cache.read(store.KIND, entry.name, store.RepairedGraph)
+        if made and made.rewritten.made:
+            found[made.case_id].append(Path(f"{entry.name}.pb"))
+            found[made.case_id][-1].write_bytes(made.graph)
+    return found
+
+
+def _time_each(jobs: Sequence[list[Path]]) -> Iterator[float]:
     """In a fork, since a known failure may damage the heap and end a later case."""
-    left = iter(folders)
+    left = iter(jobs)
     while True:
         forks = ProcessPoolExecutor(1, multiprocessing.get_context("fork"))
         with forks, contextlib.suppress(BrokenProcessPool):
-            for folder in left:
-                yield forks.submit(_time, folder).result()
+            for files in left:
+                yield forks.submit(_time, *files).result()
             return
 
 
-def _time(folder: Path) -> float:
+def _time(inputs: Path, *graphs: Path) -> float:
     signal.alarm(HANG_SECONDS)
-    runs = split_runs(load_arrays(folder / INPUTS))
+    runs = split_runs(load_arrays(inputs))
     started = time.process_time()
-    calls(folder / GRAPH, runs, half=False)
+    for graph in graphs:
+        calls(graph, runs, half=False)
     return time.process_time() - started
 
 

@@ -101,13 +101,15 @@ class Op:
         exact_floats = not self.rounding and self.recipe.tensor.dtypes[0] in FLOATS
         return ["ordinary", "ties", "fractions"] if exact_floats else ["ordinary", "ties"]
 
-    def cases(self) -> list[Case]:
+    def cases(self, quick_only: bool = False) -> list[Case]:
+        """The nightly sweep takes most of the time, so a precommit run leaves it out."""
         options = self.options | {name: [usual] for name, usual in USUAL.items()}
         sweep = Sweep(options, lambda choices: self.case(**choices))
         about = (self.recipe.tensor, list(self.own_options), self.outputs, self.everyday_values)
         add_precommit(sweep, *about)
         quick = list(sweep.cases.values())
-        add_nightly(sweep, *about)
+        if not quick_only:
+            add_nightly(sweep, *about)
         self.on_gpu = [case.id for case in quick[:GPU_CASES]]
         return tiers(
             precommit=self._completed([*map(self.pick, self.picked), *quick], quick[0]),

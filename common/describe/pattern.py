@@ -29,7 +29,7 @@ class Pattern(Op):
         super().__init__(**description)
         self.rewrites = rewrites
 
-    def cases(self) -> list[Case]:
+    def cases(self, quick_only: bool = False) -> list[Case]:
         meant = self._meant()
         self.on_gpu = [case.id for case in meant]
         bases = [dict(rewrite.on) for rewrite in self.rewrites] or [{}]
@@ -39,10 +39,12 @@ class Pattern(Op):
         others = [{"dtype": dtype} for dtype in tensor.dtypes[1:]]
         others += [{"only": output} for output in self.outputs] + RARE_MODES
         quick = [*self._each_option(bases), *self._valid(bases[:1], QUICK_MODES + families)]
-        wider = [*self._valid(bases, changes + MODES), *self._valid(bases[:1], pairs + others)]
+        wider = itertools.chain(
+            self._valid(bases, changes + MODES), self._valid(bases[:1], pairs + others)
+        )
         return tiers(
             precommit=self._completed([*meant, *map(self.pick, self.picked), *quick], meant[0]),
-            nightly=[*map(self.pick, self.nightly), *wider],
+            nightly=[*map(self.pick, self.nightly), *(() if quick_only else wider)],
         )
 
     def _meant(self) -> list[Case]:

@@ -19,6 +19,7 @@ from common.engines.outcome import Outcome
 from common.engines.worker import StageFailedError
 from common.explore.causes import Symptom, traits
 from common.repairs import second_run
+from common.repairs.store import RepairedGraphs
 from common.targets import tflite_cases
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
@@ -147,7 +148,9 @@ class CaseSearch:
         entries = checker.entries(reference, self.cell, self.timeout)
         outcome, verdict = checker.check(case, reference, self.cell, self.timeout, entries)
         if self.with_repairs:
-            outcome, verdict = second_run.check(checker, outcome, verdict, entries, self.timeout)
+            outcome, verdict = second_run.check(
+                checker, RepairedGraphs(checker.pipeline), outcome, verdict, entries, self.timeout
+            )
         return Find(
             case, outcome, outcome.verdict if self.ignore_known else verdict, verdict.causes
         )

@@ -6,21 +6,22 @@ from pathlib import Path
 
 import msgspec
 
-from common.core.reference import GRAPH, Reference
+from common.core.reference import Reference
 from common.core.tensors import split_runs
 from common.core.verdict import Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
-from common.engines.scratch import emptied
 from common.known import matcher
 from common.known.entries import FENCE, RANK, KnownFailure
 from common.known.matcher import Matcher
 from common.repairs import choice
-from common.repairs.edits import ApplyEdits, Edit, Rewritten
+from common.repairs.edits import Edit, Rewritten
+from common.repairs.store import RepairedGraphs
 
 
 def check(
     checker: Checker,
+    graphs: RepairedGraphs,
     first: Outcome,
     verdict: Verdict,
     entries: Sequence[KnownFailure],
@@ -31,7 +32,7 @@ def check(
     applies = cell.frontend.extensible and cell.device == "CPU" and is_f32
     if not (applies and verdict.green and verdict.checked and any(e.repair for e in entries)):
         return first, verdict
-    again = _Again(checker, first, timeout)
+    again = _Again(checker, graphs, first, timeout)
     own = checker.package.witnesses.get(verdict.id)
     if own in entries and own and own.repair:
         outcome, findings = again.witness(own, entries)
@@ -46,6 +47,7 @@ def check(
 @dataclass(frozen=True)
 class _Again:
     checker: Checker
+    graphs: RepairedGraphs
     first: Outcome
     timeout: float
 
@@ -104,13 +106,8 @@ class _Again:
         return edits
 
     def _rewritten(self, edits: list[Edit]) -> tuple[Reference, Rewritten]:
-        reference, pipeline = self.first.reference, self.checker.pipeline
-        folder = emptied(pipeline.scratch / "repair")
-        (folder / GRAPH).write_bytes(reference.graph)
-        outputs = list(split_runs(reference.expected)[0])
-        job = ApplyEdits(str(folder / GRAPH), outputs, edits, str(folder / "repaired.pb"))
-        rewritten = pipeline.tensorflow.do(job, self.timeout)
-        return reference.repaired(Path(job.to).read_bytes()), rewritten
+        made = self.graphs.get(self.first.reference, edits, self.timeout)
+        return self.first.reference.repaired(made.graph), made.rewritten
 
     def _run(self, edits: list[Edit]) -> Outcome:
         return self._judged(self._rewritten(edits)[0])

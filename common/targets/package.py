@@ -24,7 +24,7 @@ class Description(Protocol):
     rounding: Rounding | None
     on_gpu: list[str]
 
-    def cases(self) -> list[Case]: ...
+    def cases(self, quick_only: bool = False) -> list[Case]: ...
 
     def written_cases(self) -> list[Case]: ...
 
@@ -39,16 +39,23 @@ class Package:
 
     @classmethod
     def load(
-        cls, folder: Path, seconds: float = IMPORT_SECONDS, drawing: bool = False
+        cls,
+        folder: Path,
+        seconds: float = IMPORT_SECONDS,
+        drawing: bool = False,
+        quick: bool = False,
     ) -> "Package":
-        """When `drawing` more cases, a glob for ids may match only those."""
+        """When `drawing` more cases, a glob for ids may match only those.
+
+        A `quick` load may lack nightly cases.
+        """
         retired.refuse_sums(folder)
         names, path = load_name(folder, "cases", "__dict__", seconds), folder / "cases.py"
         description = names.get("OP") if isinstance(names.get("OP"), Description) else None
         with blaming(path, seconds):
             listed = names.get("CASES")
             if description:
-                listed = description.cases() + description.written_cases()
+                listed = description.cases(quick) + description.written_cases()
         if not (isinstance(listed, list) and listed and all(isinstance(c, Case) for c in listed)):
             raise BuildError(
                 f"{path}: define OP = Op(...), or CASES as a list of one or more Case."
@@ -58,12 +65,16 @@ class Package:
 
         package = cls(folder, description, [], [], {})
         package.cases.extend(map(package.adopt, listed))
-        own = entries.load(folder, None if drawing else [case.id for case in package.cases])
+        own = entries.load(
+            folder, None if drawing or quick else [case.id for case in package.cases]
+        )
         package.known_failures.extend([*own, *entries.load_shared(folder.parent)])
         if layout.is_pattern(folder):  # its graphs hold other packages' ops
             present = {(entry.folder, entry.name) for entry in package.known_failures}
             everyone = entries.load_all(layout.ops_folder_of(folder))
             package.known_failures.extend(e for e in everyone if (e.folder, e.name) not in present)
+        if quick and any("case" in e.witness and e.host == folder for e in package.known_failures):
+            return cls.load(folder, seconds)  # an entry names cases, which may be nightly ones
         package._add_witnesses()
         _check_ids(package.cases, path)
         return package

@@ -22,6 +22,7 @@ from common.engines.shared_work import SharedWork
 from common.engines.worker import StageFailedError
 from common.known.answers import Answers, marks_of
 from common.repairs import second_run
+from common.repairs.store import RepairedGraphs
 from common.reports.terminal import describe_failure
 from common.targets import keys
 from common.targets.cache import Cache
@@ -53,6 +54,7 @@ class Harness:
         self.packer = Packer(self.pipeline)
         if settings.environment:
             self.pipeline.openvino.machines[settings.cells[0]] = Machine(settings.environment, [])
+        self._repaired = RepairedGraphs(self.pipeline, self._cache)
         self._ops: dict[tuple[Path, int], OpUnderTest] = {}
 
     @classmethod
@@ -68,7 +70,7 @@ class Harness:
             target = load_targets(folder)["test"]
             timeout = self.settings.timeout or target.timeout
             references = References(self.pipeline, self._cache, target, seed, self._tensorflow_key)
-            package = Package.load(folder, timeout)
+            package = Package.load(folder, timeout, quick=self.settings.is_precommit)
             answers = Answers() if seed or self.settings.record_answers else Answers.load(folder)
             checker = Checker(self.pipeline, target, package, answers)
             self._ops[folder, seed] = OpUnderTest(target, references, package, checker, timeout)
@@ -110,7 +112,9 @@ class Harness:
             if not verdict.green:
                 return outcome, verdict
         outcome, verdict = op.checker.check(case, reference, cell, timeout, covering)
-        outcome, verdict = second_run.check(op.checker, outcome, verdict, covering, timeout)
+        outcome, verdict = second_run.check(
+            op.checker, self._repaired, outcome, verdict, covering, timeout
+        )
         if (
             verdict.green
             and verdict.checked

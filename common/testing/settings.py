@@ -55,6 +55,11 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
             raise pytest.UsageError(f"TEST_DEVICE, TEST_PRECISION or the isa: {error}") from None
         return cls(tuple(dict.fromkeys(cells)))
 
+    @property
+    def is_precommit(self) -> bool:
+        """Whether no nightly case can be selected."""
+        return self.tier == "precommit" and not self.case_ids
+
     def selects(self, case_id: str, tier: str) -> bool:
         return case_id in self.case_ids if self.case_ids else self.tier in (None, "nightly", tier)
 

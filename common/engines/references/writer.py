@@ -96,7 +96,8 @@ class ReferenceWriter:
     @functools.cached_property
     def _worker(self) -> Worker:
         log = self._scratch / "tensorflow.log"
-        return tensorflow_worker(log, ["common.engines.references.tf_cases"])
+        modules = ("tf_without_keras", "tf_cases")
+        return tensorflow_worker(log, [f"common.engines.references.{name}" for name in modules])
 
     def _draw(
         self, op_folder: Path, case: Case, seed: int, attempt: int, timeout: float
