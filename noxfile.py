@@ -132,6 +132,13 @@ def blame(session: nox.Session) -> None:
 
 
 @nox.session
+def defects(session: nox.Session) -> None:
+    """List what OpenVINO gets wrong, the most harmful first: nox -s defects -- --top 10."""
+    with launch.requested(session) as request:
+        launch.in_one_cell(session, request, "defects")
+
+
+@nox.session
 def compare(session: nox.Session) -> None:
     """List what changed between two builds: nox -s compare -- OLD NEW."""
     with launch.requested(session) as request:

@@ -17,6 +17,7 @@ from common.reports.terminal import note
 COMMANDS = {
     "test": "check ops, or upstream-style test files, against TensorFlow",
     "query": "list targets, their cases, or what depends on a file",
+    "defects": "list what OpenVINO gets wrong, the most harmful first",
     "model": "check a whole model, and name the op that goes wrong",
     "fix": "write an IR of a model that is right, or say what stands in the way",
     "bench": "time OpenVINO against TensorFlow and NumPy",

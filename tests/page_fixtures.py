@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from helpers import Workspace
+from helpers import ROOT, Workspace
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
@@ -15,7 +15,7 @@ from common.core.verdict import Cause, Example, Finding, Shown, Verdict
 from common.model import result
 from common.model.result import Culprit, Result
 from common.model.stopwatch import Latency
-from common.reports import bench, results
+from common.reports import bench, html, recorded, results
 
 HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x00]]>{{7*7}}&#%"
 CPU = Environment("2026.4.1", "2.22.0", "A CPU")
@@ -116,6 +116,13 @@ def store_model_with_every_figure(out):
         kept_irs=[f"/kept/{name}.xml"],
     )  # fmt: skip
     write_json(out / LEGACY / "model.json", checked)
+
+
+def page_of(tmp_path_factory, *runs):
+    """With the shipped entries."""
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    path.write_text(html.render(runs, recorded.load(ROOT / "ops", pytest.fail)), encoding="utf-8")
+    return path
 
 
 @pytest.fixture(scope="session")

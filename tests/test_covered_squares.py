@@ -29,7 +29,9 @@ def covered():
     runs = [passing(), passing("2026.5.1"), passing(cell="cpu-fp32-legacy")]
     page = html.render(runs, recorded.load(ROOT / "ops", pytest.fail))
     data = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', page, re.DOTALL)[1])
-    return [{op: dict(rows[0]["covered"]) for op, rows, _ in c["support"]} for c in data["cells"]]
+    return [
+        {op: dict(own["rows"][0]["covered"]) for op, own, _ in c["support"]} for c in data["cells"]
+    ]
 
 
 @pytest.mark.parametrize(

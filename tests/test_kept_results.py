@@ -311,4 +311,4 @@ def test_query_says_which_verdicts_are_stale(store, space):
 def test_query_prints_its_command_with_the_folder(space):
     space.add_op()
     done = space.run("query", "--known-failures", "negate", "--out", "my out")
-    assert "nox -s precommit -- negate --out 'my out'" in done.text
+    assert "layercheck test negate --out 'my out'" in done.text

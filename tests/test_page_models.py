@@ -4,8 +4,14 @@ import tarfile
 
 import pytest
 from helpers import ROOT
+from msgspec import to_builtins
+from msgspec.structs import replace
 from page_fixtures import copied, store_model
 from playwright.sync_api import expect
+
+from common.model import result
+from common.reports import html
+from common.reports.model_check import ModelCheck
 
 
 def test_a_models_culprit_leads_to_its_op_even_with_no_tests_beside_it(page, visit, space):
@@ -55,3 +61,26 @@ def test_an_older_releases_model_shows(page, visit, space):
     visit("view=models", space.folder / "out/report.html")
     expect(page.locator(".model h3")).to_contain_text("in cpu-fp32")
     expect(page.locator(".model")).to_contain_text("Culprit 1: ")
+
+
+@pytest.mark.parametrize(
+    ("status", "headline", "looks"),
+    [("passed", "green (models only)", "good"), ("inconclusive", "1 model inconclusive", "bad")],
+)
+def test_only_a_model_that_passed_looks_right(page, visit, tmp_path, status, headline, looks):
+    form = result.FormVerdict("FP32", "the conversion", status, "f32")
+    reasons = ["Every output is constant."] * (status == "inconclusive")
+    checked = replace(
+        store_model(tmp_path), status=status, culprits=[], forms=[form], reasons=reasons
+    )
+    check = ModelCheck(
+        checked.model, checked.cell, status, "", [], [], to_builtins(checked), {"bits": []}
+    )
+    (tmp_path / "report.html").write_text(html.render([], models=[check]), encoding="utf-8")
+    visit(file=tmp_path / "report.html")
+    expect(page.locator(f".state.{looks}")).to_contain_text(headline)
+    expect(page.locator(".model h3")).to_contain_text(f"{status} recommender")
+    expect(page.locator(".model .badge.right")).to_have_count(0 if reasons else 2)
+    expect(page.get_by_text("Every output is constant.")).to_have_count(len(reasons))
+    page.fill("[name=q]", "ResizeBicubic")  # with no run, there is still an answer
+    expect(page.locator("#named")).to_contain_text("resize_bicubic can test it")

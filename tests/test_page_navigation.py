@@ -70,3 +70,37 @@ def test_every_view_fits_a_phone_and_hostile_text_stays_text(page, visit):
     page.locator(".paged .note a").click()
     expect(page.locator("h2")).to_contain_text(HOSTILE.partition("\x1b")[0])
     assert "\\x1b" in copied(page, page.locator(".paged .copy"))
+
+
+def test_filters_are_kept_from_tab_to_tab(page, visit):
+    visit(f"cell={LEGACY}&q=Mul&dtype=bfloat16&show=refused&family=arithmetic")
+    for tab in ("Defects", "Runs", "Slower", "Cases"):
+        page.locator("nav").get_by_role("link", name=tab).click()
+        expect(page.locator("[aria-current=page]")).to_contain_text(tab)
+        expect(page.locator("[name=q]")).to_have_value("Mul")
+    expect(page.locator(".paged h4 code")).to_have_text(["mul-bfloat16-plain"])
+    page.locator("nav").get_by_role("link", name="Ops").click()
+    expect(page.locator("[name=family]")).to_have_value("arithmetic")
+    expect(page.locator("[name=cell]")).to_have_value(LEGACY)
+
+
+def test_a_phone_has_results_on_its_first_screen_and_the_filters_a_tap_away(page, visit):
+    page.set_viewport_size({"width": 390, "height": 664})
+    for address, first in [
+        ("", "a.square"),
+        ("view=defects", ".paged h4"),
+        ("view=cases", ".paged h4"),
+    ]:
+        visit(address)
+        expect(page.locator(first).first).to_be_in_viewport(ratio=1)
+    visit("show=wrong")
+    expect(page.locator("[name=show]")).to_be_hidden()
+    page.get_by_role("button", name="Filters (1)").click()
+    expect(page.locator("[name=show]")).to_be_visible()
+
+
+def test_our_words_are_explained_in_every_view(page, visit):
+    visit("view=runs")
+    page.get_by_text("Our words").click()
+    for word in ("cell", "witness", "stale"):
+        expect(page.locator(f"#words dt:text-is('{word}') + dd")).to_be_visible()

@@ -3,7 +3,7 @@
 import tarfile
 
 from helpers import ROOT
-from page_fixtures import CPU, LEGACY, NEW, case, copied, square
+from page_fixtures import CPU, LEGACY, NEW, case, copied, square, store_timing
 from playwright.sync_api import expect
 
 from common.core.results import Origin, Results
@@ -46,9 +46,9 @@ def test_cells_are_not_pooled_and_no_filter_changes_a_figure(page, visit):
         expect(square(page, "mul", "float32")).to_have_text("✓ 300/300")
     page.select_option("[name=cell]", LEGACY)
     page.fill("[name=q]", "legacy")
-    expect(page.locator("#count")).to_have_text("0 of 44 packages shown.")
+    expect(page.locator("#count")).to_have_text("0 of 3 packages shown.")
     page.click("#clear")
-    expect(page.locator("#count")).to_have_text("44 of 44 packages shown.")
+    expect(page.locator("#count")).to_have_text("3 of 3 packages shown.")
     expect(square(page, "mul", "bfloat16")).to_have_text("⊘ 0/1")
 
 
@@ -60,7 +60,7 @@ def test_an_ops_view_has_its_witnesses_releases_bound_and_benchmarks(page, visit
     expect(card.locator(".witness dd")).to_contain_text(["[4097]", "[16785409]", "[16785408]"])
     expect(card).to_contain_text("from 2025, fixed in 2026.5")
     command = "layercheck test mul --case mul-int32-witness-rounds --seed 3"
-    assert copied(page, card.get_by_role("button")) == command
+    assert copied(page, card.get_by_role("button").last) == command
     expect(page.locator("#benchmarks")).to_contain_text("mul-large slower")
     assert page.locator("#benchmarks img").evaluate("(i) => i.decode().then(() => i.naturalWidth)")
     page.locator(".used", has_text="30%").click()
@@ -90,3 +90,32 @@ def test_the_first_releases_results_open(page, visit, space):
     page.get_by_role("link", name="ctc_greedy_decoder", exact=True).click()
     expect(page.locator(".answer")).to_contain_text("2 of 27 right")
     expect(page.locator("#defects li").first).to_contain_text("Releases")
+
+
+def test_a_partial_cell_has_no_empty_rows_and_says_what_it_lacks(page, visit):
+    visit(f"cell={LEGACY}")
+    expect(page.locator(".support tbody tr")).to_have_count(3)
+    expect(page.locator("#absent")).to_contain_text("41 more did not run in this cell.")
+    page.get_by_role("link", name="List them").click()
+    expect(page.locator("#count")).to_have_text("41 of 44 packages shown.")
+
+
+def test_a_click_on_a_type_answers_for_that_type(page, visit):
+    visit()
+    square(page, "mul", "int8").click()
+    expect(page.locator(".answer")).to_contain_text("on int8: 0 of 1 right, 1 crashed.")
+    page.get_by_role("link", name="All types").click()
+    expect(page.locator(".answer")).to_contain_text(f"In {NEW}: 302 of 304 right")
+
+
+def test_benchmarks_alone_make_a_page(page, visit, space):
+    store_timing(space.folder / "out", "matmul", 3e-3)
+    store_timing(space.folder / "out", "sin", 5e-4)
+    assert space.run("report").code == 0
+    visit(file=space.folder / "out/report.html")
+    expect(page.locator("tbody tr")).to_contain_text(["1. matmul3.00×matmul-large"])
+    page.fill("[name=q]", "tf.sin")
+    expect(page.locator("tbody tr")).to_have_count(0)
+    page.get_by_role("link", name="sin", exact=True).click()
+    expect(page.locator("#benchmarks tbody")).to_contain_text("sin-large")
+    expect(page.locator("#benchmarks")).not_to_contain_text("slower")

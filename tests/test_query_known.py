@@ -41,16 +41,15 @@ def in_order(text, *parts):
     return places == sorted(places)
 
 
-def test_the_page_has_an_index_and_every_file_with_the_worst_first(recorded):
+def test_the_page_has_every_file_with_the_worst_first(recorded):
     page = recorded.run("query", "--known-failures").text
-    shipped = [found for found in load(ROOT / "ops", print) if found.package is None]
+    shipped = {each.entry.cause_key for each in load(ROOT / "ops", print) if each.package is None}
     total, *kinds = map(int, re.search(COUNTS, page).groups())
     assert total == sum(kinds) == len(shipped) + 7
     assert in_order(
-        page, "**[neg](#neg)**", "## Causes that cross ops", "## Causes that cross patterns",
-        "beside-it", "### neg", "own-wrong", "own-refusal", "## Ops in company", "in-company",
+        page, "# Causes that cross ops", "# Causes that cross patterns", "beside-it", "# Other ops",
+        "own-wrong", "x = [-7]", "OpenVINO:   [-2]", "own-refusal", "# In company", "in-company",
     )  # fmt: skip
-    assert "`x = [-7]` gives `[-2]`" in page
     assert "<own-wrong>" not in page
     assert recorded.run("query", "--known-failures", "//...").text == page
 
@@ -59,8 +58,8 @@ def test_an_op_gets_its_own_entries_and_those_that_bear_on_it(recorded):
     done = recorded.run("query", "--known-failures", "NEG")
     assert done.code == 0
     own, also = done.text.split("may also bear on it")
-    assert in_order(own, "names-it", "exp: x = int64 [5]", "own-wrong", "[-2]", "own-refusal")
-    assert in_order(also, "any-op", "beside-it", "nox -s precommit -- exp neg")
+    assert in_order(own, "names-it", "x = int64 [5]", "own-wrong", "[-2]", "own-refusal")
+    assert in_order(also, "any-op", "beside-it", "layercheck test neg")
     assert not any(name in done.text for name in ("other-op", "in-company"))
 
 
@@ -84,3 +83,11 @@ def test_a_damaged_file_is_named_and_the_rest_is_still_answered(recorded):
 )
 def test_a_plain_range_of_releases_is_put_in_words(versions, words):
     assert releases(versions) == words
+
+
+def test_an_op_of_a_package_of_several_gets_its_own_figures(space):
+    ids = ["all_any-bool-3x4x5-const_axes", "all_any-bool-3x4x5-op_Any-const_axes"]
+    ran = space.run("test", "all_any", *(f"--case={each}" for each in ids))
+    assert [ran.cases()[each]["tf_ops"] for each in ids] == [["All"], ["Any"]]
+    assert re.search(r"bool +1/1 ", space.run("query", "--known-failures", "Any").text)
+    assert re.search(r"bool +2/2 ", space.run("query", "--known-failures", "all_any").text)

@@ -5,36 +5,22 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import msgspec
 from packaging.specifiers import SpecifierSet
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
-from common.core.files import SCHEMA, read_toml
 from common.core.terms import holds
 from common.engines.pipeline import Pipeline
 from common.engines.translated import translated_ops
 from common.engines.worker import StageFailedError
 from common.known.entries import KnownFailure, load_under
 from common.reports.terminal import say, wrap
+from common.targets.not_covered import NOT_COVERED, read_not_covered
 from common.targets.workspace import covered_ops
-
-NOT_COVERED = "not_covered.toml"
-
-
-class _Reason(msgspec.Struct, forbid_unknown_fields=True):
-    ops: list[str]
-    reason: str
-
-
-class _NotCoveredFile(msgspec.Struct, forbid_unknown_fields=True):
-    schema: int = SCHEMA
-    gap: list[_Reason] = []
 
 
 def show(ops_folder: Path) -> None:
-    path = ops_folder / NOT_COVERED
-    gaps = read_toml(path, _NotCoveredFile).gap if path.exists() else []
+    gaps = read_not_covered(ops_folder).gap
     with Pipeline() as pipeline:
         pipeline.machine(Cell())  # refuses an OpenVINO that is missing or too old
     try:

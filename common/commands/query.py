@@ -57,15 +57,17 @@ def _known_failures(args: argparse.Namespace, targets: list[Target]) -> bool:
     entries = recorded.load(find_ops_folder(), errors.append)
     wanted = [pattern for pattern in args.patterns if not pattern.startswith("-")]
     if wanted and not any("..." in pattern for pattern in wanted):
-        _answer(targets, entries, args.out)
+        _answer(targets, entries, args.out, wanted)
     else:
-        say(*known_failures.page(targets, entries).rstrip().split("\n"))
+        say(*known_failures.one_page(targets, entries).split("\n"))
     for error in errors:
         note(f"error: {error}")
     return not errors
 
 
-def _answer(targets: list[Target], entries: list[recorded.Recorded], out: Path) -> None:
+def _answer(
+    targets: list[Target], entries: list[recorded.Recorded], out: Path, typed: list[str]
+) -> None:
     places = options.if_present(out)
     try:
         runs = results.read(results.find(places))
@@ -77,7 +79,9 @@ def _answer(targets: list[Target], entries: list[recorded.Recorded], out: Path) 
     for number, target in enumerate(targets):
         if number:
             say()
-        op_answer.show(target, runs, defects, timed.get(target.op, []), options.out_flag(out))
+        named = [op for op in target.ops if op in typed]  # as TensorFlow spells it
+        only = named[0] if len(named) == 1 and target.op not in typed else None
+        op_answer.show(target, only, runs, defects, timed.get(target.op, []), options.out_flag(out))
 
 
 def _cases(target: Target, tier: str | None) -> list[str]:

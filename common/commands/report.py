@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> Exit:
     runs = results.read(files)
     entries = recorded.load(find_ops_folder(), lambda error: note(f"warning: {error}"))
     pages = {
-        "report.html": html.render(runs, entries, timed, models).encode(),
+        "report.html": html.render(runs, entries, timed, models, find_ops_folder()).encode(),
         "summary.md": markdown.summary(runs, models).encode(),
         results.JUNIT: junit(runs, models, all_shards=True),
     }

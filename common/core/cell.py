@@ -126,3 +126,8 @@ ALL_CELLS = tuple(
     for frontend in FRONTENDS.values()
     if precision in frontend.precisions and (device == "CPU" or not precision.cpu_only)
 )
+
+
+def cell_named(name: str) -> Cell | None:
+    """None for a name in results that a newer release wrote."""
+    return next((cell for cell in ALL_CELLS if cell.name == name), None)

@@ -90,6 +90,7 @@ class Verdict(msgspec.Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     causes: tuple[Cause, ...] = ()
     dtype: str | None = None  # of the first operand
+    tf_ops: tuple[str, ...] = ()  # where its package lists several ops, those in its graph
     precision_used: str | None = None
     compressed: bool = False
     tolerance_used: float | None = None  # the worst error, as a share of its bound

@@ -46,6 +46,8 @@ class Checker:
             outcome = outcome.amended(warnings=(*outcome.verdict.warnings, *filter(None, warnings)))
         if any("crash" in entry.checks or entry.damages_memory for entry in entries):
             self.pipeline.openvino.replace_workers(cell)
+        if len(self.target.ops) > 1 and not layout.is_pattern(self.target.folder):
+            outcome = outcome.amended(tf_ops=tuple(sorted(_ops_in(reference) & {*self.target.ops})))
         verdict = self.judge(outcome, entries)
         if own := self.package.witnesses.get(case.id):
             asked = example.asked(own.name, case)
@@ -109,7 +111,7 @@ class Checker:
     def _require_op(self, case: Case, reference: Reference) -> None:
         """A Python wrapper may build another op than the one that it is named after."""
         named = [case.attrs["op"]] if self.target.ops and "op" in case.attrs else self.target.ops
-        present = {op for node in reference.manifest.facts for op in node.graph["ops"]}
+        present = _ops_in(reference)
         if named and not present & set(named) & set(self.target.ops):
             raise StageFailedError(
                 Finding(
@@ -119,6 +121,10 @@ class Checker:
                     f"{' or '.join(named)}. Correct builder.py, or `ops` in BUILD.toml.",
                 )
             )
+
+
+def _ops_in(reference: Reference) -> set[str]:
+    return {op for node in reference.manifest.facts for op in node.graph["ops"]}
 
 
 def _judge_witness(outcome: Outcome, entry: KnownFailure, others: list[KnownFailure]) -> Verdict:

@@ -10,7 +10,7 @@ from common.core.verdict import Example, Finding, Shown
 
 MAX_TENSORS = 12
 MAX_VALUES = 24
-MAX_LETTERS = 60  # of one string or attribute
+MAX_LETTERS = 200  # of one string or attribute, such as the steps of a chain
 
 
 def asked(entry: str, case: Case) -> Example:

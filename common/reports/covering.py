@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from common.core import layout
-from common.core.cell import ALL_CELLS
+from common.core.cell import cell_named
 from common.core.results import PackageOps, Results
 from common.core.terms import holds, spell
 from common.known import vocabulary
@@ -26,29 +26,41 @@ _HELD_BY = {
 _OF_ANY_TENSOR = ("", "any", "any_input", "any_output", "constant")
 
 
-def mark(supports: Mapping[str, Support], run: Results, entries: Sequence[Recorded]) -> None:
-    """Fills in `covered` for each square of the run in which no case went wrong."""
-    if not any(case.checked for case in run.cases):  # its release may not even be known
-        return
-    cells = [cell for cell in ALL_CELLS if cell.name == run.cell]
-    live = [e for e in entries if any(e.entry.holds_in(cell, run.environment) for cell in cells)]
+def in_force(run: Results, entries: Sequence[Recorded]) -> list[Recorded]:
+    """Those that may cover a square of this run."""
+    cell = cell_named(run.cell)
+    if not (cell and any(case.checked for case in run.cases)):  # its release may not even be known
+        return []
+    live = [each for each in entries if each.is_live(cell, run.environment)]
     # One that must show in each case that it covers has no say where all cases passed.
-    live = [e for e in live if e.entry.unpredictable or not e.entry.witnessed_by_all]
-    for op, support in supports.items():
-        subject = run.subjects.get(op, PackageOps(""))
-        whens = [
-            (each.entry.name, node, conditions)
-            for each in live
-            for node, conditions in _bearing_on(each, op, subject)
-        ]
-        for row in support.rows:
-            for dtype in filter(row.all_right, row.squares):
-                row.covered[dtype] = {
-                    name
-                    for name, node, conditions in whens
-                    if holds(conditions.get("graph.extension", "*"), [spell(row.extension)])
-                    and _admits(conditions, node, dtype)
-                }
+    return [each for each in live if each.entry.unpredictable or not each.entry.witnessed_by_all]
+
+
+def mark(
+    support: Support,
+    package: str,
+    subject: PackageOps,
+    live: Sequence[Recorded],
+    only: str | None = None,
+) -> None:
+    """Fills in `covered` for each square in which no case went wrong.
+
+    With `only`, the squares are of that one of the package's ops.
+    """
+    whens = [
+        (each.entry.name, node, conditions)
+        for each in live
+        for node, conditions in _bearing_on(each, package, subject)
+        if not (only and node and node != only)
+    ]
+    for row in support.rows:
+        for dtype in filter(row.all_right, row.squares):
+            row.covered[dtype] = {
+                name
+                for name, node, conditions in whens
+                if holds(conditions.get("graph.extension", "*"), [spell(row.extension)])
+                and _admits(conditions, node, dtype)
+            }
 
 
 def _bearing_on(

@@ -1,6 +1,7 @@
 """report.html: one file that works offline. Every figure is worked out here; its scripts draw."""
 
 import base64
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,13 +10,15 @@ from typing import Any
 import jinja2
 import msgspec
 
+from common.core import handover
+from common.core.cell import Cell, cell_named
+from common.core.environment import UNKNOWN_ENVIRONMENT
 from common.core.results import PackageOps, Results
-from common.core.terms import holds
 from common.core.verdict import Verdict
-from common.reports import bench, covering, support, timings
+from common.reports import bench, covering, defect_text, op_names, support, timings
 from common.reports.defects import Defect, Defects, is_pattern
 from common.reports.model_check import ModelCheck
-from common.reports.recorded import Recorded, releases, symptom
+from common.reports.recorded import Recorded, symptom
 from common.reports.terminal import (
     about,
     caveats,
@@ -37,20 +40,21 @@ def render(
     entries: Sequence[Recorded] = (),
     timed: Sequence[timings.Timed] = (),
     models: Sequence[ModelCheck] = (),
+    ops_folder: Path = op_names.SHIPPED,
 ) -> str:
     defects = Defects(entries, runs)
     supports = [support.by_op(run) for run in runs]
-    for run, by_op in zip(runs, supports, strict=True):
-        covering.mark(by_op, run, entries)
     data = {
         "state": state(runs, models),
         "outcomes": list(support.OUTCOMES.items()),
         "dtypes": support.dtypes(each for by_op in supports for each in by_op.values()),
         "cells": [
-            _cell(name, run, by_op)
+            _cell(name, run, by_op, entries)
             for name, run, by_op in zip(_names(runs), runs, supports, strict=True)
         ],
         "ops": _ops(runs, timed, defects),
+        "names": op_names.gather(ops_folder, runs),
+        "test": shlex.join(handover.command("test")),
         "defects": [_defect(defect, runs) for defect in defects.ranked],
         "timed": [_timed(each) for each in timed],
         "models": [_model(each) for each in models],
@@ -66,16 +70,37 @@ def _names(runs: Sequence[Results]) -> list[str]:
     return [run.title + f" #{n}" * (counts[run.title] > 1) for n, run in enumerate(runs, 1)]
 
 
-def _cell(name: str, run: Results, by_op: Mapping[str, support.Support]) -> Data:
+def _cell(
+    name: str, run: Results, by_op: Mapping[str, support.Support], entries: Sequence[Recorded]
+) -> Data:
+    cell = cell_named(run.cell)
+    # The page gives what is stale in full, where a table's heading cuts it short.
+    marks = caveats(msgspec.structs.replace(run, stale=())) + ["stale"] * bool(run.stale)
+    live, parts = covering.in_force(run, entries), support.by_tensorflow_op(run)
+
+    def figures(package: str, found: support.Support, only: str | None = None) -> Data:
+        covering.mark(found, package, run.subjects.get(package, PackageOps("")), live, only)
+        return {"rows": [*map(_row, found.rows)], "needsExtension": found.needs_extension}
+
     return {
         "name": name,
-        "caveats": ", ".join(mark for mark in caveats(run) if mark not in run.told_apart_by),
+        "flags": shlex.join(defect_text.unusual_flags(cell or Cell())),
+        "usualFrontend": cell is not None and cell.frontend == Cell().frontend,
+        "caveats": ", ".join(mark for mark in marks if mark not in run.told_apart_by),
         "about": about(run),
         "release": run.environment.release,
         "tally": tally(run.cases),
         "tier": run.tier,
+        "changed": run.stale,
         "stale": sorted({(c.op, c.dtype or support.NO_DTYPE) for c in run.cases if c.stale}),
-        "support": [(op, [*map(_row, s.rows)], s.needs_extension) for op, s in by_op.items()],
+        "support": [
+            (
+                package,
+                figures(package, whole),
+                [(op, figures(package, part, op)) for op, part in parts[package].items()],
+            )
+            for package, whole in by_op.items()
+        ],
     }
 
 
@@ -116,30 +141,45 @@ def _ops(runs: Sequence[Results], timed: Sequence[timings.Timed], defects: Defec
 
 
 def _defect(defect: Defect, runs: Sequence[Results]) -> Data:
-    cause, recorded, link = defect.cause, defect.recorded, defect.cause.link or ""
-    cells = "|".join(recorded.entry.cells) if recorded else "*"
+    cause, link = defect.cause, defect.cause.link or ""
     return {
         "name": cause.name,
-        "home": recorded.package or recorded.root if recorded else min(defect.ops, default=""),
+        "key": defect.key,
+        "causeKey": defect.cause_key,
         "kind": cause.kind,
         "cause": cause.cause,
         "workaround": cause.workaround,
         "link": link if link.startswith("https://") else None,  # another scheme could run a script
-        "releases": cause.openvino and releases(cause.openvino),
         "outcome": defect.outcome,
         "symptom": symptom(defect.checks),
-        "cells": [number for number, run in enumerate(runs) if holds(cells, [run.cell])],
+        "facts": defect_text.facts(defect),
+        "live": [number for number, run in enumerate(runs) if defect.is_live(number, run)],
         "seen": [(*place, count) for place, count in defect.cases.items()],
-        "witnesses": [_witness(number, case) for number, case in defect.witnesses.items()],
-        "recorded": recorded
-        and {key: getattr(recorded, key) for key in ("where", "host", "asks", "gives", "cure")},
+        "witnesses": [
+            (number, _witness(defect_text.of_case(case, runs[number])), case.rerun)
+            for number, case in defect.witnesses.items()
+        ],
+        **(_entry(defect.recorded, runs) if defect.recorded else {}),
     }
 
 
-def _witness(cell: int, case: Verdict) -> Data:
-    message = case.message[:MAX_MESSAGE]
-    about = {"cell": cell, "op": case.op, "message": message, "rerun": case.rerun}
-    return about | {"example": case.example}
+def _entry(recorded: Recorded, runs: Sequence[Results]) -> Data:
+    witness, start = defect_text.as_recorded(recorded), handover.command("defects")
+    cells = [cell_named(run.cell) or Cell() for run in runs] or [Cell()]
+    return {
+        "component": recorded.entry.component,
+        "cured": "yes" if recorded.entry.repair else "no",
+        "liveAsUsual": recorded.is_live(Cell(), UNKNOWN_ENVIRONMENT),  # for a page with no runs
+        "tfOps": sorted(recorded.named_ops),
+        "refuses": sorted(recorded.untranslated_ops),
+        "data": recorded.witnessed.data if recorded.witnessed else (),
+        "witness": witness and _witness(witness),
+        "scripts": [defect_text.script_command(recorded, c, start) for c in cells if witness],
+    }
+
+
+def _witness(text: defect_text.WitnessText) -> Data:
+    return {"source": text.source, "rows": text.rows}
 
 
 def _model(check: ModelCheck) -> Data:
@@ -196,6 +236,7 @@ def _texts(case: Verdict, outcome: support.Conduct, run: Results) -> list[str]:
         detail,
         "\n".join(case.warnings),
         source_of(case, run),
+        " ".join(case.tf_ops),
         *command,
     ]
 

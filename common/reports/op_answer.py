@@ -1,17 +1,16 @@
 """Can I use this op? The answer of the op's view in report.html, for a terminal."""
 
 import shlex
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
+from common.core import handover
+from common.core.cell import Cell, cell_named
 from common.core.results import PackageOps, Results
-from common.core.verdict import Shown, Verdict
-from common.reports import bench, covering, support, timings
+from common.core.verdict import Verdict
+from common.reports import bench, covering, defect_text, support, timings
 from common.reports.defects import Defect, Defects
-from common.reports.recorded import Recorded, releases, symptom
+from common.reports.recorded import Recorded, symptom
 from common.reports.support import OUTCOMES, Support
 from common.reports.terminal import heading, say, show_table, wrap
 from common.targets.workspace import Target
@@ -19,17 +18,19 @@ from common.targets.workspace import Target
 
 def show(
     target: Target,
+    only: str | None,
     runs: Sequence[Results],
     defects: Defects,
     timed: Sequence[timings.Timed],
     out_flag: Sequence[str],
 ) -> None:
+    """`only` is the one of the package's TensorFlow ops whose figures are wanted."""
     say(f"{target.op} ({target.family})" + f": {', '.join(target.ops)}" * bool(target.ops))
-    _show_support(target, runs, defects.entries)
+    _show_support(target, only, runs, defects.entries)
     own, also = defects.bearing_on(target.op, PackageOps(target.label, target.ops))
     say(f"\nKnown failures, the worst first: {len(own) or 'none of its own'}")
     for defect in own:
-        say("", *_described(defect, target.op, runs))
+        say("", *_described(defect, runs))
     if also:
         say(f"\nThese may also bear on it, in any graph that fits them: {len(also)}")
     for defect in also:
@@ -39,21 +40,27 @@ def show(
         if each.run:
             title = f"Speed in {each.cell}, on {timings.about(each.run)}"
             show_table(bench.steady_state(each.run, {}), title)
-    unanswered = {d.recorded.host for d in own if d.recorded and not d.cases} - {""}
     if not any(case.op == target.op for run in runs for case in run.cases):
-        hosts = shlex.join([*sorted({target.op, *unanswered}), *out_flag])
-        say("\nThere are no results for it. To add TensorFlow's answers and its types, first run:")
-        say(f"  nox -s precommit -- {hosts}")
+        command = shlex.join([*handover.command("test"), target.op, *out_flag])
+        say("\nThere are no results for it. To see which types work, first run:")
+        say(f"  {command}")
 
 
-def _show_support(target: Target, runs: Sequence[Results], entries: Sequence[Recorded]) -> None:
+def _show_support(
+    target: Target, only: str | None, runs: Sequence[Results], entries: Sequence[Recorded]
+) -> None:
     op, subject = target.op, PackageOps(target.label, target.ops)
     own = [(run, [case for case in run.cases if case.op == op]) for run in runs]
+    if only and any(case.tf_ops for _, cases in own for case in cases):
+        say(f"These figures are of the cases with {only}.")
+        own = [(run, [case for case in cases if only in case.tf_ops]) for run, cases in own]
+    else:
+        only = None
     columns = [(run, support.of(cases)) for run, cases in own if cases]
     if not columns:
         return
     for run, found in columns:
-        covering.mark({op: found}, replace(run, subjects={op: subject}), entries)
+        covering.mark(found, op, subject, covering.in_force(run, entries), only)
     supports = [found for _, found in columns]
     heads = [heading(run) for run, _ in columns]
     for extension, title in enumerate(["", "With our extension"]):
@@ -95,56 +102,24 @@ def _square(row: support.Row, dtype: str) -> str:
     return ", ".join(parts) if ran else "untested"
 
 
-def _described(defect: Defect, op: str, runs: Sequence[Results]) -> Iterator[str]:
-    cause, recorded, home = defect.cause, defect.recorded, ""
-    if recorded and recorded.package != op:
-        home = f", recorded for {recorded.package}" if recorded.package else ", shared"
-    yield f"{cause.name}: {symptom(defect.checks) or 'fails'} ({cause.kind}{home})"
-    advice = f" To avoid it: {cause.workaround}" if cause.workaround else ""
-    yield from _wrapped(cause.cause + advice)
-    facts = [
-        f"In {recorded.where}." if recorded else None,
-        f"Releases: {releases(cause.openvino)}." if cause.openvino else None,
-        f"Repair: {recorded.cure}." if recorded and recorded.entry.repair else None,
-        cause.link,
-    ]
-    if line := " ".join(filter(None, facts)):
-        yield from _wrapped(line)
-    if defect.witnesses:
-        number, case = min(defect.witnesses.items())
-        yield from _witness(case, f"Witness, on {case.op} in {runs[number].cell}")
-        if case.rerun:
-            yield f"    {case.rerun}"
-    elif recorded and recorded.asks:
-        yield from _wrapped(f"Witness, on {recorded.host}: {recorded.asks}")
-        if recorded.gives:
-            yield from _wrapped(f"OpenVINO:   {recorded.gives}", "    ")
+def _described(defect: Defect, runs: Sequence[Results]) -> Iterator[str]:
+    yield f"{defect.key}: {symptom(defect.checks) or 'fails'} ({defect.cause.kind})"
+    yield from defect_text.lines(defect, runs)
+    if defect.recorded and defect.recorded.asks:
+        cell = cell_named(runs[min(defect.witnesses)].cell) if defect.witnesses else None
+        start = handover.command("defects")
+        yield f"  Script: {defect_text.script_command(defect.recorded, cell or Cell(), start)}"
 
 
-def explain(case: Verdict, cell: str) -> Iterator[str]:
+def explain(case: Verdict, run: Results) -> Iterator[str]:
     """Why a case is known, for one who asked for it by its id."""
-    yield f"KNOWN {case.id} in {cell}, stage {case.stage}"
+    yield f"KNOWN {case.id} in {run.cell}, stage {case.stage}"
     if case.example:
-        yield from _witness(case, "Given")
+        yield from defect_text.witness_lines(defect_text.of_case(case, run))
     else:
         yield from (line for finding in case.findings for line in _wrapped(str(finding)))
     for cause in case.causes:
         yield from _wrapped(f"{cause.name}: {cause.cause}")
-
-
-def _witness(case: Verdict, title: str) -> Iterator[str]:
-    assert case.example is not None
-    example = case.example
-    yield from _wrapped(
-        f"{title}: {'; '.join(filter(None, [_some(example.inputs), example.settings]))}"
-    )
-    yield from _wrapped(f"TensorFlow: {_some(example.tensorflow)}", "    ")
-    answer = _some(example.openvino) or textwrap.shorten(case.message, 300, placeholder=" ...")
-    yield from _wrapped(f"OpenVINO:   {answer}", "    ")
-
-
-def _some(tensors: Sequence[Shown]) -> str:
-    return "; ".join(f"{each.name} = {each.type} {each.values}" for each in tensors)
 
 
 def _wrapped(text: str, indent: str = "  ") -> list[str]:

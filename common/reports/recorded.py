@@ -1,21 +1,26 @@
 """Every entry of a workspace's known_failures.toml files, and how a report words one."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from common.core import layout
+from common.core.cell import ALL_CELLS, Cell
+from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.errors import BuildError
 from common.core.terms import holds
 from common.core.verdict import Check
-from common.known import entries, repairs
+from common.known import entries, repairs, signatures
 from common.known.entries import KnownFailure
+from common.reports import witnessed
 from common.reports.support import HARMS, worst_first
+from common.reports.witnessed import Witnessed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +28,17 @@ class Recorded:
     entry: KnownFailure
     root: str  # ops or patterns
     package: str | None  # None for an entry that the root's packages share
+    witnessed: Witnessed | None = None
+
+    def cell_for(self, wanted: Cell) -> Cell:
+        """The cell in which to run its witness: this one, or else the first that can show it."""
+        entry = self.entry
+        named = [cell for cell in (wanted, *ALL_CELLS) if entry.names_cell(cell)]
+        fitting = (cell for cell in named if cell.precision.hint in entry.precisions)
+        cell = next(fitting, named[0])
+        if cell.device == "CPU" and not cell.isa and not holds(entry.kernels, ["avx512", "vnni"]):
+            return replace(cell, isa="avx2" if holds(entry.kernels, ["avx2"]) else None)
+        return cell
 
     @property
     def host(self) -> str:
@@ -44,7 +60,7 @@ class Recorded:
 
     @property
     def asks(self) -> str:
-        """The witness as its file has it. What TensorFlow answers is known only from a run."""
+        """The witness as its file has it."""
         witness = {} if self.entry.witnessed_by_all else self.entry.witness
         keys = [key for key in witness if key not in ("package", "gives", "or_gives")]
         return ", ".join(f"{key} = {_written(witness[key])}" for key in keys)
@@ -74,19 +90,52 @@ class Recorded:
         any_op = any(when.op == "*" and not when.predicate for when in self.entry.conditions)
         return self.package is None and any_op
 
-    def names(self, ops: Sequence[str]) -> bool:
-        """Whether it asks for one of these TensorFlow ops, as the node or as a neighbour."""
-        return any(holds(wanted, [op]) for wanted in self._wanted_ops for op in ops)
+    @cached_property
+    def named_ops(self) -> set[str]:
+        """The TensorFlow ops that it asks for, as the node or as a neighbour."""
+        whens = (each for when in self.entry.conditions for each in when.with_neighbours())
+        wanted = {when.op for when in whens if "op" in when.facts and not when.op.startswith("!")}
+        return {op for condition in wanted for op in _ops_meeting(condition)}
 
     @cached_property
-    def _wanted_ops(self) -> set[str]:
-        whens = (each for when in self.entry.conditions for each in when.with_neighbours())
-        return {when.op for when in whens if "op" in when.facts and not when.op.startswith("!")}
+    def untranslated_ops(self) -> set[str]:
+        """Those that it refuses to convert whatever the graph, unless with our extension."""
+        entry = self.entry
+        if entry.stages != ("convert",) or entry.excused_checks != ("error",):
+            return set()
+        always = (when for when in entry.conditions if when.asks_only("op", "extension"))
+        return {op for when in always for op in _ops_meeting(when.op)}
+
+    @property
+    def is_fixed_upstream(self) -> bool:
+        """Whether its range of releases has an end."""
+        return any(each.operator.startswith("<") for each in SpecifierSet(self.entry.openvino))
+
+    def is_live(self, cell: Cell, where: Environment) -> bool:
+        """A build that is not known is taken for the newest that has the cell's frontend."""
+        if where.openvino != UNKNOWN_ENVIRONMENT.openvino:
+            return self.entry.holds_in(cell, where)
+        last = cell.frontend.last_release
+        in_range = last in SpecifierSet(self.entry.openvino) if last else not self.is_fixed_upstream
+        computed = not self.entry.precisions or cell.precision.hint in self.entry.precisions
+        return self.entry.names_cell(cell) and in_range and computed
+
+
+@cache
+def _ops_meeting(condition: str) -> list[str]:
+    if re.fullmatch(r"[\w|]+", condition):  # nearly all, and far quicker than to try every op
+        return [signatures.spelled(name) or name for name in condition.split("|")]
+    return [op for op in signatures.of_ops() if holds(condition, [op])]
 
 
 def load(ops_folder: Path, on_error: Callable[[BuildError], None]) -> list[Recorded]:
     """A file that cannot be read is left out."""
     found = []
+    try:
+        answers = witnessed.load(ops_folder)
+    except BuildError as error:
+        answers = {}
+        on_error(error)
     for root in layout.roots(ops_folder):
         for folder in [root, *entries.folders_under(root)]:
             package = None if folder == root else folder.name
@@ -95,7 +144,12 @@ def load(ops_folder: Path, on_error: Callable[[BuildError], None]) -> list[Recor
                 found += [Recorded(entry, root.name, package) for entry in loaded]
             except BuildError as error:
                 on_error(error)
-    return found
+    return [_with_answers(each, answers.get(each.entry.key)) for each in found]
+
+
+def _with_answers(recorded: Recorded, answers: Witnessed | None) -> Recorded:
+    is_current = answers and answers.digest == witnessed.digest(recorded.entry)
+    return replace(recorded, witnessed=answers) if is_current else recorded
 
 
 def symptom(checks: Iterable[Check]) -> str:

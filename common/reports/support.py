@@ -97,6 +97,15 @@ def by_op(run: Results) -> dict[str, Support]:
     return {op: of(own) for op, own in cases.items()}
 
 
+def by_tensorflow_op(run: Results) -> dict[str, dict[str, Support]]:
+    """For each package, the figures of each of its ops, if it has several."""
+    cases: dict[str, dict[str, list[Verdict]]] = {case.op: defaultdict(list) for case in run.cases}
+    for case in run.cases:
+        for op in case.tf_ops:
+            cases[case.op][op].append(case)
+    return {name: {op: of(own) for op, own in ops.items()} for name, ops in cases.items()}
+
+
 def of(cases: Sequence[Verdict]) -> Support:
     """Takes the cases of one op in one cell."""
     plain, extended = Row(extension=False), Row(extension=True)

@@ -41,6 +41,7 @@ def layercheck(
 ) -> None:
     """`again` is the session's name and the flags that choose this cell, for rerun commands."""
     program, variables = prepare(request, cell)
+    variables[handover.UNDER_NOX] = "1"
     if again:
         words = ["nox", "-s", again[0], "--", *again[1:], *request.environment_flags]
         variables[handover.COMMAND] = json.dumps(words)

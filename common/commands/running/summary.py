@@ -20,7 +20,7 @@ def show(run: Results, folder: Path, kept: Sequence[Verdict], named: Sequence[st
         if case.status == "known" and case.id in named:
             from common.reports import op_answer  # which needs NumPy, as a cached run does not
 
-            terminal.say("", *op_answer.explain(case, run.cell))
+            terminal.say("", *op_answer.explain(case, run))
     red = [case for case in run.cases if not case.green]
     for case in red[:MAX_SHOWN]:
         terminal.say("", *terminal.failure_lines(case, run.cell))

@@ -6,10 +6,11 @@ const WORDS = new Map(data.outcomes);
 const COVERED = "agrees here, but a known failure covers it";
 const FAULTS = ["wrong", "crash", "refused"]; // the worst first
 const ops = new Map(data.ops.map((op) => [op.name, op]));
+const packagesOf = (tfOp) => data.names.packages[tfOp] ?? [];
 
 // A case is stored as [cell, used, causes], and then the place in `texts` of each of these.
 const TEXTS = ["id", "op", "dtype", "outcome", "status", "stage", "extension", "message", "detail",
-  "warnings", "source", "beforeId", "afterId"];
+  "warnings", "source", "tfOps", "beforeId", "afterId"];
 const FIRST_TEXT = 3;
 const SEARCHED = FIRST_TEXT + TEXTS.indexOf("source");
 
@@ -20,6 +21,8 @@ class Case {
   get causes() { return this.row[2].map((number) => defects[number]); }
   get red() { return this.status === "failed" || this.status === "fixed"; }
   get stale() { return this.source.startsWith("stale"); }
+  // Only a package of several ops says which of them a case has.
+  has(tfOp) { return this.tfOps ? this.tfOps.split(" ").includes(tfOp) : this.cell.support.get(this.op).parts.size === 0 && packagesOf(tfOp).includes(this.op); }
   get rerun() { return this.beforeId ? this.beforeId + this.id + this.afterId : this.afterId; }
 }
 TEXTS.forEach((name, place) =>
@@ -32,8 +35,8 @@ const warnedCases = cases.filter((c) => c.warnings);
 cells.forEach((cell, number) => {
   cell.number = number;
   cell.stale = new Set(cell.stale.map((square) => square.join(" ")));
-  cell.support = new Map(cell.support.map(([op, rows, needsExtension]) => [op, { rows, needsExtension }]));
-  for (const row of [...cell.support.values()].flatMap((support) => support.rows)) {
+  cell.support = new Map(cell.support.map(([op, whole, parts]) => [op, { ...whole, parts: new Map(parts) }]));
+  for (const row of [...cell.support.values()].flatMap((whole) => [whole, ...whole.parts.values()]).flatMap(({ rows }) => rows)) {
     row.covered = new Map(row.covered);
     row.squares = new Map(row.squares.map(([dtype, counts, red, never]) => [dtype, { counts, red, never }]));
   }
@@ -44,10 +47,10 @@ const sum = (list) => list.reduce((a, b) => a + b, 0);
 
 defects.forEach((defect, number) => {
   defect.number = number;
-  defect.key = `${defect.home}/${defect.name}`;
+  defect.tfOps ??= [];
   defect.seen = defect.seen.map(([cell, op, dtype, count]) => ({ cell: cells[cell], op, dtype, count }));
   defect.ops = distinct(defect.seen.map((place) => place.op)).sort();
-  defect.text = [defect.key, defect.kind, defect.symptom, defect.cause, defect.workaround].join(" ");
+  defect.text = [defect.key, defect.kind, defect.symptom, defect.cause, defect.workaround, new Map(defect.facts).get("At fault")].join(" ");
 });
 
 // Each op and cell in which OpenVINO loses a race, the largest loss first.

@@ -2,7 +2,16 @@
 
 const byId = (id) => document.getElementById(id);
 const form = byId("filters"), main = byId("view");
-const FILTERS = ["cell", "q", "family", "dtype", "show"];
+const all = (values) => [["", "all"], ...values.map((value) => [value, value])];
+const CHOICES = { // of the filters that are the same in every view
+  family: all(families),
+  dtype: all(dtypes),
+  component: all(["translator", "transformation", "plugin", "unknown"]),
+  kind: all(["defect", "limitation"]),
+  cured: all(["yes", "no"]),
+  live: [["", "in this cell and build"], ["anywhere", "in any cell or release"]],
+};
+const FILTERS = ["cell", "q", "show", ...Object.keys(CHOICES)];
 const FIRST_VIEW = cells.length ? "support" : models.length ? "models" : "speed";
 let typing = false; // one word is one step of the history, and not one for each letter
 
@@ -20,8 +29,8 @@ function readAddress() {
     op: given.get("op") ?? "",
     defect: given.get("defect") ?? "",
     q: given.get("q") ?? "",
-    family: among("family", families),
-    dtype: among("dtype", dtypes),
+    asked: lookUp(given.get("q") ?? ""),
+    ...Object.fromEntries(Object.entries(CHOICES).map(([key, choices]) => [key, among(key, choices.map(([value]) => value))])),
     show: among("show", shows.map(([show]) => show)),
     limit: Math.max(PAGE, parseInt(given.get("limit")) || 0),
   };
@@ -37,27 +46,28 @@ function drawFilters(place) {
   const { view } = place, fields = form.elements;
   const options = {
     cell: [...(view.oneCell ? [] : [["", "every cell"]]), ...cells.map(({ name }) => [name, name])],
-    family: [["", "all"], ...families.map((family) => [family, family])],
-    dtype: [["", "all"], ...dtypes.map((dtype) => [dtype, dtype])],
+    ...CHOICES,
     show: [["", "all"], ...place.shows],
   };
   for (const key of FILTERS) {
     const field = fields[key], value = key === "cell" ? place.cell?.name ?? "" : place[key];
-    field.parentElement.hidden = !view.filters.includes(key);
+    field.parentElement.hidden = !view.filters.includes(key) || (key === "cell" && !cells.length);
     if (options[key] && form.dataset.view !== place.name) {
       field.replaceChildren(...options[key].map(([option, words]) => new Option(words, option)));
     }
     if (field.value !== value) field.value = value;
   }
   fields.q.placeholder = view.hint ?? "";
-  byId("clear").hidden = !view.filters.length;
+  const inUse = ["show", ...Object.keys(CHOICES)].filter((key) => place[key]).length;
+  byId("unfold").textContent = inUse ? `Filters (${inUse})` : "Filters";
   form.dataset.view = place.name;
 }
 
-function drawTabs({ name, cell }) {
-  const chosen = new URLSearchParams(location.hash.slice(1)).has("cell") ? cell?.name : "";
-  const tabs = [...VIEWS].filter(([, view]) => view.tab).map(([each, { tab, count, filters }]) => h("a",
-    { href: addressOf({ view: each, cell: filters.includes("cell") && chosen }), "aria-current": each === name && "page" },
+// A tab's link carries every filter along, also through the views that have no use for it.
+function drawTabs({ name }) {
+  const given = new URLSearchParams(location.hash.slice(1)), kept = Object.fromEntries(FILTERS.map((key) => [key, given.get(key)]));
+  const tabs = [...VIEWS].filter(([, view]) => view.tab).map(([each, { tab, count }]) => h("a",
+    { href: addressOf({ view: each, ...kept }), "aria-current": each === name && "page" },
     tab, count > 0 && h("small", " ", number(count))));
   byId("views").replaceChildren(...tabs);
 }
@@ -69,9 +79,10 @@ function draw() {
   drawTabs(place);
   drawFilters(place);
   const lost = place.lostCell && h("p.warning", `These results have no cell ${place.lostCell}.`);
-  main.replaceChildren(h("div", lost, place.view.draw(place)));
+  const answer = place.name !== "op" && answerFor(place.asked, place.cell ?? cells[0], place.dtype);
+  main.replaceChildren(h("div", lost, answer, place.view.draw(place)));
   document.title = `${place.name === "op" ? place.op : place.view.tab} · layercheck report`;
-  byId("spoken").textContent = byId("count")?.textContent ?? "";
+  byId("spoken").textContent = (byId("named") ?? byId("count"))?.textContent ?? "";
 }
 
 // Each step of the history keeps how far down the reader was, and which link they left by.
@@ -137,6 +148,7 @@ byId("clear").addEventListener("click", () => {
 document.addEventListener("click", ({ target }) => {
   if (target.closest("a")) remember({ href: target.closest("a").getAttribute("href") });
   else if (target.id === "more") showMore();
+  else if (target.id === "unfold") target.setAttribute("aria-expanded", form.classList.toggle("unfolded"));
   else if (target.id === "share") copy(location.href, target);
   else if (target.matches(".copy")) copy(target.previousSibling.textContent, target);
 });

@@ -36,8 +36,8 @@ const joined = (parts, between = ", ") => parts.filter(Boolean).flatMap((part, n
 const addressOf = (place) =>
   `#${Object.keys(place).filter((key) => place[key]).map((key) => [key, place[key]].map(encodeURIComponent).join("=")).join("&")}`;
 const link = (place, ...children) => h("a", { href: addressOf(place) }, children);
-const opLink = (op, cell) => link({ view: "op", op, cell: cell?.name }, op);
-const defectLink = (defect) => link({ view: "defects", defect: defect.key }, defect.name);
+const opLink = (op, cell, tfOp) => link({ view: "op", op, cell: cell?.name, q: tfOp }, op);
+const defectLink = (defect, cell, words = defect.name) => link({ view: "defects", cell: cell?.name, defect: defect.key }, words);
 const title = (...children) => h("h2", { tabindex: -1 }, children);
 const note = (...children) => h("p.note", children);
 const badge = (outcome, words = WORDS.get(outcome)) =>
@@ -76,23 +76,29 @@ function inWords(counts, covered = []) {
   return ran(counts) ? `${counts.right ?? 0} of ${ran(counts)} right${faults.join("")}` : "untested";
 }
 
-function totalOf(row) {
+function totalOf(row, types) {
   const total = {};
-  for (const { counts } of row.squares.values()) {
+  for (const { counts } of types.map((dtype) => row.squares.get(dtype)).filter(Boolean)) {
     for (const outcome in counts) total[outcome] = (total[outcome] ?? 0) + counts[outcome];
   }
   return total;
 }
 
-function square(op, cell, row, dtype) {
+// A package's figures in a cell. With `tfOp` they are of that op alone, if the package has several.
+function figuresOf(op, cell, tfOp) {
+  const whole = cell.support.get(op);
+  return tfOp && whole?.parts.size ? whole.parts.get(tfOp) : whole;
+}
+
+function square(op, cell, row, dtype, tfOp) {
   const found = row.squares.get(dtype);
   if (!found) return h("td.none", { "aria-label": "untested" }, SYMBOLS.untested);
   const { counts, red, never } = found, covered = coveredBy(row, [dtype]);
   const worst = looksOf(counts, covered), tried = ran(counts);
   const stale = cell.stale.has(`${op} ${dtype}`);
-  const said = `${op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts, covered)}${red ? "; red" : ""}${stale ? "; stale" : ""}`;
+  const said = `${tfOp ?? op}, ${dtype}${row.extension ? ", with our extension" : ""}: ${inWords(counts, covered)}${red ? "; red" : ""}${stale ? "; stale" : ""}`;
   const looks = `${worst}${never ? ".never" : ""}${red ? ".red" : ""}${stale ? ".stale" : ""}`;
-  const href = addressOf({ view: "op", op, cell: cell.name, dtype });
+  const href = addressOf({ view: "op", op, cell: cell.name, dtype, q: tfOp });
   return h("td", h(`a.square.${looks}`, { href, title: said, "aria-label": said, "data-name": shortType(dtype) },
     (stale && worst === "right" ? "?" : SYMBOLS[worst]) + (tried ? ` ${counts.right ?? 0}/${tried}` : "")));
 }
@@ -106,8 +112,8 @@ function boundUsed(op, cell, { used, usedBy }) {
 }
 
 // An op's rows in one cell. `heading` names the first of them.
-function supportRows(op, cell, types, heading) {
-  const { rows, needsExtension } = cell.support.get(op) ?? { rows: [{ squares: new Map(), used: null }] };
+function supportRows(op, cell, types, heading, tfOp) {
+  const { rows, needsExtension } = figuresOf(op, cell, tfOp) ?? { rows: [{ squares: new Map(), used: null }] };
   return rows.map((row) => h("tr",
     h("th", { scope: "row" },
       row.extension ? h("span.under", "with our extension") : heading,
@@ -115,7 +121,7 @@ function supportRows(op, cell, types, heading) {
       !row.extension && needsExtension && [" ", h("span.tag", "needs our extension")],
       row.warnings > 0 && [" ", h("a.tag", { href: addressOf({ view: "op", op, cell: cell.name, show: "warned" }) },
         `⚠ ${plural(row.warnings, "warning")}`)]),
-    types.map((dtype) => square(op, cell, row, dtype)),
+    types.map((dtype) => square(op, cell, row, dtype, tfOp)),
     boundUsed(op, cell, row)));
 }
 
@@ -125,9 +131,9 @@ function supportTable(corner, types, rows) {
   return h("table.support", { style: `--columns: ${types.length + 1}` }, h("thead", head), h("tbody", rows));
 }
 
-function legend() {
+function legend(isQuickTier) {
   const key = (looks, symbol, words) => h("li", h(`span.square.${looks}`, h("b", symbol)), " ", words);
-  return h("div", { id: "legend" },
+  return h("details", { id: "legend" }, !matchMedia("(max-width: 700px)").matches && { open: "" }, h("summary", "How to read the squares"),
     h("ul",
       key("right", SYMBOLS.right, "right"),
       key("covered", SYMBOLS.covered, COVERED),
@@ -137,76 +143,19 @@ function legend() {
       key("untested", SYMBOLS.untested, "untested"),
       key("refused.never", SYMBOLS.refused, "dark: never right"),
       key("untested.red", "", "red: not as recorded"),
-      key("right.stale", "?", "stale: run it again")),
+      key("right.stale", "?", "stale: its files changed since, so run it again")),
     note("A square shows the worst that any case did, and how many are right; many are hard on purpose (empty, NaN, huge). ",
-      "A ", h("strong", "known"), " failure is one that is recorded with its cause: it keeps a run green, but counts as a failure here. ",
-      h("strong", "Bound"), " is the most of its tolerance that a right answer used."));
+      "A known failure counts as a failure here.", isQuickTier && " This is the precommit tier, which tries few types. The nightly tier fills the table."));
 }
 
-// Defects and cases
-
-function tensors(shown) {
-  return shown.map(([name, type, values]) => h("div", h("span.quiet", `${name}: ${type} `), values));
-}
-
-function answers(...pairs) {
-  return h("dl.witness", pairs.map(([name, content]) => content && [h("dt", name), h("dd", content)]));
-}
-
-function witness(defect, cell) {
-  const run = defect.witnesses.find((each) => each.cell === cell?.number) ?? defect.witnesses[0];
-  if (run) {
-    const { inputs, settings, tensorflow, openvino } = run.example, where = cells[run.cell];
-    return [
-      note("Witness, on ", opLink(run.op, where), ` in ${where.name}, OpenVINO ${where.release}:`),
-      answers(
-        ["Input", [tensors(inputs), settings && h("div.quiet", settings)]],
-        ["TensorFlow", tensors(tensorflow)],
-        ["OpenVINO", openvino.length ? tensors(openvino) : run.message]),
-      command(run.rerun),
-    ];
-  }
-  const { host, asks, gives } = defect.recorded ?? {};
-  return asks && [
-    note(`Witness, on ${host}, as recorded. These results do not show it, so TensorFlow's answer is missing:`),
-    answers(["Input", asks], ["OpenVINO", gives]),
-  ];
-}
-
-function seenIn(defect, op) {
-  const seen = defect.seen.filter((place) => !op || place.op === op);
-  return distinct(seen.map((place) => place.cell)).map((cell) => {
-    const count = sum(seen.filter((place) => place.cell === cell).map((place) => place.count));
-    return link({ view: "cases", cell: cell.name, op, defect: defect.key }, `${plural(count, "case")} in ${cell.name}`);
-  });
-}
-
-// With `op`, the counts are of that op's cases.
-function defectCard(defect, cell, op) {
-  const { releases, recorded, workaround } = defect, seen = seenIn(defect, op);
-  const names = joined(defect.ops.map((name) => opLink(name, cell)));
-  const symptom = defect.outcome === "wrong" ? `silent: ${defect.symptom}` : defect.symptom || "fails";
-  return [
-    h("h4", !op && h("span.quiet", `${defect.number + 1}. `), badge(defect.outcome, symptom), " ",
-      defectLink(defect), " ", h("span.tag", defect.kind)),
-    h("p", defect.cause, defect.link && [" ", h("a", { href: defect.link }, "More upstream")]),
-    workaround && h("p", h("strong", "To avoid it: "), workaround),
-    h("dl.facts",
-      releases && [h("dt", "Releases"), h("dd", releases)],
-      recorded && [h("dt", "Recorded for"), h("dd", recorded.where)],
-      recorded && [h("dt", "Repair"), h("dd", recorded.cure)],
-      h("dt", "Seen"), h("dd", seen.length ? joined(seen) : `not in ${op ? "this op's" : "these"} results`),
-      !op && defect.ops.length > 0 && [h("dt", plural(defect.ops.length, "op")), h("dd", names)]),
-    witness(defect, cell),
-  ];
-}
+// Cases and benchmarks
 
 const RED = { failed: "red: not recorded", fixed: "red: recorded as failing" };
 
 function caseCard(c) {
   const share = c.used !== null && c.outcome === "right" && `${percent(c.used)} of its bound`;
   const stage = c.outcome !== "right" && c.stage && `at ${c.stage}`;
-  const causes = c.causes.map((defect) => h("p", defectLink(defect), ": ", defect.cause));
+  const causes = c.causes.map((defect) => h("p", defectLink(defect, c.cell), ": ", defect.cause));
   return [
     h("h4", c.red && [h("span.badge.alarm", RED[c.status]), " "],
       c.stale && c.outcome === "right" ? badge("untested", "was right") : badge(c.outcome), " ", h("code", c.id)),
