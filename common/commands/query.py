@@ -14,6 +14,7 @@ from common.targets.workspace import KINDS, Target, find_ops_folder
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_targets(parser)
+    options.add_cell(parser)
     add = parser.add_argument
     add("--cases", action="store_true", help="list the ids of the test targets' cases")
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
@@ -28,7 +29,7 @@ def run(args: argparse.Namespace) -> Exit:
     if args.coverage:
         from common.commands import coverage  # only this query starts workers
 
-        coverage.show(find_ops_folder())
+        coverage.show(find_ops_folder(), options.cell(args))
         return Exit.PASSED
     targets, broken = options.healthy_targets(
         args, ["test"] if args.cases or args.known_failures else KINDS
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> Exit:
         return Exit.PASSED if intact and not broken else Exit.BUILD
     for target in targets:
         try:
-            say(*_cases(target, args.tier) if args.cases else [_line(target, args.long)])
+            say(*_cases(target, args) if args.cases else [_line(target, args.long)])
         except BuildError as error:
             note(f"error: {error}")
             broken = True
@@ -84,11 +85,15 @@ def _answer(
         op_answer.show(target, only, runs, defects, timed.get(target.op, []), options.out_flag(out))
 
 
-def _cases(target: Target, tier: str | None) -> list[str]:
+def _cases(target: Target, args: argparse.Namespace) -> list[str]:
     from common.targets.package import Package
 
-    cases = Package.load(target.folder).cases
-    return [case.id for case in cases if tier != "precommit" or case.tier == tier]
+    package, names_cell = (
+        Package.load(target.folder),
+        args.device or args.precision or args.frontend,
+    )
+    cases = package.cases_in(options.cell(args)) if names_cell else package.cases
+    return [case.id for case in cases if args.tier != "precommit" or case.tier == args.tier]
 
 
 def _line(target: Target, long: bool) -> str:

@@ -40,6 +40,7 @@ OP = Op(
     derive=derive,
     const=["low", "high"],
     picked=[dict(limits="crossed", const=const) for const in ("usual", "none")],
+    written=[dict(limits=(0, 1), values=values) for values in ("ordinary", "infinities")],
     nightly=[
         dict(dtype="int32", limits="crossed"),
         dict(values="specials", const="none"),

@@ -35,5 +35,9 @@ OP = Op(
         *(dict(shape=(1, 4, size), batch_dims=1) for size in (1, 5, 17)),
         dict(shape=(1, 4), batch_dims=1, take=(67,)),
     ],
+    written=[
+        dict(axis=0, shape=(7, 5), const=["params", "axis"]),
+        dict(axis=0, shape=(4, 3, 67), take=(67,)),
+    ],
     bench=[dict(shape=(30522, 128), axis=0, take=(8, 384), const="first")],  # an embedding
 )

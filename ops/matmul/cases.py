@@ -82,6 +82,20 @@ def gradient(kind: str) -> Case:
     return Case(words(kind, "float32", "grad"), draw, dict(kind=kind, grad=True))
 
 
+def pruned(terms: int) -> Case:
+    """Half of the weights are 0, in runs of four, and so are all of one output's."""
+
+    def draw(rng: Generator) -> Arrays:
+        kept = np.repeat(rng.permutation(6 * terms).reshape(6, terms) % 2 == 0, 4, axis=1)[
+            :, :terms
+        ]
+        kept[2] = False
+        weights = np.where(kept, fractions(rng, "float32", (6, terms)), np.float32(0))
+        return {"a": fractions(rng, "float32", (3, terms)), "b": weights}
+
+    return Case(words("rank2", "float32", (3, terms), "pruned"), draw, dict(flip_b=True), ("b",))
+
+
 FLIPS = [dict(flip_a=a, flip_b=b) for a, b in product((False, True), repeat=2)]
 NEITHER_OR_BOTH = [FLIPS[0], FLIPS[-1]]
 SIZES = [
@@ -136,6 +150,7 @@ OP = Op(
         filled(large, (3, 5), (5, 4), "int32"),
         limits("float32"),
     ],
+    written=[pruned(16), pruned(19)],
     nightly=[
         # The parameter sets of OpenVINO's test_tf_MatMul.py that TensorFlow accepts.
         *(

@@ -27,5 +27,6 @@ OP = Op(
     const=["shape"],
     # A 0 is a size, where OpenVINO's own Reshape can take it to mean "as in the input".
     picked=[dict(shape=(0, 4, 5), to="reversed")],
+    written=[{}, dict(to="reversed"), dict(const="none")],
     nightly=[dict(shape=(0, 4, 5), to="columns"), dict(shape=(1,), to="scalar", const="none")],
 )

@@ -1,5 +1,5 @@
 import tensorflow as tf
 
 
-def build(logits: tf.Tensor) -> dict[str, tf.Tensor]:
-    return {"softmax": tf.raw_ops.Softmax(logits=logits)}
+def build(logits: tf.Tensor, beta: float = 1) -> dict[str, tf.Tensor]:
+    return {"softmax": tf.raw_ops.Softmax(logits=logits if beta == 1 else logits * beta)}

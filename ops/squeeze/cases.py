@@ -19,6 +19,7 @@ OP = Op(
     axis=Axes(dtypes=(), options=((2,), (), (0,), (-1,), (1, 2), (-1, 0), (-3,), (4, 0, 2))),
     derive=derive,
     picked=[dict(axis=()), dict(axis=(-1,)), dict(axis=(-1, 0))],
+    written=[{}, dict(axis=()), dict(axis=(-1, 0)), dict(shape=(1, 1, 1), axis=())],
     nightly=[
         dict(axis=(), shapes="resized"),
         dict(axis=(), shapes="dynamic"),

@@ -99,5 +99,9 @@ OP = Op(
         raw("equal_ends", (1, 1, 1), (2, 2, -1)),
         raw("longest_steps", (0, MOST, MOST), (-1, -MOST, -MOST)),
     ],
+    written=[
+        raw("offset", (1, 3, 1), (1, 4, 2), (2, 5, 1)),
+        raw("offset_from_first", (0, 2, 1), (0, 4, 2), (0, 3, 1)),
+    ],
     bench=[dict(shape=(8, 384, 768), take="from_the_end"), dict(shape=(8, 384, 768), take="steps")],
 )

@@ -1,5 +1,9 @@
 from collections.abc import Callable
 
+import numpy as np
+
+from common.core.case import Case, words
+from common.core.data import fractions
 from common.core.tensors import Array, Shape
 from common.describe import Axes, Choice, OneOf, Pattern, Rewrite, Tensor
 from common.describe.constants import filled, require_reduced_fits, spread
@@ -17,6 +21,17 @@ def derive(
     shape = (3,) if gamma == "three" else spread(x.shape, gamma or "scalar")
     # Epsilon is large, so that the maximum takes it in some rows.
     return {"epsilon": filled(x, 3, epsilon), "gamma": draw(shape) if gamma else None}
+
+
+def unit_length(shape: Shape, scale: float = 1) -> Case:
+    """With the epsilon that TFLite's L2_NORMALIZATION has built in."""
+    fixed = {"axis": np.array(-1, np.int32), "epsilon": np.array(1e-12, np.float32)}
+    return Case(
+        words("unit_length", shape, scale < 1 and "small"),
+        lambda rng: {"x": fractions(rng, "float32", shape) * np.float32(scale), **fixed},
+        {"norm": "l2_max"},
+        const=tuple(fixed),
+    )
 
 
 L2 = dict(norm="l2_max", gamma=None)
@@ -39,6 +54,12 @@ OP = Pattern(
         L2 | dict(epsilon="higher"),
         dict(shape=(4, 1), gamma="three"),
         dict(shape=(2, 5, 67), epsilon="higher"),
+    ],
+    written=[
+        {},
+        dict(shape=(2, 5, 67), axis=-1),
+        *map(unit_length, [(3, 67), (2, 3, 4, 5)]),
+        unit_length((3, 5), 1e-4),
     ],
     nightly=[dict(shape=(2, 5, 67), axis=-1), dict(norm="l2_add", shape=(3, 3, 3), axis=(1, 2))],
     bench=[dict(shape=(128, 768))],
