@@ -91,9 +91,9 @@ def upstream(session: nox.Session) -> None:
     with launch.requested(session) as request:
         if not request.rest:
             raise UsageError("Name a test file or folder: nox -s upstream -- PATH")
-        cell = request.cell()
-        arguments = ["test", *cell.flags, *request.rest]
-        launch.layercheck(session, request, cell, arguments, again=["upstream", *cell.flags])
+        flags = request.cell_flags  # only those that were typed, since TFLite files need none
+        arguments = ["test", *flags, *request.rest]
+        launch.layercheck(session, request, request.cell(), arguments, again=["upstream", *flags])
 
 
 @nox.session

@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections import defaultdict
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError, MachineError
+from common.core.frontend import NEW
 from common.testing import collect, lost, selection, variables
 from common.testing.settings import OPTION, Settings
 
@@ -80,10 +82,21 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         ]
         metafunc.parametrize(("case", "layercheck_cell"), tests)
     else:
-        cells = Settings.of(metafunc.config).cells
+        cells = _cells_of(metafunc)
         hidden = len(cells) == 1 and folder
         ids: list[Any] = [pytest.HIDDEN_PARAM] if hidden else [*map(collect.cell_id, cells)]
         metafunc.parametrize("layercheck_cell", cells, ids=ids)
+
+
+def _cells_of(metafunc: pytest.Metafunc) -> list[Cell]:
+    """Plain pytest has no flag for TFLite, so there a TFLite test takes its own frontend."""
+    cells, own = (
+        Settings.of(metafunc.config).cells,
+        getattr(metafunc.cls, "_layercheck_frontend", NEW),
+    )
+    if metafunc.config.getoption(OPTION) or not own.reads_tflite:
+        return list(cells)
+    return [replace(c, frontend=own) if c.precision in own.precisions else c for c in cells]
 
 
 @pytest.fixture

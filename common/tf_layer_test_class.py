@@ -1,32 +1,17 @@
 """The base class of upstream's TensorFlow layer tests, over our pipeline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
-
-import numpy as np
-import pytest
 
 from common.core.cell import Cell
 from common.upstream import layer_test
 
 
-class CommonTFLayerTest:
-    """Keeps nothing on `self`: the tests use any name there."""
-
+class CommonTFLayerTest(layer_test.LayerTestBase):
     _layercheck_run = staticmethod(layer_test.check)
 
-    @pytest.fixture(autouse=True)
-    def _layercheck(self, request: pytest.FixtureRequest, layercheck_cell: Cell) -> Iterator[None]:
-        token = layer_test.RUNNING.set((request.node, layercheck_cell))
-        yield
-        layer_test.RUNNING.reset(token)
-
     def _prepare_input(self, inputs_info: dict[str, Any], *_: object) -> dict[str, Any]:
-        for name, shape in inputs_info.items():
-            if -1 in shape:
-                raise ValueError(f"{name} has a dynamic shape, so the test needs a _prepare_input")
-        generator = np.random.default_rng(0)
-        return {name: generator.integers(-10, 10, shape) for name, shape in inputs_info.items()}
+        return layer_test.whole_numbers(inputs_info)
 
     def _test(
         self,

@@ -18,7 +18,9 @@ import pytest
 _ROOTS = ("ops", "patterns")
 _OUR_FLAGS = {"--use_legacy_frontend", "--use_new_frontend", "--api_2"}  # they take no value
 _OUR_IMPORT = re.compile(r"^\s*(from|import)\s+common\.(core|describe)\b", re.MULTILINE)
-_BASE_IMPORT = re.compile(r"^\s*(from|import)\s+common\b.*\btf2?_layer_test_class\b", re.MULTILINE)
+_BASE_IMPORT = re.compile(
+    r"^\s*(from|import)\s+common\b.*\btf(2|lite)?_layer_test_class\b", re.MULTILINE
+)
 _ANY_IMPORT = re.compile(r"^\s*(?:from|import)\s+\.*([\w.]+)", re.MULTILINE)
 
 

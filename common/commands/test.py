@@ -3,14 +3,17 @@
 import argparse
 import re
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from common.commands import options
 from common.commands.running import summary
 from common.commands.running.cached import gather_verdicts
-from common.commands.running.choice import choose, why_nothing
+from common.commands.running.choice import choose, wants_tflite, why_nothing
 from common.commands.running.record import RunRecord
+from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, NothingSelectedError, UsageError
+from common.core.frontend import TFLITE
 from common.core.results import Results
 from common.reports import out_folder
 from common.reports.terminal import note, say
@@ -42,6 +45,8 @@ def run(args: argparse.Namespace) -> Exit:
     if args.seed and (args.record_answers or args.require_answers):
         raise UsageError("answers.json is for the data of seed 0. Drop --seed.")
     cell, cache, choice = options.cell(args), Cache(args.cache_dir), choose(args)
+    if not args.frontend and wants_tflite(choice):
+        cell = options.cell(args, replace(Cell.usual(), frontend=TFLITE))
     for path in choice.missing:
         note(f"error: {path} does not exist. Check the path.")
     if choice.empty and choice.missing:

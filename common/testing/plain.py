@@ -15,7 +15,6 @@ from common.core.errors import LayercheckError
 from common.core.results import PackageOps, Results
 from common.core.text import one_line
 from common.testing.selection import op_folder
-from common.testing.settings import Settings
 
 if TYPE_CHECKING:
     from common.targets.keys import SourceDigests
@@ -64,8 +63,8 @@ class PlainReports:
             return
         ended = exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         finished = ended and self._whole and not (session.shouldfail or session.shouldstop)
-        for cell in Settings.of(self._config).cells:
-            if self._recorder.verdicts[cell]:  # a cell that was refused has none
+        for cell, verdicts in list(self._recorder.verdicts.items()):
+            if verdicts:  # a cell that was refused has none
                 self._lines.append(self._store(cell, finished=finished))
 
     def _store(self, cell: Cell, *, finished: bool) -> str:

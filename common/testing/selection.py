@@ -1,6 +1,7 @@
 """Which collected tests run: by tier, by id and by shard."""
 
 import functools
+import re
 import zlib
 from collections import defaultdict
 from pathlib import Path
@@ -36,7 +37,7 @@ def in_op_package(path: Path) -> bool:
 
 
 def op_of(path: Path) -> str:
-    return folder.name if (folder := op_folder(path)) else path.stem.removeprefix("test_tf_")
+    return folder.name if (folder := op_folder(path)) else re.sub("^test_tfl?_", "", path.stem)
 
 
 def case_of(item: pytest.Item) -> Any:

@@ -1,18 +1,19 @@
 """One call of upstream's `_test`: make a reference of its graph, and run that like any other."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import pytest
 
 from common.core.cell import Cell
 from common.core.errors import BuildError, MachineError
-from common.core.frontend import Frontend
+from common.core.frontend import NEW, Frontend
 from common.core.reference import GRAPH, INPUTS, Manifest, Reference
 from common.core.tensors import Arrays, dtype_name, load_arrays, save_arrays
 from common.core.tolerance import Close
@@ -36,6 +37,30 @@ class LayerCall:
     input_names: Sequence[str] | None
     input_shapes: Sequence[Sequence[int]] | None
     output_names: Sequence[str] | None
+
+
+class LayerTestBase:
+    """Keeps nothing on `self`: the tests use any name there."""
+
+    _layercheck_frontend = NEW  # for a run that names none
+
+    @pytest.fixture(autouse=True)
+    def _layercheck(self, request: pytest.FixtureRequest, layercheck_cell: Cell) -> Iterator[None]:
+        own = self._layercheck_frontend
+        if own.reads_tflite != layercheck_cell.frontend.reads_tflite:
+            pytest.skip(f"it cannot run in {layercheck_cell.name}. Use --frontend {own}")
+        token = RUNNING.set((request.node, layercheck_cell))
+        yield
+        RUNNING.reset(token)
+
+
+def whole_numbers(shapes: dict[str, Any], low: int = -10, high: int = 10) -> dict[str, Any]:
+    """The data of a test that prepares none."""
+    for name, shape in shapes.items():
+        if -1 in shape:
+            raise ValueError(f"{name} has a dynamic shape, so the test needs a _prepare_input")
+    generator = np.random.default_rng(0)
+    return {name: generator.integers(low, high, shape) for name, shape in shapes.items()}
 
 
 def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeout: float) -> None:
@@ -62,9 +87,7 @@ def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeou
         stage = "reference"
         expected, with_onednn = _expected(item.config, graph, fed, max(timeout, 60))
     except Exception as error:
-        problem = explain(error, item.path)
-        named = problem if item.path.name in problem else f"{item.path.name}: {problem}"
-        verdict = unbuilt(item.nodeid, op_of(item.path), named, stage)
+        verdict = faulty_test(item, error, stage)
     else:
         names, shapes = question.input_names, question.input_shapes
         serialised = graph_def.SerializeToString()
@@ -84,6 +107,12 @@ def check(question: LayerCall, prepare: Callable[[Any], Any], cell: Cell, timeou
         verdict = settle(item, harness.pipeline.run(reference, cell, seconds), question)
         verdict = noted(verdict, onednn.NOTE) if with_onednn else verdict
     conclude(item, verdict, run_cell)
+
+
+def faulty_test(item: pytest.Item, error: Exception, stage: Stage) -> Verdict:
+    problem = explain(error, item.path)
+    named = problem if item.path.name in problem else f"{item.path.name}: {problem}"
+    return unbuilt(item.nodeid, op_of(item.path), named, stage)
 
 
 def settle(item: pytest.Item, outcome: Outcome, question: LayerCall) -> Verdict:

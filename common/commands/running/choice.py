@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,10 @@ from common.core.errors import UsageError
 from common.model.source import looks_like_model
 from common.targets import labels
 from common.targets.workspace import Target, find_ops_folder, op_names
+
+_BASE_IMPORT = re.compile(
+    rb"^[ \t]*(?:from|import) common\b.*\b(tf\w*)_layer_test_class", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,18 @@ def choose(args: argparse.Namespace) -> Chosen:
     every_test = not (args.keyword or args.case or plugins() or any("::" in p for p in paths))
     targets, broken = selection.targets, selection.broken
     return Chosen(ops_folder, targets, broken, present, missing, limits, every_test)
+
+
+def wants_tflite(choice: Chosen) -> bool:
+    """Whether the paths hold upstream's TFLite tests, which choose their frontend themselves."""
+    texts = (file.read_bytes() for file in choice.test_files() if file.is_file())
+    bases = {base for text in texts for base in _BASE_IMPORT.findall(text)}
+    if b"tflite" in bases and (len(bases) > 1 or choice.targets):
+        raise UsageError(
+            "A run has one frontend, but these are TFLite tests and others. "
+            "Run each kind by itself, or choose one with --frontend tflite or --frontend new."
+        )
+    return b"tflite" in bases
 
 
 def plugins() -> str:
