@@ -4,9 +4,10 @@ import ast
 import contextlib
 import json
 import re
+import sys
 
 import pytest
-from helpers import ROOT, write
+from helpers import BIN, ROOT, write
 from page_fixtures import CPU, NEW, case
 
 from common.commands.witness_run import WitnessRunner
@@ -174,3 +175,10 @@ def test_writing_the_docs_records_a_new_witness_and_an_edit_takes_it_back(space)
         e for e in recorded.load(space.folder / "ops", pytest.fail) if e.package == "negate"
     ]
     assert edited.witnessed is None
+
+
+def test_a_tflite_witness_is_saved_and_its_script_replays_it(space):
+    script = space.call("sh", "-c", f"{BIN}/layercheck defects --script as-tensorflow > it.py")
+    assert "out/cpu-fp32-tflite/defects/" in script.text
+    done = space.call(sys.executable, "it.py")
+    assert (done.code, "values differ" in done.text) == (3, True), done.text

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> Exit:
     elif args.write_docs is None:
         _list(entries, cell, args)
     elif not errors:  # the pages would lose what could not be read
-        _write_docs(entries, args)
+        errors = _write_docs(entries, args)
     return Exit.BUILD if errors else Exit.PASSED
 
 
@@ -122,26 +122,32 @@ def _print_script(wanted: Recorded, cell: Cell, args: argparse.Namespace) -> Non
         files = ran.files()
     if not ran.findings:
         why = ran.not_run or f"It does not show on OpenVINO {ran.outcome.environment.release} here."
-        note(f"warning: the script checks every output, and was not seen to fail. {why}")
-    if SHORT_SCRIPT in files:
+        note(f"warning: the defect was not seen, so the script checks every output. {why}")
+    if SHORT_SCRIPT in files and not cell.frontend.reads_tflite:  # it builds a TensorFlow graph
         sys.stdout.buffer.write(files[SHORT_SCRIPT])
         return
-    saved = saved_folders.write(args.out / cell.name, ran.case.id, files, under="defects")
-    script = str(args.out / cell.name / saved / "repro.py")
-    note(f"Its data is too large to write out, so the script runs {script}, which reads it.")
-    say("import subprocess, sys", f"sys.exit(subprocess.call([sys.executable, {script!r}]))")
+    cell_folder = args.out / ran.outcome.cell.name
+    folder = cell_folder / saved_folders.write(cell_folder, ran.case.id, files, under="defects")
+    note(f"This witness cannot be written out, so the script replays {os.path.relpath(folder)}.")
+    replay = [str(options.path(sys.argv[0])), "replay", str(folder)]
+    say("import subprocess, sys", f"sys.exit(subprocess.call({replay!r}))")
 
 
-def _write_docs(entries: Sequence[Recorded], args: argparse.Namespace) -> None:
-    ops_folder = find_ops_folder()
+def _write_docs(entries: Sequence[Recorded], args: argparse.Namespace) -> list[BuildError]:
+    """Returns the errors of the witnesses that cannot be built."""
+    ops_folder, errors, asked = find_ops_folder(), [], 0
     answers = {each.entry.key: each.witnessed for each in entries if each.witnessed}
-    asked = 0
     with contextlib.closing(WitnessRunner()) as runner:
         for each in (each for each in entries if each.asks):
             cell = each.cell_for(Cell())
-            if not each.witnessed or not (each.witnessed.ran_in or runner.obstacle(cell)):
+            if each.witnessed and (each.witnessed.ran_in or runner.obstacle(cell)):
+                continue
+            try:
                 answers[each.entry.key] = runner.run(each, cell).witnessed()
                 asked += 1
+            except BuildError as error:
+                note(f"error: {error}")
+                errors.append(error)
     witnessed.save(ops_folder, answers)
     targets = labels.select(ops_folder, [], ["test"]).targets
     pages = known_failures.pages(targets, recorded.load(ops_folder, print))
@@ -150,6 +156,7 @@ def _write_docs(entries: Sequence[Recorded], args: argparse.Namespace) -> None:
         f"Added {counted(asked, 'answer')} to {witnessed.FILE_NAME}, and wrote "
         f"{counted(len(pages), 'page')} in {os.path.relpath(args.write_docs)}."
     )
+    return errors
 
 
 def _top(text: str) -> int:

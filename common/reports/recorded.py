@@ -10,7 +10,7 @@ from typing import Any
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from common.core import layout
+from common.core import layout, tflite_forms
 from common.core.cell import ALL_CELLS, Cell
 from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.errors import BuildError
@@ -34,6 +34,8 @@ class Recorded:
         """The cell in which to run its witness: this one, or else the first that can show it."""
         entry = self.entry
         named = [cell for cell in (wanted, *ALL_CELLS) if entry.names_cell(cell)]
+        quantised = entry.witness.get("tflite") in tflite_forms.QUANTISED
+        named = [cell for cell in named if cell.precision.quantised == quantised] or named
         fitting = (cell for cell in named if cell.precision.hint in entry.precisions)
         cell = next(fitting, named[0])
         if cell.device == "CPU" and not cell.isa and not holds(entry.kernels, ["avx512", "vnni"]):
