@@ -61,7 +61,7 @@ function answerForOp(tfOp, cell, dtype) {
   const own = defects.filter((defect) => isLive(defect, cell) && defect.tfOps.includes(tfOp));
   const refusal = !works && own.find((defect) => defect.refuses.includes(tfOp));
   return [
-    refusal && answer(badge("refused", refusal.kind === "limitation" ? "not translated" : "always refused"),
+    refusal && answer(badge("refused", /no (rule|translator)/.test(refusal.cause) ? "not translated" : "always refused"),
       ` ${tfOp}: ${refusal.cause} `, defectLink(refusal, cell, refusal.key), refusal.cured === "yes" && [". ", h("code", "fix"), " has a repair for it."]),
     ranHere.map((op) => answer(inShort(op, cell, tfOp, dtype), " See ", opLink(op, cell, tfOp), ".")),
     !ranHere.length && !refusal && [
