@@ -2,9 +2,7 @@
 
 import os
 import signal
-import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import nox
@@ -12,13 +10,12 @@ import nox
 sys.path.insert(0, str(Path(__file__).parent))
 
 from common.core.cell import Cell
-from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.core.errors import LayercheckError, MachineError, UsageError
 from common.core.frontend import LEGACY
 from common.core.text import one_line
 from common.sessions import bisect as bisecting
-from common.sessions import environments, launch, together
+from common.sessions import comparing, environments, launch, together
 from common.sessions import gpu as gpus
-from common.sessions.builds import Build
 from common.sessions.request import NoxFlags, Request
 
 nox.needs_version = ">=2026.10.20"
@@ -142,22 +139,8 @@ def defects(session: nox.Session) -> None:
 def compare(session: nox.Session) -> None:
     """List what changed between two builds: nox -s compare -- OLD NEW."""
     with launch.requested(session) as request:
-        builds, cell = request.rest[:2], request.cell()
-        if len(builds) < 2 or any(build.startswith("-") for build in builds):
-            raise UsageError("Name two releases or wheels first: nox -s compare -- OLD NEW")
-        for build in builds:  # so that a wrong second one is found before any case runs
-            environments.for_cell(cell, build)
-        folders = [f"out/compare/{Build.parse(build).name}" for build in builds]
-        for build, folder in zip(builds, folders, strict=True):
-            session.log(one_line(f"Running OpenVINO {build}"))
-            launch.layercheck(
-                session, replace(request, openvino=build), cell,
-                ["test", *cell.flags, *request.rest[2:], "--out", folder],
-                again=["gpu" if cell.device_kind == "GPU" else "precommit", *cell.flags],
-                success_codes=[Exit.PASSED, Exit.FAILED], stdout=subprocess.DEVNULL, stderr=None,
-            )  # fmt: skip
-        arguments = ["compare", "--last-run", *(f"{folder}/{cell.name}" for folder in folders)]
-        launch.layercheck(session, replace(request, openvino=builds[1]), cell, arguments)
+        if code := comparing.run(request):
+            session.error(f"layercheck ended with exit code {code}")
 
 
 @nox.session
@@ -165,6 +148,13 @@ def bisect(session: nox.Session) -> None:
     """Name the release that fixed or broke it: nox -s bisect -- FOLDER_OR_CASE OLD NEW."""
     with launch.requested(session) as request:
         bisecting.run(request)
+
+
+@nox.session
+def accept(session: nox.Session) -> None:
+    """Write what the last run did into your own file: nox -s accept -- --expect FILE."""
+    with launch.requested(session) as request:
+        launch.layercheck(session, request, request.cell(), ["accept", *request.rest])
 
 
 @nox.session

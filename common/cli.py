@@ -16,6 +16,7 @@ from common.reports.terminal import note
 
 COMMANDS = {
     "test": "check ops, or upstream-style test files, against TensorFlow",
+    "accept": "write what the last run did into your own file of expectations",
     "query": "list targets, their cases, or what depends on a file",
     "defects": "list what OpenVINO gets wrong, the most harmful first",
     "model": "check a whole model, and name the op that goes wrong",
@@ -25,11 +26,26 @@ COMMANDS = {
     "blame": "find whether a translator, a transformation or the plugin is at fault",
     "explore": "search for new disagreements, and shrink them",
     "mutate": "plant faults in an op, and list those that its cases let through",
-    "compare": "list what was fixed and what regressed between two runs",
+    "compare": "list what was fixed and what regressed between two runs or two builds",
+    "bisect": "name the release of OpenVINO that fixed or broke a case",
     "report": "write an HTML report and a Markdown summary",
     "table": "print the op × cell table of saved results",
     "cache": "show the cache's size, or clean it",
 }
+
+# The sessions that have no command of their name.
+INSTEAD = {
+    "precommit": "test",
+    "nightly": "test --tier nightly",
+    "gpu": "test --device GPU",
+    "upstream": "test PATH",
+}
+OTHER_BUILDS = """
+Any command takes these, and otherwise checks the OpenVINO that is installed here:
+  --openvino BUILD  install a release, a wheel or a folder of wheels apart, and use that
+  --pinned          likewise for the build that layercheck pins for the frontend
+  --emulate         with --device GPU, run the GPU plugin on the processor"""
+_NEEDS_SESSIONS = re.compile(r" --(openvino|pinned|emulate)\b| --(precision|frontend)[ =]\S*,")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,14 +61,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="layercheck",
         usage="layercheck COMMAND [options]",
         description="Checks that OpenVINO computes what TensorFlow computes.",
-        epilog="\n".join(f"  {name:9}{purpose}" for name, purpose in COMMANDS.items()),
+        epilog="\n".join(f"  {name:9}{purpose}" for name, purpose in COMMANDS.items())
+        + f"\n{OTHER_BUILDS}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of those below")
+    if typed and typed[0] in INSTEAD:
+        parser.error(f"{typed[0]} is a Nox session. Here it is: layercheck {INSTEAD[typed[0]]}")
     name = parser.parse_args(typed[:1]).command
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     try:
+        if _needs_sessions(name, typed[1:]):
+            from common.sessions import direct
+
+            return int(direct.run(name, typed[1:]))
         command = importlib.import_module(f"common.commands.{name}")
         parser = _Parser(prog=f"layercheck {name}", description=COMMANDS[name], allow_abbrev=False)
         command.add_arguments(parser)
@@ -70,6 +93,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         note("interrupted")
         return Exit.INTERRUPTED
+
+
+def _needs_sessions(name: str, typed: list[str]) -> bool:
+    """Whether the command runs elsewhere than in this process."""
+    if {"-h", "--help"} & set(typed):
+        return False
+    if name == "compare":
+        from common.sessions.comparing import names_builds
+
+        if names_builds(typed):
+            return True
+    return name == "bisect" or bool(_NEEDS_SESSIONS.search(" ".join(["", *typed])))
 
 
 def _interrupt(*_: object) -> None:

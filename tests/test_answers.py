@@ -56,6 +56,18 @@ def test_an_entry_excuses_only_what_was_recorded(tmp_path):
     assert status(answers, "right", wrong("a")) == status(answers, "right", CRASH) == "failed"
 
 
+def test_a_case_is_mended_only_when_what_was_recorded_is_gone(tmp_path):
+    stray = msgspec.structs.replace(ENTRY, unpredictable="It is never written.")
+    for entry, case, findings, mended in [
+        (ENTRY, "off", [], ("wide",)),
+        (ENTRY, "off", [wrong("b")], ()),
+        (ENTRY, "right", [], ()),
+        (stray, "off", [], ()),
+    ]:
+        answers = recorded(tmp_path, entry, right=[], off=[wrong("a")])
+        assert answers.hold(judged(case, findings, entry), [entry], Cell(), HERE).mended == mended
+
+
 def test_later_releases_are_held_and_older_ones_and_other_precisions_are_not(tmp_path):
     answers = recorded(tmp_path, ENTRY, right=[])
     for change, expected in [
@@ -156,6 +168,7 @@ def test_garbage_is_red_once_the_answers_are_recorded(space):
         assert {done.statuses()[case] for case in ("half-off", "half-right")} == {"failed"}
         assert "went wrong in another way" in done.text
         assert "did not show it" in done.text
+        assert re.search(r"It adds one to a negative quotient.\s+recorded: y values ", done.text)
 
 
 def test_a_product_that_overflows_has_no_slack_for_garbage(space):

@@ -9,6 +9,7 @@ from helpers import BIN, ROOT, planted, write
 
 from common.core.errors import UsageError
 from common.sessions import bisect, environments, halving, launch, releases
+from common.sessions.builds import Build
 from common.sessions.request import Request
 
 CASE = "matmul-float32-6x1-kind_rank2-columns_5"
@@ -71,15 +72,20 @@ def test_wheels_are_ordered_by_version_and_build_number(tmp_path):
 
 
 def test_the_published_releases_come_from_the_index(tmp_path, monkeypatch):
-    versions = ["2024.6.0", "2025.0.0", "2025.1.0", "2025.4.1", "2026.0.0"]
-    wheels = [wheel(tmp_path / "openvino", version) for version in versions]
-    write(tmp_path / "openvino/index.html", "".join(f'<a href="{w.name}"></a>' for w in wheels))
+    yanked = ["2025.2.0", "2025.2.1", "2025.2.2", "2025.4.1"]
+    versions = ["2024.6.0", "2025.0.0", "2025.1.0.dev1", "2025.1.0rc1", "2025.1.0", *yanked]
+    links = (
+        f'<a href="{wheel(tmp_path / "openvino", v).name}" {"data-yanked" * (v in yanked)}></a>'
+        for v in [*versions, "2026.0.0"]
+    )
+    write(tmp_path / "openvino/index.html", "".join(links))
     monkeypatch.setenv("UV_DEFAULT_INDEX", tmp_path.as_uri())
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.setenv("UV_NO_CACHE", "1")
     row = releases.published(releases.span("2025.0.0", "2025.4.1"))
-    assert [release.name for release in row] == versions[1:4]
-    with pytest.raises(UsageError, match=r"no OpenVINO 2025\.3\.0\..* 2025\.0\.0, 2025\.1\.0\."):
+    assert [release.name for release in row] == versions[1:]
+    assert [Build.parse(release.openvino).name for release in row] == versions[1:]
+    with pytest.raises(UsageError, match=r"no OpenVINO 2025\.3\.0\..* 2025\.0\.0, .*2025\.2\.2\."):
         releases.published(releases.span("2025.0.0", "2025.3.0"))
 
 

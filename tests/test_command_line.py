@@ -25,7 +25,7 @@ def test_a_run_writes_results_junit_and_a_table_without_log_noise(space):
     suite = ElementTree.parse(done.out / "cpu-fp32-new/junit.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("3", "0")
     lines = [line.split()[0] for line in done.text.splitlines() if line.strip("─ ")]
-    assert set(lines) <= {"op", "negate", "total", "cpu-fp32-new", "cpu-fp32-new:"}
+    assert set(lines) <= {"op", "negate", "total", "Only", "cpu-fp32-new", "cpu-fp32-new:"}
 
 
 def test_fp16_compresses_constants_and_says_what_it_computed_in(space):
@@ -110,7 +110,7 @@ def test_plain_pytest_runs_an_op(space):
         (["test", "missing/test_x.py"], 2, "does not exist"),
         (["test", "--case=negate-first", "--case=typo"], 4, "has the case typo"),
         (["report", "~nobody9/out"], 2, "does not exist"),
-        (["report"], 4, "nox -s precommit"),
+        (["report"], 4, "layercheck test"),
         (["replay", "ops"], 2, "not a saved failure"),
         (["compare", "ops", "nowhere"], 4, "no results"),
         (["test", "--isa", "avx3"], 2, "Use sse41, avx, avx2"),

@@ -48,7 +48,7 @@ def test_in_a_failure_a_table_and_an_error(name, capsys):
     verdict = Verdict(name, name, "failed", findings=(finding,), rerun=name)
     run = Results(cell=name, environment=Environment(name, None, name), cases=[verdict])
     print(terminal.describe_failure(verdict, name))
-    terminal.show_table(terminal.matrix([run]))
+    terminal.show_table(terminal.matrices([run])[0])
     terminal.say(f"skipped: {name}")
     terminal.note(f"error: {name}")
     assert_not_forged("".join(capsys.readouterr()))

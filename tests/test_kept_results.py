@@ -199,7 +199,7 @@ def test_a_stale_verdict_is_marked_and_is_never_green(store, space, monkeypatch,
     cell = space.folder / "out" / CELL
     assert [name for name, case in stored(cell).items() if case.stale] == stale
     assert terminal.state(runs) == "stale"
-    assert terminal.matrix(runs)[-1] == ["total", f"3 passed ({len(stale)} stale)"]
+    assert terminal.matrices(runs)[-1][-1] == ["total", f"3 passed ({len(stale)} stale)"]
     suite = ElementTree.parse(cell / "junit.xml").find("testsuite")
     assert (suite.get("errors"), suite.get("skipped")) == ("1", str(len(stale)))
     assert terminal.state(store("abs-a abs-b neg-a")) == "green"

@@ -21,6 +21,7 @@ HOSTILE = "</script><img src=x onerror=\"document.title='hacked'\">'|`\x1b[31m\x
 SHAPE = Finding("compare", "shape", "shape [1], not []", "y")
 VALUES = Finding("compare", "values", "1 of 2 values differ", "y")
 WRONG = replace(VALUES, answer="a")
+SKETCHED = replace(WRONG, sketch="1~0.01")
 CRASH = Finding("infer", "crash", "crashed with SIGSEGV")
 CPU = Environment("2026.4.1", "2.22.0", "A CPU")
 ORIGIN = Origin("2026-01-02T03:04:05+00:00", "/nowhere/ops", "harness", {"op": "files"})
@@ -57,6 +58,8 @@ def store(folder, cases, cell="cpu-fp32-new", **more):
         (verdict(VALUES), verdict(replace(VALUES, detail="[0] is 7")), "Fails in a new way"),
         (verdict(WRONG), verdict(replace(WRONG, detail="a last bit")), None),
         (verdict(VALUES), verdict(WRONG), None),
+        (verdict(SKETCHED), verdict(replace(SKETCHED, answer="b", sketch="1.001~0.01")), None),
+        (verdict(SKETCHED), verdict(replace(SKETCHED, sketch="1.1~0.01")), "Fails in a new way"),
         (verdict(), verdict(status="skipped"), "Only before"),
         (None, verdict(VALUES), "Only after"),
         (verdict(VALUES, status="known"), verdict(VALUES), None),
@@ -73,6 +76,33 @@ def test_compare_fails_on_a_regression_even_between_cells(space):
     assert (forwards.code, "Regressed: 1\n  op: y: wrong values" in forwards.text) == (3, True)
     assert (backwards.code, "Fixed: 1" in backwards.text) == (0, True)
     assert "emulated" in forwards.text
+
+
+def test_compare_fails_on_another_wrong_answer_and_shows_the_entry(space):
+    known = verdict(replace(WRONG, known="rounds"), status="known")
+    store(space.folder / "a", [replace(known, causes=(Cause("rounds", "defect", "It rounds."),))])
+    store(space.folder / "b", [verdict(replace(WRONG, answer="b", message="2 of 2 differ"))])
+    done = space.run("compare", "a", "b")
+    assert (done.code, "another wrong answer: rounds: It rounds." in done.text) == (3, True)
+    assert "before: y: 1 of 2 values differ (recorded as rounds)" in done.text
+    assert "after:  y: 2 of 2 differ" in done.text
+
+
+def test_an_error_that_repeats_is_one_group_and_wrong_answers_are_not():
+    said = ["No rule for Op_1 in /tmp/x", "Other", "No rule for Op_22 in /tmp/abc"]
+    first, other, alike = (Finding("convert", "error", message) for message in said)
+    findings = [CRASH, first, VALUES, CRASH, VALUES, other, alike]
+    groups = terminal.by_error(verdict(f, name=str(n)) for n, f in enumerate(findings))
+    assert ["".join(case.id for case in group) for group in groups] == ["03", "16", "2", "4", "5"]
+
+
+def test_an_op_that_was_skipped_whole_is_not_green():
+    skipped = [Verdict(f"{op}-b", op, "skipped", message="no tokenizers") for op in ("op", "text")]
+    run = Results(cell="cpu-fp32-new", environment=CPU, cases=[verdict(), *skipped])
+    assert terminal.state([run]) == "nothing checked of 1 op, and no failure in the rest"
+    summary = markdown.summary([run])
+    assert "skipped: no tokenizers (2 cases)" in summary
+    assert "UNCHECKED in cpu-fp32-new, since every case was skipped: text" in summary
 
 
 def test_an_incomplete_run_is_not_called_green(space):
@@ -133,12 +163,13 @@ def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():
     cases += [Verdict("op7-b", "op7", "failed"), Verdict("idle-a", "idle", "skipped")]
     families = {f"op{n}": ("even", "odd")[n % 2] for n in range(30)}
     run = Results(cell="cpu-fp32-new", environment=CPU, families=families, cases=cases)
-    assert terminal.matrix([run])[1:] == [
-        ["idle", "1 skipped"],
-        ["op7", "1 passed, 1 failed"],
+    ops, totals = terminal.matrices([run])
+    assert ops[1:] == [["idle", "1 skipped (unchecked)"], ["op7", "1 passed, 1 failed"]]
+    assert totals == [
+        ["family", "cpu-fp32-new\n(undated)"],
         ["even (15 ops)", "15 passed"],
         ["odd (15 ops)", "15 passed, 1 failed"],
-        ["other (1 op)", "1 skipped"],
+        ["other (1 op)", "1 skipped (unchecked)"],
         ["total", "30 passed, 1 skipped, 1 failed"],
     ]
 

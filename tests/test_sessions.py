@@ -125,7 +125,7 @@ def test_a_python_too_new_for_a_stack(monkeypatch):
         with pytest.raises(MachineError, match=r"3\.10 to 3\.12, not 3\.13"):
             environments.for_cell(Cell(frontend=LEGACY))
         patch.setattr(sys, "version_info", Version((3, 15, 0)))
-        with pytest.raises(MachineError, match=r"Run Nox with Python 3\.10 to 3\.14"):
+        with pytest.raises(MachineError, match=r"Use Python 3\.10 to 3\.14"):
             environments.for_cell(Cell())
 
 

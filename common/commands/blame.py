@@ -16,7 +16,7 @@ from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.reports import bug_report, failure_folder
 from common.reports.terminal import failure_lines, say, wrap
-from common.targets.workspace import TIMEOUTS, find_ops_folder, op_names
+from common.targets.workspace import TIMEOUTS, find_ops_folder
 from common.testing.harness import Harness
 from common.testing.settings import Settings
 
@@ -84,7 +84,7 @@ def _run_case(
 ) -> tuple[Outcome, Verdict]:
     ops_folder, cell = find_ops_folder(), options.cell(args)
     name = case_id.partition("-")[0].lower()
-    if name not in op_names(ops_folder):
+    if not (layout.package_folder(ops_folder, name) / "BUILD.toml").is_file():
         raise UsageError(
             f"{case_id} is neither a case's id nor a folder. `layercheck query --cases` lists "
             "the ids, and out/<cell>/failures/ has the folders."

@@ -9,6 +9,7 @@ from common.core.errors import Exit, UsageError
 from common.core.oldest import why_too_old
 from common.core.results import Results
 from common.core.verdict import Finding, Verdict
+from common.judge import sketch
 from common.reports import out_folder, results
 from common.reports.terminal import caveats, note, say
 
@@ -18,7 +19,8 @@ MAX_LISTED = 8  # ids for each cause
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for side in ("before", "after"):
-        parser.add_argument(side, type=options.path, help="a folder of results, or of cells")
+        parser.add_argument(side, type=options.path, help="a folder of results, or a build")
+    parser.epilog = "Two releases or wheels are both run first, with any further flags of `test`."
     parser.add_argument("--all", action="store_true", help="list every case of each cause")
     parser.add_argument(
         "--last-run", action="store_true", help="leave out verdicts kept from others"
@@ -59,7 +61,8 @@ def classify(
         worse = not gone or _loses_right_values(ran_before, added)
         return "Regressed" if worse else "Fails in a new way", _cause(added[0], ran_after)
     if same_data and (changed := _other_answer(ran_before, ran_after)):
-        return "Fails in a new way", f"another wrong answer: {_cause(changed, ran_after)}"
+        recorded = next(f for f in ran_before.findings if f.signature == changed.signature)
+        return "Fails in a new way", f"another wrong answer: {_cause(recorded, ran_before)}"
     return ("Fixed", _cause(gone[0], ran_before)) if gone else None
 
 
@@ -73,8 +76,10 @@ def _other_answer(before: Verdict, after: Verdict) -> Finding | None:
 
 
 def _same_answer(old: Finding, new: Finding) -> bool:
+    if old.sketch and new.sketch:  # the two sides may have run on different processors
+        return sketch.are_alike(old.sketch, new.sketch)
     if old.answer and new.answer:
-        return old.answer == new.answer
+        return old.answer == new.answer and len({old.places, new.places} - {None}) < 2
     # A wrong shape or type has no digest, so its words are compared. If only one side has a
     # digest, the other is from a release that worded it differently, and nothing can be told.
     return bool(old.answer or new.answer) or (old.message, old.detail) == (new.message, new.detail)
@@ -93,7 +98,9 @@ def _ran(verdict: Verdict | None) -> bool:
 
 
 def _cause(finding: Finding, verdict: Verdict) -> str:
-    recorded = [cause.cause for cause in verdict.causes if cause.name == finding.known]
+    recorded = [
+        f"{cause.name}: {cause.cause}" for cause in verdict.causes if cause.name == finding.known
+    ]
     if finding.stage == "compare":
         return recorded[0] if recorded else f"{finding.output}: wrong {finding.check}"
     return recorded[0] if recorded else f"{finding.stage}: {finding.message[:300]}"
@@ -143,7 +150,20 @@ def _show(before: Results, after: Results, everything: bool) -> int:
         for (op, cause), names in changes[heading].items():
             listed = names if everything else names[:MAX_LISTED]
             more = [f"... and {len(names) - len(listed)} more (--all)"] * (listed != names)
-            say(f"  {op}: {cause}", *(f"    {name}" for name in [*listed, *more]))
+            say(f"  {op}: {cause}")
+            for name in listed:
+                both = _both(old[name], new[name]) if heading == "Fails in a new way" else []
+                say(f"    {name}", *both)
+            for line in more:
+                say(f"    {line}")
     summary = ", ".join(f"{count} {heading.lower()}" for heading, count in counts.items())
     say(f"\n{shared} cases ran on both sides: {summary}.", "")
-    return counts["Regressed"]
+    return counts["Regressed"] + counts["Fails in a new way"]
+
+
+def _both(before: Verdict, after: Verdict) -> list[str]:
+    return [
+        f"      {side:7} {str(found)[:300]}" + f" (recorded as {found.known})" * bool(found.known)
+        for side, verdict in (("before:", before), ("after:", after))
+        for found in verdict.findings
+    ]

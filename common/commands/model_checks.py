@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.layout import FROM_WHEEL
 from common.model import kept, sentences
 from common.model.result import Result
 from common.reports.model_check import ModelCheck
@@ -77,13 +78,13 @@ def _said(checked: Result) -> dict[str, object]:
 
 
 def _replay(checked: Result, folder: Path, cell_folder: Path) -> str:
-    """Only Nox can supply the legacy frontend or the emulator, and it puts nothing on PATH."""
+    """In a checkout, Nox supplies the legacy frontend or the emulator. It puts nothing on PATH."""
     moved = cell_folder.joinpath(*folder.parts[-2:])
     command = ["replay", str(moved if moved.is_dir() else folder)]
     needs = ["--frontend", "legacy"] * checked.cell.endswith("legacy")
     needs += ["--device", "GPU", "--emulate"] * checked.environment.emulated
-    if shutil.which("layercheck") and not needs:
-        return shlex.join(["layercheck", *command])
+    if FROM_WHEEL or (shutil.which("layercheck") and not needs):
+        return shlex.join(["layercheck", *command, *needs, *["--pinned"] * ("legacy" in needs)])
     return shlex.join(["nox", "-s", "layercheck", "--", *command, *needs])
 
 

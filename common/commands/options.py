@@ -6,11 +6,14 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from common.commands import affected
+from common.core import handover
 from common.core.cell import Cell
-from common.core.errors import NothingSelectedError
+from common.core.errors import NothingSelectedError, UsageError
+from common.core.frontend import NEW
 from common.reports import results
 from common.reports.terminal import note
-from common.targets import changes, labels
+from common.targets import labels
 from common.targets.workspace import Kind, Target, find_ops_folder
 
 
@@ -40,16 +43,23 @@ def add_targets(parser: argparse.ArgumentParser) -> None:
         "--tags", "--test_tag_filters", default="", help="keep any of a,b and drop -c"
     )
     parser.add_argument("--changed-since", metavar="REF", help="only what differs from a git ref")
+    parser.add_argument(
+        "--checkout", type=path, metavar="DIR", help="OpenVINO's, for --changed-since"
+    )
+    parser.add_argument(
+        "--with-shipped", action="store_true", help="layercheck's packages beside your own ops/"
+    )
 
 
 def select(args: argparse.Namespace, kinds: Sequence[Kind]) -> labels.Selection:
-    ops_folder = find_ops_folder()
-    selection = labels.select(ops_folder, args.patterns, kinds, args.tags)
+    if args.checkout and args.changed_since is None:
+        raise UsageError("--checkout says where --changed-since looks. Add that too.")
+    selection = labels.select(find_ops_folder(), args.patterns, kinds, args.tags, args.with_shipped)
     if not selection.targets and not selection.broken:
         raise NothingSelectedError("No target matches. `layercheck query --long` lists them.")
     if args.changed_since is not None:
-        changed = changes.changed_since(args.changed_since, ops_folder.parent)
-        selection.targets = [t for t in selection.targets if changes.affects(changed, t)]
+        frontend = cell(args).frontend if "frontend" in args else NEW
+        selection.targets = affected.since(args, selection.targets, frontend)
     return selection
 
 
@@ -67,10 +77,13 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 
 def out_flag(out: Path) -> list[str]:
     """What a printed command needs in order to use the same folder."""
-    if out == path("out"):
-        return []
-    inside = str(out.relative_to(Path.cwd())) if out.is_relative_to(Path.cwd()) else str(out)
-    return ["--out", f"./{inside}" if inside.startswith(("-", "~", " ")) else inside]
+    return [] if out == path("out") else ["--out", typed_path(out)]
+
+
+def typed_path(place: Path) -> str:
+    """As a printed command gives it."""
+    inside = str(place.relative_to(Path.cwd())) if place.is_relative_to(Path.cwd()) else str(place)
+    return f"./{inside}" if inside.startswith(("-", "~", " ")) else inside
 
 
 def add_result_folders(parser: argparse.ArgumentParser) -> None:
@@ -87,7 +100,7 @@ def result_files(folders: Sequence[Path]) -> list[Path]:
         return found
     raise NothingSelectedError(
         f"There are no results in {', '.join(map(str, folders)) or 'out/'}. "
-        "Make them with `nox -s precommit` or `layercheck test`."
+        f"Make them with `{' '.join(handover.command('test'))}`."
     )
 
 

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from common.commands import options
+from common.commands import affected, options
 from common.core.errors import BuildError, Exit, UsageError
+from common.core.frontend import NEW
 from common.reports import known_failures, op_answer, recorded, results, timings
 from common.reports.defects import Defects
 from common.reports.terminal import note, say
-from common.targets import changes
 from common.targets.workspace import KINDS, Target, find_ops_folder
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--cases", action="store_true", help="list the ids of the test targets' cases")
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="with --cases")
-    add("--rdeps", action="append", default=[], metavar="FILE", help="only what depends on it")
+    add("--rdeps", action="append", default=[], metavar="FILE", help="ours, or OpenVINO's source")
     add("--known-failures", action="store_true", help="those of an op; with none, all in Markdown")
     add("--coverage", action="store_true", help="ask OpenVINO which ops no package covers")
     add("--long", action="store_true", help="add size, timeout, tags and deps")
@@ -37,7 +37,8 @@ def run(args: argparse.Namespace) -> Exit:
     files = [options.path(name).resolve() for name in args.rdeps]
     if absent := [file for file in files if not file.exists()]:
         raise UsageError(f"{absent[0]} does not exist. Give --rdeps a file or folder.")
-    targets = [target for target in targets if not files or changes.affects(files, target)]
+    if files:
+        targets = affected.depending_on(args, files, targets, NEW)
     if not targets and not broken:
         note("No target is affected.")
     if args.known_failures:

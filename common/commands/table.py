@@ -15,8 +15,8 @@ def run(args: argparse.Namespace) -> Exit:
     folders = args.folders or options.if_present(options.path("out"))
     models = model_checks.find(folders)
     runs = results.read(results.find(folders) if models else options.result_files(folders))
-    if runs:
-        terminal.show_table(terminal.matrix(runs))
+    for table in terminal.matrices(runs) if runs else ():
+        terminal.show_table(table)
     made = sorted(date for run in runs for date in terminal.dates(run))
     oldest = f" The oldest run was made {made[0]}." if made else ""
     terminal.say(

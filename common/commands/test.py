@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tier", type=str.lower, choices=["precommit", "nightly"], help="nightly holds every case")
     add("-k", dest="keyword", default="", metavar="EXPR", help="select by id, as in pytest")
     add("--case", action="append", default=[], metavar="ID", help="exactly this case, of any tier")
+    add("--expect", type=options.path, metavar="FILE", help="your build's own expectations")
     add("--seed", type=int, default=0, help="of the cases' data (default: 0)")
     add("--shard", type=_shard, metavar="I/N", help="the Ith of N even parts")
     add("--timeout", type=options.positive, metavar="SECONDS", help="for each case")
@@ -38,12 +39,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--require-answers", action="store_true", help="fail a case that answers.json lacks")
     add("-n", dest="workers", type=_workers, metavar="N", help="pytest-xdist workers, or auto")
     add("--tx", action="append", default=[], metavar="SPEC", help="a remote pytest-xdist worker")
-    parser.epilog = "A PATTERN may also be the path of an upstream-style test file or folder."
+    parser.epilog = (
+        "A PATTERN may also be the path of an upstream-style test file or folder. --precision and "
+        "--frontend take lists, as in FP32,FP16. `layercheck --help` says how to use another build."
+    )
 
 
 def run(args: argparse.Namespace) -> Exit:
     if args.seed and (args.record_answers or args.require_answers):
         raise UsageError("answers.json is for the data of seed 0. Drop --seed.")
+    if args.expect and (args.seed or args.record_answers):
+        raise UsageError("--expect goes with neither --seed nor --record-answers. Drop one.")
     cell, cache, choice = options.cell(args), Cache(args.cache_dir), choose(args)
     if not args.frontend and wants_tflite(choice):
         cell = options.cell(args, replace(Cell.usual(), frontend=TFLITE))
@@ -63,7 +69,7 @@ def run(args: argparse.Namespace) -> Exit:
         unaffected = f"Nothing is affected by the changes since {args.changed_since}."
         say(unaffected if choice.empty else "This shard has no cases.")
         return Exit.USAGE if choice.missing else Exit.PASSED
-    summary.show(outcome, record.folder, record.kept, args.case)
+    summary.show(outcome, record)
     if args.record_answers:
         from common.commands.running.recording import record_answers  # which needs NumPy
 

@@ -1,5 +1,6 @@
 """Reading typed TOML and JSON, and writing files so that no reader sees half of one."""
 
+import codecs
 import os
 from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
@@ -30,14 +31,17 @@ def write_json(path: Path, value: object) -> None:
     write_atomically(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
 
 
-def read_json(path: Path, shape: type[T], refusal: type[LayercheckError] = UsageError) -> T:
+def read_json(
+    path: Path,
+    shape: type[T],
+    refusal: type[LayercheckError] = UsageError,
+    fix: str = "Delete it, and make or fetch it again",
+) -> T:
     try:
-        document = msgspec.json.decode(_read(path, MAX_JSON_BYTES, refusal))
-        return _convert(path, document, shape, refusal)
+        text = _read(path, MAX_JSON_BYTES, refusal).removeprefix(codecs.BOM_UTF8)
+        return _convert(path, msgspec.json.decode(text), shape, refusal)
     except (ValueError, RecursionError) as error:
-        raise refusal(
-            f"{path} is damaged: {error}. Delete it, and make or fetch it again."
-        ) from None
+        raise refusal(f"{path} is damaged: {error}. {fix}.") from None
 
 
 def read_toml(

@@ -19,6 +19,7 @@ class Frontend:
     switch: str | None = None  # an option of `convert_model` that must be True
     shapes_option: str | None = None  # without one, `input` takes each name with its shape
     extensible: bool = False  # it takes conversion extensions, such as the tokenizers
+    follows_op_table: bool = False  # so op_table.cpp tells which ops a translator bears on
     loads_tensorflow: bool = False  # so it is slow to start, and may run what a model holds
     needs_an_input: bool = False  # it refuses a graph of constants alone
     last_release: str | None = None  # of OpenVINO, if later ones lack this frontend
@@ -43,7 +44,9 @@ class Frontend:
         return {option: value for option, value in options.items() if value}
 
 
-NEW = Frontend("new", "convert_model", "openvino", "openvino", "new", extensible=True)
+NEW = Frontend(
+    "new", "convert_model", "openvino", "openvino", "new", extensible=True, follows_op_table=True
+)
 LEGACY = Frontend(
     "legacy",
     "Model Optimizer's legacy frontend",

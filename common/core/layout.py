@@ -5,6 +5,7 @@ from pathlib import Path
 OPS, PATTERNS = ROOTS = ("ops", "patterns")
 ANSWERS = "answers.json"  # in a package; answers.py reads and writes it
 INSTALL_ROOT = Path(__file__).parents[2]  # holds the shipped ops/ and patterns/
+FROM_WHEEL = INSTALL_ROOT.name == "layercheck_home"  # and not in a checkout
 
 
 def roots(ops_folder: Path) -> tuple[Path, Path]:
@@ -18,9 +19,12 @@ def with_shipped(root: Path) -> list[Path]:
 
 
 def package_folder(ops_folder: Path, name: str) -> Path:
-    """A name is enough, since no pattern may have the name of an op's package."""
-    op, pattern = (root / name for root in roots(ops_folder))
-    return pattern if pattern.is_dir() and not op.is_dir() else op
+    """A name is enough, since no pattern may have the name of an op's package.
+
+    A user's package replaces the shipped one of its name.
+    """
+    places = [root / name for home in with_shipped(ops_folder)[::-1] for root in roots(home)]
+    return next(filter(Path.is_dir, places), places[0])
 
 
 def is_pattern(folder: Path) -> bool:

@@ -15,6 +15,10 @@ Component = Literal["translator", "transformation", "plugin", "unknown"]  # of O
 Marks = dict[str, list[str]]  # by the name of an entry that covers a case, what it excused there
 
 STATUSES: tuple[Status, ...] = ("passed", "known", "skipped", "fixed", "failed")
+ONCE_REPAIRED = "once repaired, "  # opens a finding that is on a repair of ours
+
+# Shapes, scratch files, addresses, types and numbers.
+_PARTICULARS = re.compile(r"\[[^\]]*\]|(?<!\w)/\S+|\b0x[\da-f]+|\b(?:[iuf]|bf)?\d+|\d+")
 
 
 class Finding(msgspec.Struct, frozen=True):
@@ -29,11 +33,12 @@ class Finding(msgspec.Struct, frozen=True):
     answer: str | None = None  # a digest of OpenVINO's wrong values, to tell when they change
     sketch: str | None = None  # for floats: like `answer`, but the same on every processor
     predicted_by: tuple[str, ...] = ()  # the predictions that give these same wrong values
+    places: str | None = None  # a digest of which elements are wrong
 
     @property
     def signature(self) -> tuple[str, ...]:
         """What went wrong, without the numbers and types that differ from case to case."""
-        gist = re.sub(r"\[[^\]]*\]|\b(?:[iuf]|bf)?\d+|\d+", "", self.message)
+        gist = re.sub(_PARTICULARS, "", self.message)
         return self.stage, self.check, self.output or "", "" if self.stage == "compare" else gist
 
     def __str__(self) -> str:
@@ -100,6 +105,9 @@ class Verdict(msgspec.Struct, frozen=True):
     unsupported: bool = False  # skipped for what the installed engines lack, and not by its test
     example: Example | None = None  # for a witness
     warnings: tuple[str, ...] = ()  # rewrites that did not fire; they leave the status as it is
+    mended: tuple[str, ...] = ()  # the entries that it is recorded to show, and did not
+    shipped: Status | None = None  # its status before a file of expectations judged it
+    better: bool = False  # than that file expects
     marks: Marks = {}  # only under --record-answers
     run: str = ""  # the id of the run that gave it
     stale: bool = False  # what it was made from has changed since, so it vouches for nothing

@@ -98,13 +98,13 @@ class _Output:
 
     def add(
         self, check: Check, message: str, detail: str = "", answer: str | None = None,
-        predicted_by: tuple[str, ...] = (), sketch: str | None = None,
+        predicted_by: tuple[str, ...] = (), sketch: str | None = None, places: str | None = None,
     ) -> None:  # fmt: skip
         run = self.expectation.run
         message += f" (run {run} of the same model)" * (run > 1)
         self.result.findings.append(
             Finding("compare", check, message, self.expectation.output, detail,
-                    answer=answer, sketch=sketch, predicted_by=predicted_by)
+                    answer=answer, sketch=sketch, predicted_by=predicted_by, places=places)
         )  # fmt: skip
 
     def check_form(self, actual: Array, expected: Array) -> None:
@@ -144,6 +144,7 @@ class _Output:
                 self._predicted(actual, wrong if actual.size == wrong.size else None)
                 + ((NEARLY_RIGHT,) if _nearly_right(flat, expectation, share) else ()),
                 sketch_of(flat, expectation.values, wrong, self.used),
+                _digest(np.packbits(wrong), rounded=False),
             )
         elif expectation.accepts_zeros(self.used):
             fix = "Give the case data whose terms cancel less, or make it exact."

@@ -66,23 +66,23 @@ class Answers:
             return verdict
 
         def held(found: Finding) -> Finding:
+            if not found.known:
+                return found
             excusing = [entry for entry in entries if excuses(entry, found)]
             records = {e.name: self.seen.get((setting, verdict.id, e.name)) for e in excusing}
             for entry in excusing:
                 marks = records[entry.name]
-                if marks is None or _is_among(_mark(entry, found), marks):
+                if marks is None or is_among(_mark(entry, found), marks):
                     return msgspec.structs.replace(found, known=entry.name)
             if not excusing:
                 return found
-            then = "went wrong in another way" if any(records.values()) else "did not show it"
-            why = (
-                f"{found.known!r} covers this case, which {then} when it was recorded. "
-                "If that is the cause here too, add --record-answers to the rerun."
-            )
+            entry = next((e for e in excusing if records[e.name]), excusing[0])
+            why = _against_the_record(entry, records[entry.name] or [], found)
             detail = f"{found.detail}\n{why}".lstrip()
             return msgspec.structs.replace(found, known=None, detail=detail)
 
         findings = tuple(map(held, verdict.findings))
+        verdict = self._with_mended(verdict, entries, setting)
         if all(
             bool(a.known) == bool(b.known) for a, b in zip(findings, verdict.findings, strict=True)
         ):
@@ -95,6 +95,26 @@ class Answers:
             message="; ".join(str(found) for found in findings if not found.known),
             causes=tuple(cause for cause in verdict.causes if cause.name in named),
         )
+
+    def _with_mended(
+        self, verdict: Verdict, entries: Sequence[KnownFailure], setting: str
+    ) -> Verdict:
+        """Adds the entries whose recorded symptoms are all gone from the case."""
+        by_chance = (
+            self.seen.get((setting, verdict.id, entry.name)) != []
+            for entry in entries
+            if entry.unpredictable or entry.damages_memory
+        )
+        if verdict.stage not in (None, "compare") or any(by_chance):
+            return verdict
+        wrong = tuple(f"{found.output} {found.check}" for found in verdict.findings)
+        records = {e.name: self.seen.get((setting, verdict.id, e.name), []) for e in entries}
+        mended = {
+            name
+            for name, marks in records.items()
+            if marks and not any(mark.startswith(wrong) for mark in marks)
+        }
+        return msgspec.structs.replace(verdict, mended=tuple(sorted({*verdict.mended, *mended})))
 
     def has_stopped(self, entry: KnownFailure, case_id: str) -> bool:
         """Whether this entry has kept the case from an answer, in any setting."""
@@ -125,7 +145,7 @@ class Answers:
         for verdict in (verdict for verdict in verdicts if verdict.green):
             for entry, marks in verdict.marks.items():
                 before = self.seen.get((setting, verdict.id, entry))
-                new = [mark for mark in marks if not _is_among(mark, before or [])]
+                new = [mark for mark in marks if not is_among(mark, before or [])]
                 if new or before is None:
                     self.seen[setting, verdict.id, entry] = sorted([*(before or []), *new])
                     changed.add(verdict.id)
@@ -146,11 +166,15 @@ class Answers:
         for (entry, case, written), settings in sorted(agreeing.items()):
             lines[entry][" ".join(settings)].append(f"{json.dumps(case)}: {written}")
         tables = [
-            _table(entry, [_table(settings, cases, 3) for settings, cases in sorted(by.items())], 2)
+            json_table(
+                entry, [json_table(settings, cases, 3) for settings, cases in sorted(by.items())], 2
+            )
             for entry, by in lines.items()
         ]
         head = f'"schema": {SCHEMA}, "since": {json.dumps(self.since, sort_keys=True)}'
-        write_atomically(folder / ANSWERS, f"{{{head}, {_table('entries', tables, 1)}}}\n".encode())
+        write_atomically(
+            folder / ANSWERS, f"{{{head}, {json_table('entries', tables, 1)}}}\n".encode()
+        )
 
 
 def marks_of(verdict: Verdict, entries: Sequence[KnownFailure]) -> Marks:
@@ -168,7 +192,7 @@ def is_same_failure(real: Verdict, other: Verdict, entries: Sequence[KnownFailur
     recorded = marks_of(real, entries)
     return all(
         any(
-            entry.name not in recorded or _is_among(_mark(entry, found), recorded[entry.name])
+            entry.name not in recorded or is_among(_mark(entry, found), recorded[entry.name])
             for entry in entries
             if excuses(entry, found)
         )
@@ -186,6 +210,16 @@ def setting_of(cell: Cell, where: Environment) -> str:
     return "+".join([cell.name, *(word for word, holds in unusual.items() if holds)])
 
 
+def _against_the_record(entry: KnownFailure, marks: Sequence[str], found: Finding) -> str:
+    then = "went wrong in another way" if marks else "did not show it"
+    recorded = f"recorded: {' or '.join(marks)}\nnow: {_mark(entry, found)}\n" * bool(marks)
+    return (
+        f"{entry.key!r} covers this case, which {then} when it was recorded.\n"
+        f"its cause: {' '.join(entry.cause.split())}\n{recorded}"
+        "If that is the cause here too, rerun with --record-answers, or use `layercheck accept`."
+    )
+
+
 def _mark(entry: KnownFailure, found: Finding) -> str:
     if entry.unpredictable:
         return ANYTHING
@@ -193,7 +227,7 @@ def _mark(entry: KnownFailure, found: Finding) -> str:
     return " ".join(filter(None, [found.output or found.stage, found.check, answer]))
 
 
-def _is_among(mark: str, recorded: Sequence[str]) -> bool:
+def is_among(mark: str, recorded: Sequence[str]) -> bool:
     what, _, answer = mark.rpartition(" ")
     similar = (other.rpartition(" ")[2] for other in recorded if other.startswith(f"{what} "))
     return mark in recorded or any(
@@ -205,6 +239,6 @@ def _release(where: Environment) -> Version:
     return Version(where.openvino.partition("-")[0])
 
 
-def _table(key: str, items: Sequence[str], depth: int) -> str:
+def json_table(key: str, items: Sequence[str], depth: int) -> str:
     inside = ",".join(f"\n{' ' * depth}{item}" for item in items)
     return f"{json.dumps(key)}: {{{inside}\n{' ' * (depth - 1)}}}"

@@ -93,7 +93,8 @@ def judge(
             f"no longer fails as {names} records. In its {FILE_NAME}, "
             "end its `openvino` range, or narrow it."
         )
-        return replace(verdict, status="fixed", message=message, causes=_causes(stale))
+        mended, causes = tuple(entry.name for entry in stale), _causes(stale)
+        return replace(verdict, status="fixed", message=message, causes=causes, mended=mended)
     return replace(verdict, status="known") if findings else verdict
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from common.core.reference import Reference
 from common.core.tensors import split_runs
-from common.core.verdict import Finding, Verdict
+from common.core.verdict import ONCE_REPAIRED, Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.known import matcher
@@ -40,7 +40,7 @@ def check(
         outcome, findings = again.case(entries, verdict)
     if not findings:
         return first, verdict
-    said = [msgspec.structs.replace(f, message=f"once repaired, {f.message}") for f in findings]
+    said = [msgspec.structs.replace(f, message=ONCE_REPAIRED + f.message) for f in findings]
     return outcome, outcome.verdict.with_findings(said)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from common.core.results import Results
 from common.core.verdict import Verdict
 from common.reports.model_check import ModelCheck
-from common.reports.terminal import about, matrix, printable, state
+from common.reports.terminal import about, few_of, matrices, printable, state, unchecked_lines
 
 MAX_FAILURES = 50  # GitHub cuts a job's summary off at 1 MiB
 
@@ -16,8 +16,8 @@ def summary(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
     red = [(run.title, case) for run in runs for case in run.cases if not case.green]
     parts = [f"## layercheck: {escaped(state(runs, models))}"]
     if runs:
-        parts.append(table(matrix(runs)))
-        parts.append("\n".join(f"- {escaped(f'{run.title}: {about(run)}')}" for run in runs))
+        parts += map(table, matrices(runs))
+        parts.append("\n".join(f"- {escaped(line)}" for run in runs for line in _remarks(run)))
     if models:
         rows = [[m.model, m.cell, m.verdict, m.summary[:300]] for m in models]
         parts += ["### Models", table([["model", "cell", "verdict", "what happened"], *rows])]
@@ -37,6 +37,15 @@ def summary(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
         title = "Known failures: these fail as recorded, which keeps a run green"
         parts.append(f"<details><summary>{title}</summary>\n\n{listing}\n\n</details>")
     return "\n\n".join(parts) + "\n"
+
+
+def _remarks(run: Results) -> list[str]:
+    better = [case.id for case in run.cases if case.better]
+    return [
+        f"{run.title}: {about(run)}",
+        *unchecked_lines(run),
+        *[f"better than expected: {few_of(better)}"] * bool(better),
+    ]
 
 
 def _name(case: Verdict) -> str:

@@ -79,8 +79,7 @@ class Present:
 
     def _digest(self, ops_folder: Path, op: str) -> str | None:
         if (ops_folder, op) not in self._digests:
-            present = op in self._op_names(ops_folder)
-            target = intact_test_target(package_folder(ops_folder, op)) if present else None
+            target = intact_test_target(package_folder(ops_folder, op))
             self._digests[ops_folder, op] = keys.verdict_sources(target).files if target else None
         return self._digests[ops_folder, op]
 

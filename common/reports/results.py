@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from common.core import handover
 from common.core.cell import ALL_CELLS
 from common.core.environment import UNKNOWN_ENVIRONMENT, Environment
 from common.core.errors import UsageError
@@ -35,7 +36,8 @@ def find(places: Iterable[Path]) -> list[Path]:
     found: list[Path] = []
     for place in places:
         if not place.exists():
-            raise UsageError(f"{place} does not exist. `nox -s precommit` writes results to out/.")
+            test = " ".join(handover.command("test"))
+            raise UsageError(f"{place} does not exist. `{test}` writes results to out/.")
         inside = [place / FILE_NAME, *sorted(place.glob(f"*/{FILE_NAME}"))]
         found += [place] if place.is_file() else filter(own_files.is_ours, inside)
     return list(dict.fromkeys(path.resolve() for path in found))

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # rich is slow to import, and a log needs none of it
 
 WIDTH = 100
 FEW_OPS = 20  # a table of more lists only those that need a look
+FEW_IDS = 8  # of cases with one error
 
 
 def printable(text: str) -> str:
@@ -84,6 +85,8 @@ def tally(verdicts: Iterable[Verdict]) -> str:
     counts, warned = Counter(case.status for case in cases), sum(len(c.warnings) for c in cases)
     parts = [f"{counts[status]} {status}" for status in STATUSES if counts[status]]
     text = ", ".join([*parts, counted(warned, "warning")] if warned else parts)
+    if better := sum(case.better for case in cases):
+        text += f" ({better} better than expected)"
     if stale := sum(case.stale for case in cases):
         return f"{text} ({'all' if stale == len(cases) else stale} stale)"
     return text
@@ -128,7 +131,40 @@ def state(runs: Sequence[Results], models: Sequence[ModelCheck] = ()) -> str:
     if not (runs and all(any(case.checked for case in run.cases) for run in runs)):
         unchecked = [run.cell for run in runs if not any(case.checked for case in run.cases)]
         return f"nothing checked in {', '.join(unchecked)}" if runs else "no tests"
+    if ops := {op for run in runs for op in unchecked_ops(run)}:
+        return f"nothing checked of {counted(len(ops), 'op')}, and no failure in the rest"
     return "green (partial)" if any(run.selection for run in runs) else "green"
+
+
+def unchecked_ops(run: Results) -> list[str]:
+    """Those of which every case was skipped."""
+    ran = {case.op for case in run.cases if case.status != "skipped"}
+    return sorted({case.op for case in run.cases} - ran)
+
+
+def unchecked_lines(run: Results) -> list[str]:
+    reasons = Counter(case.message for case in run.cases if case.status == "skipped")
+    lines = [f"skipped: {why} ({counted(count, 'case')})" for why, count in sorted(reasons.items())]
+    if ops := unchecked_ops(run):
+        lines.append(f"UNCHECKED in {run.cell}, since every case was skipped: {', '.join(ops)}")
+    return lines
+
+
+def by_error(verdicts: Iterable[Verdict]) -> list[list[Verdict]]:
+    """Those that stop with the same error go together. A wrong answer is each case's own."""
+    groups: dict[object, list[Verdict]] = defaultdict(list)
+    for case in verdicts:
+        if case.stage == "compare" or case.status != "failed":
+            groups[case.id].append(case)
+        elif case.checked:
+            groups[tuple(found.signature for found in case.findings)].append(case)
+        else:
+            groups[case.stage, case.message].append(case)
+    return list(groups.values())
+
+
+def few_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:FEW_IDS]) + f" and {len(names) - FEW_IDS} more" * (len(names) > FEW_IDS)
 
 
 def about(run: Results) -> str:
@@ -171,8 +207,8 @@ def model_lines(models: Sequence[ModelCheck]) -> list[str]:
     ]
 
 
-def matrix(runs: Sequence[Results]) -> list[list[str]]:
-    """A header row; rows for ops, then for families; and the total."""
+def matrices(runs: Sequence[Results]) -> list[list[list[str]]]:
+    """A table of ops and one of families, if each has rows. The last ends with the total."""
     by_op: dict[str, list[list[Verdict]]] = defaultdict(lambda: [[] for _ in runs])
     for column, run in enumerate(runs):
         for case in run.cases:
@@ -182,13 +218,19 @@ def matrix(runs: Sequence[Results]) -> list[list[str]]:
     for op in by_op:
         families[family_of.get(op, "other")].append(op)
     few = len(by_op) <= FEW_OPS
-    rows = [["op", *map(heading, runs)]]
-    for op, columns in sorted(by_op.items()):
-        if few or any(map(_needs_a_look, columns)):
-            rows.append(_row(op, [op], by_op))
-    for family, ops in sorted(families.items()) if len(families) > 1 or not few else ():
-        rows.append(_row(f"{family} ({counted(len(ops), 'op')})", ops, by_op))
-    return [*rows, ["total", *(tally(run.cases) or "-" for run in runs)]]
+    op_rows = [
+        _row(op, [op], by_op)
+        for op, columns in sorted(by_op.items())
+        if few or any(map(_needs_a_look, columns))
+    ]
+    family_rows = [
+        _row(f"{family} ({counted(len(ops), 'op')})", ops, by_op)
+        for family, ops in sorted(families.items())
+        if 1 < len(families) < len(by_op) or not few
+    ]
+    (family_rows or op_rows).append(["total", *(tally(run.cases) or "-" for run in runs)])
+    titled = {"op": op_rows, "family": family_rows}
+    return [[[title, *map(heading, runs)], *rows] for title, rows in titled.items() if rows]
 
 
 def heading(run: Results) -> str:
@@ -206,7 +248,8 @@ def _row(title: str, ops: list[str], by_op: Mapping[str, list[list[Verdict]]]) -
     for column in zip(*(by_op[op] for op in ops), strict=True):
         cases = [case for group in column for case in group]
         cached = bool(cases) and all(case.cached for case in cases)
-        row.append((tally(cases) or "-") + " (cached)" * cached)
+        unchecked = {case.status for case in cases} == {"skipped"}
+        row.append((tally(cases) or "-") + " (unchecked)" * unchecked + " (cached)" * cached)
     return row
 
 
@@ -227,7 +270,7 @@ def show_table(rows: Sequence[Sequence[str]], title: str = "") -> None:
         texts = [Text(one_line(text)) for text in row]
         for text in texts:
             text.highlight_regex(r"\d+ (failed|fixed)|REGRESSION", "bold red")
-            text.highlight_regex(r"\d+ warnings?|\w+ stale\b", "yellow")
+            text.highlight_regex(r"\d+ warnings?|\w+ stale\b|unchecked", "yellow")
             text.highlight_regex(r"\d+ passed(?!.* stale\))", "green")
         table.add_row(*texts)
     say(f"\n{title}" if title else "")

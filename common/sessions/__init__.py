@@ -1,1 +1,1 @@
-"""What noxfile.py needs. Imports only the standard library, Nox, and what Nox brings."""
+"""Environments for other builds, under Nox or not. Imports only what Nox brings."""

@@ -1,4 +1,4 @@
-"""`nox -s bisect`: the first release in which a saved failure or a case comes out differently."""
+"""`bisect`: the first release in which a saved failure or a case comes out differently."""
 
 import argparse
 import json
@@ -10,16 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from common.core import handover
 from common.core.errors import Exit, InternalError, MachineError, UsageError
 from common.core.text import one_line
 from common.sessions import halving, launch, releases
 from common.sessions.releases import Release
 from common.sessions.request import Request, parse_known
-
-USAGE = (
-    "Name a failure's folder or a case, and then two releases or a folder of wheels: "
-    "nox -s bisect -- FOLDER_OR_CASE 2025.0.0 2026.5.1"
-)
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,10 @@ def _parse(typed: list[str]) -> argparse.Namespace:
             f"bisect has no {flag}. It takes a cell's flags, --every, --seed and --timeout."
         )
     if not 2 <= len(words) <= 4:
-        raise UsageError(USAGE)
+        raise UsageError(
+            "Name a failure's folder or a case, and then two releases or a folder of wheels: "
+            f"{' '.join(handover.command('bisect'))} FOLDER_OR_CASE 2025.0.0 2026.5.1"
+        )
     args.subject, *args.builds = words
     return args
 
@@ -109,7 +108,7 @@ def _row(typed: list[str]) -> list[Release]:
 def _try(request: Request, command: list[str]) -> ReleaseVerdict:
     """Raises MachineError for a build that cannot give an answer."""
     program, variables = launch.prepare(request, request.cell())
-    environment = {k: v for k, v in {**os.environ, **variables}.items() if v is not None}
+    environment = launch.environment(variables)
     with tempfile.TemporaryDirectory() as out:
         to = f"--json={out}/results.json" if command[0] == "replay" else f"--out={out}"
         words = [str(program), *command, *request.cell_flags, "--frontend=new", to]

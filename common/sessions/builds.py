@@ -15,6 +15,8 @@ from packaging.version import Version
 from common.core.errors import UsageError
 from common.core.oldest import why_too_old
 
+RELEASE = re.compile(r"v?(\d{4}\.\d+)(\.\d+)?((?:(?:a|b|rc|\.post|\.dev)\d+)*)", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Build:
@@ -25,9 +27,9 @@ class Build:
 
     @classmethod
     def parse(cls, typed: str) -> "Build":
-        if release := re.fullmatch(r"[vV]?(\d{4}\.\d+)(\.\d+)?((?:\.dev|rc)\d+)?", typed.strip()):
+        if release := RELEASE.fullmatch(typed.strip()):
             number = f"{release[1]}{release[2] or '.0'}"
-            version = number + (release[3] or "")
+            version = number + release[3].lower()
             require_supported(version)
             return cls(version, f"openvino=={version}", f"openvino-tokenizers=={number}.*")
         path = Path(os.path.expanduser(typed)).resolve()

@@ -1,7 +1,8 @@
-"""Virtual environments under .nox/. Nox would reuse one without checking its requirements."""
+"""Virtual environments, in .nox/ or the user's cache. Nox would reuse one unchecked."""
 
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,11 +13,12 @@ from filelock import FileLock
 
 from common.core.cell import Cell
 from common.core.errors import MachineError
+from common.core.layout import FROM_WHEEL, INSTALL_ROOT
 from common.sessions import mirror
 from common.sessions.builds import Build
 from common.sessions.together import announce
 
-ROOT = Path(__file__).parents[2]
+ROOT = INSTALL_ROOT
 REQUIREMENTS = ROOT / "requirements"
 NEWEST_PYTHON = (3, 14)
 
@@ -26,7 +28,7 @@ def for_cell(cell: Cell, openvino: str | None = None) -> Path:
         raise MachineError(
             f"The {cell.frontend} frontend needs Python 3.10 to 3.{cell.frontend.last_python[1]}, "
             f"not 3.{sys.version_info.minor}. "
-            "Run Nox with an older Python, or add `-- --frontend new`."
+            "Use an older Python, or add `--frontend new`."
         )
     build = None if openvino is None else Build.parse(openvino)
     name = f"{cell.name}-openvino-{build.name}" if build else cell.name
@@ -37,7 +39,7 @@ def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:
     if sys.version_info[:2] > NEWEST_PYTHON:
         raise MachineError(
             f"The pinned TensorFlow has no build for Python 3.{sys.version_info.minor}. "
-            f"Run Nox with Python 3.10 to 3.{NEWEST_PYTHON[1]}."
+            f"Use Python 3.10 to 3.{NEWEST_PYTHON[1]}."
         )
     pins = (REQUIREMENTS / f"{stack}.txt").read_text().splitlines()
     if sys.version_info >= (3, 14):  # TensorFlow's wheel for it asks for another h5py than the rest
@@ -51,21 +53,44 @@ def with_layercheck(name: str, stack: str, build: Build | None = None) -> Path:
         uv("pip", "install", "--python", folder, "--requirements=-", stdin="\n".join(pins))
         if build:  # again, in case the pins moved NumPy out of its range
             uv("pip", "install", "--python", folder, build.openvino)
-        uv("pip", "install", "--python", folder, "--no-deps", "--editable", ROOT)
+        if FROM_WHEEL:
+            _link_to_this_installation(folder)
+        else:
+            uv("pip", "install", "--python", folder, "--no-deps", "--editable", ROOT)
 
-    return refreshed(name, [pins, (ROOT / "pyproject.toml").read_text(), build], install)
+    project = "" if FROM_WHEEL else (ROOT / "pyproject.toml").read_text()
+    return refreshed(name, [pins, project, build], install)
+
+
+def _link_to_this_installation(folder: Path) -> None:
+    """A wheel cannot be installed again from its unpacked files."""
+    (packages,) = folder.glob("lib/*/site-packages")
+    (packages / "layercheck").symlink_to(ROOT.with_name("layercheck"))
+    start = shlex.join([str(folder / "bin/python"), str(ROOT / "layercheck.py")])
+    (folder / "bin/layercheck").write_text(f'#!/bin/sh\nexec {start} "$@"\n')
+    (folder / "bin/layercheck").chmod(0o755)
+
+
+def _home() -> Path:
+    """Each installation has its own, since an environment links to one."""
+    if not FROM_WHEEL:
+        return ROOT / ".nox"
+    from platformdirs import user_cache_path
+
+    own = hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
+    return user_cache_path("layercheck") / "environments" / own
 
 
 def refreshed(name: str, recipe: object, install: Callable[[Path], None]) -> Path:
     """The environment's folder, made anew whenever its recipe differs from the last one."""
-    folder = ROOT / ".nox" / name
+    folder = _home() / name
     stamp = folder / "layercheck-recipe"
     wanted = hashlib.sha256(
         ascii([recipe, sys.version, sys.base_prefix, ROOT]).encode()
     ).hexdigest()
-    with FileLock(ROOT / ".nox" / f"{name}.lock"):
+    with FileLock(_home() / f"{name}.lock"):
         if not (stamp.is_file() and stamp.read_text() == wanted + _openvino_in(folder)):
-            announce(f"Installing .nox/{name}")
+            announce(f"Installing {folder if FROM_WHEEL else folder.relative_to(ROOT)}")
             shutil.rmtree(folder, ignore_errors=True)
             try:
                 uv("venv", "--no-project", "--python", sys.executable, folder)
@@ -102,7 +127,7 @@ def uv(*arguments: str | Path, stdin: str = "") -> str:
 def _find_uv() -> str:
     if found := shutil.which("uv", path=Path(sys.executable).parent) or shutil.which("uv"):
         return found
-    raise MachineError("The sessions install their packages with uv. Run: pip install uv")
+    raise MachineError("Other builds are installed with uv. Run: pip install uv")
 
 
 def _install_build(folder: Path, build: Build) -> None:

@@ -47,6 +47,6 @@ def require(folder: Path, variables: Mapping[str, str | None]) -> None:
     for place in places:
         if not Path(place).resolve().is_relative_to(folder.resolve()):
             raise MachineError(
-                f"This session installed OpenVINO in {folder}, but would run {place}. Unset "
-                "PYTHONPATH and LD_PRELOAD; or, to check that build, run `layercheck` without Nox."
+                f"OpenVINO was installed in {folder}, but Python would run {place}. Unset "
+                "PYTHONPATH and LD_PRELOAD; or, to check that build, run plain `layercheck test`."
             )

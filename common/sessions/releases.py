@@ -7,11 +7,13 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from common.core.errors import MachineError, UsageError
 from common.sessions.builds import fitting_wheels, require_supported
 from common.sessions.environments import uv
+from common.sessions.together import announce
 
 Span = tuple[Version, Version]
 
@@ -35,10 +37,10 @@ def span(old: str, new: str) -> Span:
 
 
 def published(ends: Span) -> list[Release]:
-    """uv cannot list a package's releases, so it is asked for the next older one each time."""
+    """uv cannot list a package's releases, so it is asked again and again for one more."""
     found: list[Version] = []
-    while version := _newest(f">={ends[0]},<{found[-1]}" if found else f">={ends[0]},<={ends[1]}"):
-        found.append(version)
+    while more := _others(ends, found):
+        found = sorted([*found, *more], reverse=True)
     for end in (end for end in ends if end not in found):
         between = f"Between the two it has {', '.join(map(str, found[::-1])) or 'none'}."
         raise UsageError(f"The package index has no OpenVINO {end}. {between}")
@@ -64,14 +66,28 @@ def in_folder(typed: str, ends: Span | None = None) -> list[Release]:
     ]
 
 
-def _newest(specifier: str) -> Version | None:
+def _others(ends: Span, found: list[Version]) -> set[Version]:
+    """Pre-releases count, and so do yanked releases, which uv names only to refuse them."""
+    wanted = SpecifierSet(",".join([f">={ends[0]},<={ends[1]}", *(f"!={v}" for v in found)]))
+    is_solved, said = _ask(str(wanted))
+    if not (is_solved or "yanked" in said):
+        return set()
+    named = re.findall(r"\bopenvino[<>=!]\S*", said)
+    numbers = {Version(text) for each in named for text in re.findall(r"\d[\w.]*\w", each)}
+    fitting = wanted.filter(numbers, prereleases=True)
+    more = {version for version in fitting if is_solved or _ask(f"=={version}")[0]}
+    if not more:
+        announce(f"Passing over yanked releases that uv does not name. {said}")
+    return more
+
+
+def _ask(specifier: str) -> tuple[bool, str]:
     """For any platform and Python, so that one which will not install here is still named."""
     command = ["pip", "compile", "-", "--no-deps", "--universal", "--python-version=3.10"]
-    here = ["--python", sys.executable, "--no-python-downloads"]
+    flags = ["--prerelease=allow", "--python", sys.executable, "--no-python-downloads"]
     try:
-        pins = uv(*command, *here, stdin=f"openvino{specifier}")
+        return True, uv(*command, *flags, stdin=f"openvino{specifier}")
     except MachineError as error:
         if "No solution found" in str(error):
-            return None
+            return False, str(error)
         raise
-    return max(map(Version, re.findall(r"^openvino==(\S+)", pins, re.MULTILINE)))

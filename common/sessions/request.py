@@ -54,13 +54,15 @@ class Request:
     isa: str | None
     openvino: str | None
     emulate: bool
+    pinned: bool  # as a session's environment always is
     require_gpu: bool
     rest: list[str]  # for the command line
+    own_program: str | None = None  # the `layercheck` to run, in place of an environment's
 
     @classmethod
     def parse(cls, typed: Sequence[str]) -> "Request":
         options = ["--device", "--precision", "--frontend", "--isa", "--openvino"]
-        ours, rest = parse_known(typed, options, ["--emulate", "--require-gpu"])
+        ours, rest = parse_known(typed, options, ["--emulate", "--pinned", "--require-gpu"])
         request = cls(**vars(ours), rest=rest)
         frontend = request.cell().frontend
         if frontend.last_release and request.openvino is not None:
@@ -99,4 +101,9 @@ class Request:
     @property
     def environment_flags(self) -> list[str]:
         build = ["--openvino", self.openvino] if self.openvino else []
-        return [*build, *["--emulate"] * self.emulate]
+        return [*build, *["--emulate"] * self.emulate, *["--pinned"] * self.pinned]
+
+    @property
+    def is_installed_apart(self) -> bool:
+        """Whether it names a build that needs an environment of its own."""
+        return self.pinned or self.openvino is not None

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,18 +16,18 @@ from common.core.handover import RUN_FOLDER
 from common.core.text import one_line
 
 
-def gather() -> None:
+def gather(at_the_end: Callable[[Callable[[], object]], object] = atexit.register) -> None:
     """Call before any cell runs. The Nox processes of the cells inherit the first one's folder."""
     if RUN_FOLDER in os.environ:
         return
     folder = Path(tempfile.mkdtemp(prefix="layercheck-run-"))
     os.environ[RUN_FOLDER] = str(folder)
-    atexit.register(_finish, folder)
+    at_the_end(lambda: _finish(folder))
     if not sys.stdout.isatty():  # on a terminal, Nox shows each session's last line itself
         (folder / "progress").touch()
         progress = (folder / "progress").open("rb", buffering=0)
         threading.Thread(target=_relay, args=[progress], daemon=True).start()
-        atexit.register(lambda: os.write(2, progress.read()))  # what came after its last look
+        at_the_end(lambda: os.write(2, progress.read()))  # what came after its last look
 
 
 def announce(text: str) -> None:

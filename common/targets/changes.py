@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from common.core.errors import MachineError, UsageError
@@ -20,20 +21,42 @@ SHARED = (
 )
 
 
-def changed_since(ref: str, root: Path) -> list[Path]:
-    """Files that differ from the ref: committed, uncommitted or untracked."""
-    top = _git(root, "rev-parse", "--show-toplevel")
-    if top is None:
-        raise UsageError(f"--changed-since needs a git checkout, and {root} is not in one.")
-    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    if commit is None:
-        raise UsageError(f"git knows no commit {ref!r}. Check its spelling, or fetch it.")
-    repository = Path(top.rstrip("\n"))
-    tracked = _git(repository, "diff", "--name-only", "--no-renames", "-z", commit.strip(), "--")
-    untracked = _git(repository, "ls-files", "--others", "--exclude-standard", "-z")
-    if tracked is None or untracked is None:
-        raise MachineError(f"git could not list the changes in {repository}. Try `git status`.")
-    return [repository / name for name in (tracked + untracked).split("\0") if name]
+@dataclass(frozen=True)
+class Difference:
+    """The files that differ from a commit, whether or not the change is committed."""
+
+    repository: Path
+    commit: str
+    tracked: list[Path]
+    untracked: list[Path]
+
+    @classmethod
+    def since(cls, ref: str, root: Path) -> "Difference":
+        top = _git(root, "rev-parse", "--show-toplevel")
+        if top is None:
+            raise UsageError(f"--changed-since needs a git checkout, and {root} is not in one.")
+        found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        if found is None:
+            raise UsageError(f"git knows no commit {ref!r}. Check its spelling, or fetch it.")
+        repository, commit = Path(top.rstrip("\n")), found.strip()
+
+        def listed(*arguments: str) -> list[Path]:
+            if (names := _git(repository, *arguments)) is None:
+                raise MachineError(
+                    f"git cannot list the changes in {repository}. Try `git status`."
+                )
+            return [repository / name for name in names.split("\0") if name]
+
+        tracked = listed("diff", "--name-only", "--no-renames", "-z", commit, "--")
+        untracked = listed("ls-files", "--others", "--exclude-standard", "-z")
+        return cls(repository, commit, tracked, untracked)
+
+    def before(self, file: Path) -> str | None:
+        """Its text at the commit, which is empty for a new file. None if git cannot give it."""
+        name = file.relative_to(self.repository).as_posix()
+        if _git(self.repository, "ls-tree", self.commit, "--", name) == "":
+            return ""
+        return _git(self.repository, "cat-file", "blob", f"{self.commit}:{name}")
 
 
 def affects(paths: Iterable[Path], target: Target) -> bool:

@@ -43,15 +43,16 @@ def is_test_path(pattern: str, ops_folder: Path) -> bool:
 
 
 def select(
-    ops_folder: Path, patterns: Sequence[str], kinds: Sequence[Kind], tags: str = ""
-) -> Selection:
+    ops_folder: Path, patterns: Sequence[str], kinds: Sequence[Kind], tags: str = "",
+    with_shipped: bool = False,
+) -> Selection:  # fmt: skip
     """Patterns apply in order, as in Bazel. With none, or only exclusions, it starts from all."""
     if all(pattern.startswith("-") for pattern in patterns):
         patterns = ["//...", *patterns]
     # For each target: whether a wildcard chose it, and whether the pattern named its kind.
     named: dict[tuple[str, Kind], tuple[bool, bool]] = {}
     for pattern in patterns:
-        ops, kind, wildcard = _parse(pattern.removeprefix("-"), ops_folder)
+        ops, kind, wildcard = _resolve(pattern.removeprefix("-"), ops_folder, with_shipped)
         if kind and kind not in kinds and not pattern.startswith("-"):
             raise UsageError(f"{pattern} is a {kind} target. Run it with `layercheck {kind}`.")
         for key in [(op, each) for op in ops for each in kinds if kind in (None, each)]:
@@ -74,6 +75,23 @@ def select(
         if target and _has_tags(target, tags) and not (wildcard and "manual" in target.tags):
             selection.targets.append(target)
     return selection
+
+
+def _resolve(
+    pattern: str, ops_folder: Path, with_shipped: bool
+) -> tuple[list[str], Kind | None, bool]:
+    """Among a user's packages, and then among the shipped ones if it names none of those."""
+    found, errors = [], []
+    for home in layout.with_shipped(ops_folder)[::-1]:
+        try:
+            found.append(_parse(pattern, home))
+        except UsageError as error:
+            errors.append(error)
+        if found and not with_shipped:
+            break
+    if not found:
+        raise errors[0]
+    return sorted({op for ops, _, _ in found for op in ops}), *found[0][1:]
 
 
 def _parse(pattern: str, ops_folder: Path) -> tuple[list[str], Kind | None, bool]:

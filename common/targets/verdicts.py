@@ -28,11 +28,14 @@ class VerdictCache:
         self.machine, self._libraries = self._describe(describe)
         self.build_key = keys.digest(self._installed, self._libraries)
         self._keys: dict[Target, str] = {}
+        self._expected: dict[Target, object] = {}
 
     def get(
-        self, target: Target, sources: keys.SourceDigests | None = None
+        self, target: Target, sources: keys.SourceDigests | None = None, expected: object = None
     ) -> list[Verdict] | None:
-        self._keys[target] = self._key(sources or keys.verdict_sources(target))
+        """`expected` is what a file of expectations says of this target's cases."""
+        self._expected[target] = expected
+        self._keys[target] = self._key(target, sources or keys.verdict_sources(target))
         verdicts = self._cache.read("verdicts", self._keys[target], list[Verdict])
         if verdicts is None:
             return None
@@ -47,14 +50,14 @@ class VerdictCache:
             key = self._keys[target]
             # Whether a test skips itself may turn on anything at all, which no key can hold.
             trusted = all(v.green and (v.checked or v.unsupported) for v in verdicts)
-            if steady and trusted and key == self._key(keys.verdict_sources(target)):
+            if steady and trusted and key == self._key(target, keys.verdict_sources(target)):
                 self._cache.write("verdicts", key, verdicts)
             else:  # a failure under --no-cache also takes back an earlier green
                 self._cache.forget("verdicts", key)
 
-    def _key(self, sources: keys.SourceDigests) -> str:
+    def _key(self, target: Target, sources: keys.SourceDigests) -> str:
         where = (self._harness, self.build_key, self.machine.environment)
-        return keys.digest(sources, self._cell, self._request, where)
+        return keys.digest(sources, self._cell, self._request, self._expected[target], where)
 
     def _read_installed(self) -> str:
         return keys.digest(keys.tensorflow_side(self._cache), keys.openvino_side(self._cache))

@@ -21,6 +21,7 @@ from common.engines.references.store import References
 from common.engines.shared_work import SharedWork
 from common.engines.worker import StageFailedError
 from common.known.answers import Answers, marks_of
+from common.known.expectations import Expectations
 from common.repairs import second_run
 from common.repairs.store import RepairedGraphs
 from common.reports.terminal import describe_failure
@@ -49,6 +50,9 @@ class OpUnderTest:
 class Harness:
     def __init__(self, settings: Settings, pipeline: Pipeline | None = None) -> None:
         self.settings = settings
+        self.expectations: Expectations | None = (
+            msgspec.convert(settings.expectations, Expectations) if settings.expectations else None
+        )
         self._cache = Cache(settings.cache_dir)
         self.pipeline = pipeline or Pipeline(SharedWork(self._cache, settings.build_key))
         self.packer = Packer(self.pipeline)
@@ -112,9 +116,10 @@ class Harness:
             if not verdict.green:
                 return outcome, verdict
         outcome, verdict = op.checker.check(case, reference, cell, timeout, covering)
-        outcome, verdict = second_run.check(
-            op.checker, self._repaired, outcome, verdict, covering, timeout
-        )
+        if self.expectations is None:  # a team's gate is on their build, and not on our repairs
+            outcome, verdict = second_run.check(
+                op.checker, self._repaired, outcome, verdict, covering, timeout
+            )
         if (
             verdict.green
             and verdict.checked

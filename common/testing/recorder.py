@@ -42,6 +42,8 @@ def attach(item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestRe
         message = Message(cell, fatal=str(error))
     else:
         verdict = judge(item, report, error)
+        if outcome and harness.expectations:
+            verdict = harness.expectations.judge(verdict, cell, outcome.environment)
         if not (verdict.green or report.failed):
             _fail(report, verdict)
         elif verdict.stage and verdict.status == "failed" and VERDICT not in item.stash:

@@ -1,6 +1,7 @@
 """What a pytest run is asked to do. It travels as one argument, so remote workers get it too."""
 
 import os
+from typing import Any
 
 import msgspec
 import pytest
@@ -26,6 +27,7 @@ class Settings(msgspec.Struct, frozen=True, omit_defaults=True):
     save_known: bool = False
     record_answers: bool = False  # the packages' answers.json are being written, and hold nothing
     require_answers: bool = False
+    expectations: dict[str, Any] | None = None  # as in the file that --expect names
     threads: int | None = None  # of a benchmark
     bench_log: str | None = None  # the file that takes its measurements
     environment: Environment | None = None  # of cells[0], when the command line has already asked

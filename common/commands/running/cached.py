@@ -25,7 +25,8 @@ def gather_verdicts(record: RunRecord, cache: Cache) -> None:
         remembered = None
     to_run = []
     for target in targets:
-        cached = remembered.get(target, record.sources[target]) if remembered else None
+        expected = record.choice.expectations and record.choice.expectations.of_package(target.op)
+        cached = remembered.get(target, record.sources[target], expected) if remembered else None
         if cached is None or args.no_cache or args.save_known:
             to_run.append(target)
         else:

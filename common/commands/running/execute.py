@@ -3,6 +3,8 @@
 import contextlib
 from collections import defaultdict
 
+import msgspec
+
 from common.commands import options, pytest_plan
 from common.commands.running.record import RunRecord
 from common.core.cell import Cell
@@ -16,8 +18,10 @@ def execute_targets(
 ) -> dict[Target, list[Verdict]]:
     """Each target's verdicts. A failure that belongs to no target counts against them all."""
     args, by_op = record.args, defaultdict(list)
-    for verdict in execute(record, pytest_plan.for_targets(targets, args, record.cell), build_key):
-        by_op[verdict.op].append(verdict)
+    for root in dict.fromkeys(target.folder.parents[1] for target in targets):  # a user's, or ours
+        own = [target for target in targets if target.folder.parents[1] == root]
+        for verdict in execute(record, pytest_plan.for_targets(own, args, record.cell), build_key):
+            by_op[verdict.op].append(verdict)
     for target in targets:
         if not (by_op[target.op] or args.keyword or args.case or args.shard):
             message = f"{target.label} ran no test. Give its cases.py cases of this tier."
@@ -48,6 +52,7 @@ def execute(record: RunRecord, plan: pytest_plan.Plan, build_key: str | None) ->
         save_known=args.save_known,
         record_answers=args.record_answers,
         require_answers=args.require_answers,
+        expectations=msgspec.to_builtins(record.choice.expectations),
         environment=None if args.tx else record.environment,
     )
     recorder = Recorder(lambda _: record.scratch, cell, strict=True)

@@ -16,7 +16,7 @@ def predicate(run: Results, choice: Chosen) -> Callable[[Verdict], bool]:
     folders = {target.op: target.folder for target in choice.targets}
     ran = {case.op for case in run.cases}
     collected = {_file(case) for case in run.cases if "::" in case.id}
-    case_ids, packages = functools.cache(_case_ids), set(op_names(choice.ops_folder))
+    ids_in, packages = functools.cache(case_ids), set(op_names(choice.ops_folder))
 
     def is_obsolete(case: Verdict) -> bool:
         if run.interrupted:
@@ -32,7 +32,7 @@ def predicate(run: Results, choice: Chosen) -> Callable[[Verdict], bool]:
                 return choice.every_test and not run.shard  # written by hand, in a package
             return _file(case) in collected and choice.every_test and not (run.shard or run.tier)
         if case.op in folders:
-            ids = case_ids(folders[case.op])
+            ids = ids_in(folders[case.op])
             return ids is not None and case.id not in ids
         return run.is_whole and case.op not in packages
 
@@ -43,7 +43,7 @@ def _file(case: Verdict) -> str:
     return case.id.partition("::")[0]
 
 
-def _case_ids(folder: Path) -> set[str] | None:
+def case_ids(folder: Path) -> set[str] | None:
     from common.targets.package import Package  # which loads NumPy
 
     try:

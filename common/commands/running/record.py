@@ -98,5 +98,7 @@ class RunRecord:
             command += ["--seed", str(self.args.seed)]
         if self.args.timeout:
             command += ["--timeout", f"{self.args.timeout:g}"]
+        if self.args.expect:
+            command += ["--expect", options.typed_path(self.args.expect)]
         command += options.out_flag(self.args.out)
         return msgspec.structs.replace(case, rerun=shlex.join(command))
