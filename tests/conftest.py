@@ -4,7 +4,7 @@ import hypothesis
 import pytest
 from helpers import LEGACY_BIN, Workspace
 
-pytest_plugins = ["model_fixtures", "page_fixtures"]
+pytest_plugins = ["model_fixtures", "page_fixtures", "tflite_fixtures"]
 
 # The experiments on a new failure take seconds, so only the tests of `blame` ask for them.
 os.environ["LAYERCHECK_BLAME_LIMIT"] = "0"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from page_fixtures import copied, store_model
 from playwright.sync_api import expect
 
+from common.core.files import write_json
 from common.model import result
 from common.reports import html
 from common.reports.model_check import ModelCheck
@@ -52,6 +53,28 @@ def test_a_model_shows_its_forms_figures_plot_and_graph(page, visit):
     )
     assert first["y"] < edge["y"] < first["y"] + first["height"]
     assert last["y"] < edge["y"] + edge["height"] < last["y"] + last["height"]
+
+
+def test_a_quantised_model_shows_its_cost_and_each_layers_noise(page, visit, space):
+    layers = [result.LayerNoise(f"layer{n}", "Conv2D", "c", 0.01**n, 1.0) for n in (2, 0, 1)]
+    found = result.Quantisation(
+        dynamic_group_size=32,
+        against="TensorFlow",
+        calls=40,
+        costs=[result.OutputCost("y", 0.5, 0.05, 0.95, 40, False)],
+        layers=layers,
+        out_of_range=[result.OutOfRange("x", "input", (0, 255), (-1, 1), 0.5, 0.7, 0.9)],
+    )
+    checked = replace(store_model(space.folder), culprits=[], depth=[], quantisation=found)
+    write_json(space.folder / "out/cpu-fp32-new/model.json", checked)
+    assert space.run("report").code == 0
+    visit("view=models", space.folder / "out/report.html")
+    for words in ("38 of 40 (95.0%); OVER your limit", "calibrated for 0 to 255", "groups of 32"):
+        expect(page.locator(".price")).to_contain_text(words)
+    height = page.locator(".noise svg").bounding_box()["height"]
+    bars = [bar.bounding_box()["height"] / height for bar in page.locator(".noise rect").all()]
+    assert bars == pytest.approx([0, 1, 0.5], abs=0.01)
+    expect(page.locator(".noise tbody tr").first).to_contain_text("layer0")
 
 
 def test_an_older_releases_model_shows(page, visit, space):

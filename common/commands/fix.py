@@ -45,9 +45,10 @@ def run(args: argparse.Namespace) -> Exit:
         )
         return result.EXIT_CODES["inconclusive"]
     say(*terminal.lines(fixed, args.to))
-    if fixed.result.status == "passed":  # any other is of an IR that is gone
-        _store(fixed, args.to, request, folder, time.monotonic() - started)
-    return result.EXIT_CODES[fixed.result.status]
+    if not fixed.is_right:  # so its result is of an IR that is gone
+        return result.EXIT_CODES[fixed.result.status]
+    _store(fixed, args.to, request, folder, time.monotonic() - started)
+    return Exit.PASSED
 
 
 def _store(fixed: Fixed, to: Path, request: CheckRequest, folder: Path, seconds: float) -> None:

@@ -7,17 +7,22 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from common.commands import options
+from common.core.cell import Cell
 from common.core.errors import Exit, LayercheckError, MachineError, UsageError
+from common.core.frontend import NEW, TFLITE
+from common.core.precision import FP32
 from common.core.tensors import Shape
 from common.engines.pipeline import Pipeline
 from common.engines.worker import StageFailedError
 from common.fix import offer
 from common.model import explain, kept, result, sample_files, samples, source, terminal, timing
-from common.model.check import Judged, check
+from common.model.check import check
 from common.model.engines import Engines
+from common.model.judged import Judged
 from common.model.preparation import Preparation
 from common.model.request import CheckRequest, Tolerances
 from common.reports import origins
@@ -46,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag in ("--rtol", "--atol"):
         what = "in place of the measured bound, for one output or for all"
         add(flag, type=_tolerance, action="append", default=[], metavar="[NAME=]X", help=what)
+    what = "the least share of top classes that quantising must keep, such as 0.98 or 98%%"
+    add("--agreement", type=_share, metavar="X", help=what)
     add("--trust", action="store_true", help="run ops that call Python or touch files")
     add("--seed", type=_seed, default=0, metavar="N", help="for generated inputs (default: 0)")
     add("--timeout", type=options.positive, metavar="SECONDS", help="for each stage of OpenVINO's")
@@ -64,8 +71,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Exit:
-    cell = options.cell(args)
-    folder = args.out / cell.name
+    folder = args.out / options.cell(args).name
     kept.require_usable(folder)
     with contextlib.ExitStack() as stack:
         try:
@@ -80,11 +86,11 @@ def run(args: argparse.Namespace) -> Exit:
         if request.timed:
             found.times = timing.measure(judged)
             kept.store(folder, found)
-            say("", *terminal.times(found.times).splitlines())
+            say("", *terminal.times(found.times, found.engine).splitlines())
         if not args.no_search:
             _search(judged, args.search_minutes, folder)
-    if cell.frontend.extensible and offer.would_help(found):
-        command = offer.command(args.typed, found.model)
+    if offer.would_help(found, request.cell.frontend):
+        command = offer.command(args.typed, found.model, judged.checking.ir_is_quantised)
         say("", "This tries to repair it, and writes an IR only if that is right:", f"  {command}")
     return result.EXIT_CODES[found.status]
 
@@ -99,9 +105,10 @@ def read_request(args: argparse.Namespace, out: Path) -> CheckRequest:
     data = samples.find(args.input) if args.input else []
     if args.image_size and not any(map(sample_files.is_image, data)):
         raise UsageError("--image-size is for the images of --input. --shape sizes other data.")
+    model = source.identify(args.path)
     return CheckRequest(
-        source=source.identify(args.path),
-        cell=options.cell(args),
+        source=model,
+        cell=_cell(args, model),
         precision_named=args.precision is not None,
         out=out,
         data=data,
@@ -115,6 +122,7 @@ def read_request(args: argparse.Namespace, out: Path) -> CheckRequest:
         inputs=tuple(dict.fromkeys(args.inputs)),
         outputs=tuple(dict.fromkeys(args.outputs)),
         tolerances=Tolerances(dict(args.rtol), dict(args.atol)),
+        agreement=args.agreement,
         trust=args.trust,
         seed=args.seed,
         timed=args.time,
@@ -129,13 +137,14 @@ def engines_for(args: argparse.Namespace) -> Iterator[Engines]:
             yield engines
         except StageFailedError as failure:
             raise MachineError(
-                f"TensorFlow stopped while it measured the model: {failure}. "
+                f"An engine stopped while it measured the model: {failure}. "
                 "If memory ran out, give smaller inputs."
             ) from None
 
 
 def judge(engines: Engines, request: CheckRequest) -> Judged:
     started = time.monotonic()
+    engines.start_for(request.source)
     files = kept.files_of(Path(request.source.path), request.ir, request.data)
     origin = origins.now(find_ops_folder(), {}, files)
     with Progress(request.cell.name, "both engines run the model"):
@@ -155,6 +164,24 @@ def _search(judged: Judged, minutes: float, folder: Path) -> None:
     kept.store(folder, found)
     if text := terminal.search(found, notes_said):
         say("", *text.splitlines())
+
+
+def _cell(args: argparse.Namespace, model: source.ModelFile) -> Cell:
+    """The model chooses the frontend. Its results stay in the folder of the cell that is named."""
+    cell = options.cell(args)
+    if cell.frontend.reads_tflite == model.is_tflite:
+        return cell
+    if args.frontend is not None:
+        raise UsageError(
+            f"The {cell.frontend} frontend does not read a {model.kind}. Drop --frontend."
+        )
+    if model.is_tflite:
+        return Cell.parse(None, None, TFLITE.name, cell)
+    if not args.ir:
+        raise UsageError(
+            f"{cell.precision} is for a quantised .tflite, or a quantised IR. Give that with --ir."
+        )
+    return replace(cell, frontend=NEW, precision=FP32)
 
 
 def _ir(path: Path) -> Path:
@@ -200,6 +227,14 @@ def _tolerance(text: str) -> tuple[str, float]:
         if math.isfinite(value := float(number)) and value >= 0:
             return name.strip(), value
     raise argparse.ArgumentTypeError(f"{number.strip()} is not a number from 0 up, such as 1e-3")
+
+
+def _share(text: str) -> float:
+    number, percent, _ = text.strip().partition("%")
+    with contextlib.suppress(ValueError):
+        if 0 < (share := float(number) / (100 if percent else 1)) <= 1:
+            return share
+    raise argparse.ArgumentTypeError(f"write {text!r} as a share up to 1, such as 0.98, or as 98%")
 
 
 def _seed(text: str) -> int:

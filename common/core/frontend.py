@@ -28,6 +28,10 @@ class Frontend:
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def has_repairs(self) -> bool:
+        return self.extensible or self.reads_tflite
+
     def options(
         self, names: Sequence[str] | None, shapes: Sequence[Sequence[int]] | None
     ) -> dict[str, object]:

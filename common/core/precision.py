@@ -11,6 +11,7 @@ class Precision:
     name: str
     hint: Computed  # what the device is asked to compute in
     compressed: bool = False  # the IR is saved with its constants in f16
+    in_floats: bool = False  # a quantised IR is computed so, and not on int8 kernels
     usual: bool = True  # its cells run without being named
     needs: str | None = None  # what a processor must have; without it the cell is refused
     cpu_only: bool = False

@@ -29,17 +29,20 @@ class Assembler:
         engines, model = self.untouched.engines, self.untouched.model
         assert model.outline is not None
         folder, naming = engines.folder(), self.naming
-        path = str(folder / "model.pb")
+        frontend = self.untouched.request.cell.frontend
+        path = str(folder / ("model.tflite" if frontend.reads_tflite else "model.pb"))
         program = msgspec.structs.replace(model.program(), path=path, repaired=True)
         first_call = str(Path(model.samples[0], INPUTS))
-        has_signature = model.signature is not None
+        has_signature = model.signature is not None and not frontend.reads_tflite
         lost: list[str] = []
         for _ in range(2):
             try:
                 wiring = engines.ask(RewriteModel(model.outline.folder, list(edits), lost, path))
             except StageFailedError as failure:
                 raise BuildError(f"A repair failed on this model: {failure}") from None
-            job = Assemble(program, wiring, naming, has_signature, first_call, str(folder))
+            job = Assemble(
+                program, frontend, wiring, naming, has_signature, first_call, str(folder)
+            )
             self._worker.replace()  # OpenVINO numbers its nodes, and must begin at the same one
             try:
                 with blaming_a_full_disk(folder):
@@ -55,6 +58,8 @@ class Assembler:
     def naming(self) -> Naming:
         fresh = self.untouched.fresh
         ir = str(fresh.plain.xml) if isinstance(fresh, Conversion) else None
+        if ir is None and self.untouched.request.source.is_tflite:
+            return Naming()  # its ports are always named after their tensors
         job = ReadNaming(self.untouched.program, ir)
         try:
             return self._worker.do(job, "convert", self.untouched.engines.timeout)

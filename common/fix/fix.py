@@ -14,13 +14,16 @@ from common.fix.cut import Division
 from common.fix.float32 import WeightChoice
 from common.fix.mend import Mending
 from common.fix.search import Search
-from common.model import budget, check, forms, plan, timing
+from common.model import budget, check, plan, timing
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.engines import Engines
+from common.model.judged import judge_form
+from common.model.quantised.price import NEEDS_A_LIMIT
 from common.model.request import CheckRequest
 from common.model.result import Culprit, Hazard, Result
 
+OWN_IR = "fix makes its own IR, unless yours is quantised where the model is not. Drop --ir."
 FROZEN = ModelChange(
     "The whole model",
     "OpenVINO misreads its variables, functions or outputs.",
@@ -38,6 +41,11 @@ class Fixed:
     front_outputs: list[str] | None = None  # if the model was cut, those that TensorFlow gives
     cut_for: list[str] = field(default_factory=list)  # the ops that made that necessary
     time_ratio: float | None = None
+    lacks_only_a_limit: bool = False  # its kernels are cured, and nobody has said what it may cost
+
+    @property
+    def is_right(self) -> bool:
+        return self.result.status == "passed" or self.lacks_only_a_limit
 
     @property
     def is_changed(self) -> bool:
@@ -53,17 +61,22 @@ def fix(
     advance: Callable[[str], None],
     timed: bool = True,
 ) -> Fixed:
-    """Writes the IR only if the result's status is `passed`. Raises budget.OutOfTime."""
-    if request.ir:
-        raise UsageError("fix makes its own IR from the model. Drop --ir.")
-    if not request.cell.frontend.extensible:
+    """Writes the IR only if it is right. Raises budget.OutOfTime."""
+    if request.ir and not Ir(request.ir).quantisers:
+        raise UsageError(OWN_IR)
+    if request.ir and request.ir.resolve() == to.resolve():
+        raise UsageError(f"{to} is the IR to repair, and would be lost. Give another --to.")
+    if not request.cell.frontend.has_repairs:
         raise UsageError(f"fix has no repairs for the {request.cell.frontend} frontend. Drop it.")
     with files.staging(to) as staged:
         with budget.within(minutes * 60):
-            whole, rank_changes = _declare_ranks(check.begin(engines, request))
+            whole = check.begin(engines, request)
+            if request.ir and not whole.ir_is_quantised:
+                raise UsageError(OWN_IR)
+            whole, rank_changes = (whole, []) if request.ir else _declare_ranks(whole)
             result, mending, division = _mend_or_cut(whole, to, staged, advance)
         fixed = _summarise(result, mending, rank_changes)
-        if result.status == "passed":
+        if fixed.is_right:
             if division:
                 front = files.front_of(staged)
                 fixed.cut_for = [each.ops[-1] for each in division.culprits if each.ops]
@@ -110,7 +123,7 @@ def _declare_ranks(checking: Checking) -> tuple[Checking, list[ModelChange]]:
     unranked = [
         fed for port, fed in zip(model.inputs, model.fed, strict=True) if port.shape is None
     ]
-    if not unranked or not check.judge_form(checking, forms.float32(request.cell)).findings:
+    if not unranked or not judge_form(checking, checking.float32).findings:
         return checking, []
     shapes = {port.name: (-1,) * len(port.shape or ()) for port in unranked}
     changes = [
@@ -138,11 +151,15 @@ def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]
         changes.append(FROZEN)
     result.kept_irs = []  # the one at --to is all that is kept
     if result.status == "failed":
-        result.culprits = mending.search.uncured
+        result.culprits = mending.search.uncured or result.culprits
         plan.complete(result)
     fixed = Fixed(result, changes, mending.weights, mending.uncured_hazards)
     fixed.needs_tokenizers = model.strings
-    if result.status == "passed" and fixed.is_changed and model.inputs and not mending.unseen:
+    if mending.checking.request.ir:
+        has_limit = mending.checking.tolerances or mending.checking.request.agreement
+        only_that = len(result.reasons) == 1 and result.reasons[0].startswith(NEEDS_A_LIMIT)
+        fixed.lacks_only_a_limit = only_that and fixed.is_changed and not has_limit
+    elif result.status == "passed" and fixed.is_changed and model.inputs and not mending.unseen:
         result.status = "inconclusive"
         result.reasons.append(
             "The repaired IR agrees on the calls that it was made for, but no others could be "
@@ -154,11 +171,17 @@ def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]
 def _time_ratio(untouched: Checking, repaired: Ir) -> float | None:
     """None if the unrepaired IR does not run."""
     fresh, cell = untouched.fresh, untouched.request.cell
-    if isinstance(fresh, Conversion):
+    if untouched.request.ir:
+        before = Ir(untouched.request.ir)
+    elif isinstance(fresh, Conversion):
         is_plain = untouched.request.precision_named and not cell.precision.compressed
-        with contextlib.suppress(StageFailedError):
-            pair = fresh.plain if is_plain else fresh.compressed, repaired
-            # In turns, and the best of each, since other work on the machine comes and goes.
-            times = [timing.on_openvino(untouched, ir, cell) for ir in pair * 2]
-            return min(times[1::2]) / min(times[::2])
+        before = fresh.plain if is_plain else fresh.compressed
+    else:
+        return None
+    with contextlib.suppress(StageFailedError):
+        # In turns, and the best of each, since other work on the machine comes and goes.
+        times = [
+            timing.on_openvino(untouched.with_ir(ir), ir, cell) for ir in (before, repaired) * 2
+        ]
+        return min(times[1::2]) / min(times[::2])
     return None

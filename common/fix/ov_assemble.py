@@ -1,5 +1,6 @@
 """In a worker: converts a rewritten graph, and gives it the user's ports and real state."""
 
+import importlib
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from common.core.port import Port
 from common.core.program import REPAIR_SCOPE
 from common.core.tensors import Arrays, load_arrays
 from common.engines import ov_ports, ov_run
-from common.engines.frontends import new
+from common.engines.jobs import converter_module
 from common.engines.runner import COMPRESSED, PLAIN
 from common.fix.protocol import Assemble, Names, Naming, ReadNaming
 from common.graph.outline import STATE
@@ -37,7 +38,9 @@ def _in_order(matches: ov_ports.Matches, ports: list[Any]) -> Names:
 
 def assemble(job: Assemble) -> list[str]:
     program, wiring = job.program, job.wiring
-    model = new.convert(program, Path(job.folder))
+    model = importlib.import_module(converter_module(job.frontend)).convert(
+        program, Path(job.folder)
+    )
     fed, made = (
         {name: port.node for port in reversed(ports) for name in port.names}
         for ports in (model.inputs, model.outputs)

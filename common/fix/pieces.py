@@ -13,7 +13,7 @@ from common.engines.worker import StageFailedError
 from common.fix.protocol import FactsOf, RewritePiece
 from common.known.entries import KnownFailure
 from common.known.matcher import Matcher
-from common.known.repairs import repairs_in
+from common.known.repairs import TFLITE_FILE_NAME, repairs_in
 from common.model import causes, pieces
 from common.model.checking import Checking
 from common.model.culprits import computing
@@ -66,10 +66,7 @@ class Workbench:
             e: entry for e, entry in self.named_repairs(subject, labels).items() if e not in so_far
         }
         others = [
-            Replace(node.label, node.op, str(folder), function)
-            for node in failure.contents.nodes
-            for folder in packages_of(node.op)
-            for function in repairs_in(folder)
+            edit for node in failure.contents.nodes for edit in repairs_for(node.label, node.op)
         ]
         singles = [[edit] for edit in dict.fromkeys([*named, *others]) if edit not in so_far]
         is_lone = len(computing(failure.contents.nodes)) < 2
@@ -99,6 +96,8 @@ class Workbench:
         engines = self.checking.engines
         where = engines.pipeline.machine(self.cell).environment
         entries = [e for e in causes.entries() if e.repair and e.holds_in(self.cell, where)]
+        if self.cell.frontend.reads_tflite:  # an entry names a repair of TensorFlow's op
+            return {}
         try:
             facts: list[Facts] = engines.ask(FactsOf(subject))
         except StageFailedError:  # as for a branch that this sample cannot take
@@ -114,10 +113,26 @@ class Workbench:
         return found
 
     def _rewrite(self, subject: Subject, edits: Sequence[Edit]) -> tuple[Rewritten, bytes]:
-        path = self.checking.engines.pipeline.scratch / "piece.pb"
+        path = self.checking.engines.pipeline.scratch / "piece"
         return self.checking.engines.ask(
             RewritePiece(subject, [*edits], str(path))
         ), path.read_bytes()
+
+
+def repairs_for(label: str, op: str) -> list[Replace]:
+    """All that may fit a node of this op, which is TensorFlow's or a TFLite builtin."""
+    own = [
+        Replace(label, op, str(folder), function)
+        for folder in packages_of(op)
+        for function in repairs_in(folder)
+    ]
+    return own + [
+        Replace(label, op, str(file.parent), function, file.name)
+        for home, _ in _covered()
+        for file in sorted(home.glob(f"*/{TFLITE_FILE_NAME}"))
+        for function in repairs_in(file.parent, file.name)
+        if function.rstrip("_").upper() == op.upper() and not packages_of(op)
+    ]
 
 
 def packages_of(op: str) -> list[Path]:

@@ -3,6 +3,7 @@
 import msgspec
 
 from common.core.facts import Facts
+from common.core.frontend import Frontend
 from common.core.port import Port
 from common.core.program import Program
 from common.model.protocol import Subject
@@ -18,9 +19,9 @@ class RewritePiece(msgspec.Struct, frozen=True):
     to: str
 
     def run(self) -> Rewritten:
-        from common.fix import tf_graphs
+        from common.fix import seam
 
-        return tf_graphs.rewrite_piece(self)
+        return seam.graphs(self.subject.graph).rewrite_piece(self)
 
 
 class FactsOf(msgspec.Struct, frozen=True):
@@ -47,9 +48,9 @@ class RewriteModel(msgspec.Struct, frozen=True):
     to: str
 
     def run(self) -> Wiring:
-        from common.fix import tf_graphs
+        from common.fix import seam
 
-        return tf_graphs.rewrite_model(self)
+        return seam.graphs(self.graph).rewrite_model(self)
 
 
 class Naming(msgspec.Struct, frozen=True):
@@ -73,6 +74,7 @@ class Assemble(msgspec.Struct, frozen=True):
     """Returns the outputs that the converter dropped. If there are none, saves both IRs."""
 
     program: Program  # its ports are the untouched model's
+    frontend: Frontend
     wiring: Wiring
     naming: Naming
     has_signature: bool  # so the converter names the ports after that, and not after tensors
@@ -96,9 +98,9 @@ class DrawUnseen(msgspec.Struct, frozen=True):
     folder: str
 
     def run(self) -> list[CallMade]:
-        from common.fix import tf_unseen
+        from common.fix import seam
 
-        return tf_unseen.draw(self)
+        return seam.graphs(self.graph).draw_unseen(self)
 
 
 class FindCutAfter(msgspec.Struct, frozen=True):

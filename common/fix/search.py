@@ -10,7 +10,7 @@ from common.known.entries import KnownFailure
 from common.model import causes, culprit_list
 from common.model.checking import Checking
 from common.model.culprits import CulpritSearch, computing
-from common.model.pieces import FailingPiece
+from common.model.pieces import FailingPiece, Rewriter
 from common.model.protocol import Subject
 from common.model.result import Culprit, Hazard
 from common.model.whole import Answer
@@ -37,6 +37,7 @@ class Search:
         search = CulpritSearch(
             checking.engines, bench.cell, "", model.strings, self.advance, rewriter
         )
+        search.apart = answer.apart
         self.uncured.clear()
         for call in answer.failing[: culprit_list.MAX_SAMPLES]:
             search.sample = model.samples[call]
@@ -48,6 +49,12 @@ class Search:
             if len(self.edits) > before:
                 return True
         return False
+
+    def rewriter(self) -> Rewriter:
+        """Makes in any piece the edits that have been found."""
+        return Workbench(self.checking, self.checking.float32.cell, self.advance).rewriter(
+            self.edits
+        )
 
     def cure(self, bench: Workbench, failure: FailingPiece, hazard: Hazard | None = None) -> bool:
         """Adds the edits that put this piece right. Returns False if there are none."""

@@ -10,6 +10,7 @@ from common.fix.fix import Fixed
 from common.fix.float32 import MOST_NAMED, SLIGHT_COST, WeightChoice
 from common.model import terminal
 from common.model.result import Result
+from common.model.sentences import brief
 from common.model.terminal import shortest
 from common.reports.terminal import wrap
 
@@ -17,9 +18,10 @@ from common.reports.terminal import wrap
 def lines(fixed: Fixed, to: Path) -> list[str]:
     result = fixed.result
     said = [*done(fixed), *_uncured_hazards(fixed)]
-    if result.status == "passed":
+    if fixed.is_right:
         ending = [*result.notes, *_costs(result), *_needs(fixed, to), _fixed(fixed, to)]
-        return [*_wrapped(said), *_wrapped(ending, "")]
+        price = map(one_line, terminal.price(result, ranked=False))
+        return [*_wrapped(said), *price, *_wrapped(ending, "")]
     left = terminal.search(result) if result.culprits else terminal.verdict(result)
     cured = ["What could be cured:", *_wrapped(said), ""] if said else []
     word = "NOT FIXED" if result.status == "failed" else "CANNOT TELL"
@@ -35,7 +37,7 @@ def done(fixed: Fixed) -> list[str]:
 def _changes(fixed: Fixed) -> Iterator[str]:
     places = defaultdict(list)
     for change in fixed.changes:
-        places[change.cause, change.remedy, change.known].append(change.place)
+        places[change.cause, change.remedy, change.known].append(brief(change.place))
     for (cause, remedy, known), alike in places.items():
         more = f" and {len(alike) - MOST_NAMED} more" * (len(alike) > MOST_NAMED)
         named = f" ({known})" if known else ""
@@ -68,7 +70,7 @@ def _uncured_hazards(fixed: Fixed) -> Iterator[str]:
 
 def _costs(result: Result) -> Iterator[str]:
     """What 16 bits take, where that passes the check but is not slight."""
-    for output in result.outputs:
+    for output in [] if result.quantisation else result.outputs:
         form, cost = max(output.errors.items(), key=lambda item: item[1], default=("", 0.0))
         if form != "FP32" and cost > SLIGHT_COST:
             what = f"changes {cost:.1%} of the values of {output.name}"
@@ -99,11 +101,18 @@ def _fixed(fixed: Fixed, to: Path) -> str:
     data = f"{others} generated calls"
     if own:
         data = f"your {own} sample{'s' * (own > 1)}" + f" and {others} others" * bool(others)
-    if not fixed.is_changed:
-        return f"FIXED: {name} is ovc's IR, unchanged, and agrees with TensorFlow on {data}."
     time = f" {fixed.time_ratio:.2f} × the time." if fixed.time_ratio else ""
+    engine, quantised = fixed.result.engine, fixed.result.quantisation
+    if quantised and quantised.costs:
+        said = name + ", unchanged," * (not fixed.is_changed)
+        said += " computes what the quantised model says"
+        limit = " Quantising is within your limit." * any(cost.within for cost in quantised.costs)
+        limit += " No limit was given, so its cost was not judged." * fixed.lacks_only_a_limit
+        return f"FIXED: {said} on {data}.{limit}{time}"
+    if not fixed.is_changed:
+        return f"FIXED: {name} is ovc's IR, unchanged, and agrees with {engine} on {data}."
     agree = "the two pieces agree" if fixed.front_outputs is not None else f"{name} agrees"
-    return f"FIXED: {agree} with TensorFlow on {data}.{time}"
+    return f"FIXED: {agree} with {engine} on {data}.{time}"
 
 
 def _wrapped(texts: list[str], indent: str = "  ") -> list[str]:

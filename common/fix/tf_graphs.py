@@ -4,11 +4,13 @@ from pathlib import Path
 
 from common.core.facts import Facts
 from common.engines.references.tf_facts import graph_facts
-from common.fix.protocol import RewriteModel, RewritePiece, Wiring
+from common.fix import unseen
+from common.fix.protocol import DrawUnseen, RewriteModel, RewritePiece, Wiring
 from common.graph import tf_cut, tf_nodes
 from common.graph.tf_flat import kept
-from common.model import tf_pieces
+from common.model import tf_load, tf_pieces, tf_uses
 from common.model.protocol import Subject
+from common.model.result import CallMade
 from common.repairs import tf_rewrite
 from common.repairs.edits import Fence, Rewritten
 
@@ -22,6 +24,11 @@ def facts_of(subject: Subject) -> list[Facts]:
     with tf_nodes.start(tf_cut.standalone(piece.flat)) as session:
         values = tf_pieces.all_values(piece)
         return graph_facts(session.graph, values, stripped=False, extension=False)
+
+
+def draw_unseen(job: DrawUnseen) -> list[CallMade]:
+    flat = kept(job.graph)
+    return unseen.draw(job, tf_load.refusing_data()(flat.run), tf_uses.uses_of(flat))
 
 
 def rewrite_model(job: RewriteModel) -> Wiring:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,10 +12,8 @@ import tensorflow as tf
 
 from common.core.tensors import Arrays, as_tensor, load_arrays, save_arrays
 from common.graph import tf_nodes, tf_regions
-from common.graph.outline import STATE, Node, Outline
+from common.graph.outline import Node, Outline
 from common.graph.tf_nodes import owner
-
-T = TypeVar("T")
 
 _Names = tuple[dict[str, str], dict[str, str], dict[str, str]]
 
@@ -90,10 +88,6 @@ class Flat:
         graph = tf.compat.v1.GraphDef.FromString((folder / "graph.pb").read_bytes())
         names = msgspec.json.decode((folder / "names.json").read_bytes(), type=_Names)
         return cls(graph, load_arrays(folder / "weights.npz"), *names)
-
-
-def state_in(named: Mapping[str, T]) -> dict[str, T]:
-    return {name: value for name, value in named.items() if name.startswith(STATE)}
 
 
 def fetch(session: Any, tensors: Mapping[str, str], feeds: Arrays) -> Arrays:

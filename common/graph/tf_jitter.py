@@ -5,9 +5,8 @@ tie in the inputs stays a tie. The noise is a hash of the value, so equal values
 """
 
 import functools
-import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -15,38 +14,13 @@ import tensorflow as tf
 from common.core.arithmetic import Arithmetic
 from common.core.tensors import Arrays
 from common.graph import tf_nodes, tf_regions
+from common.graph.roundings import RESIZES, Kind, of_operand, of_result
 from common.graph.tf_flat import Flat, fetch
 from common.judge import bounds
 
 _COMPUTED_AS = {"float32": "f32", "float64": "f32", "float16": "f16", "bfloat16": "bf16"}
 NOISE = {dtype: bounds.NOISE[computed] for dtype, computed in _COMPUTED_AS.items()}
 
-# `sum` spares a tensor of whole numbers, halves and quarters, whose sums are exact.
-# `f16` and `bf16` are for a value that OpenVINO holds in that type, and spare those that fit it.
-# `coarse` is for functions whose fast forms are right to a rounding of 1, and not of the result.
-# `resize` is for images, where the error lies in the coordinates and grows with the larger of
-# the two images.
-Kind = Literal["any", "sum", "f16", "bf16", "coarse", "resize"]
-
-_MOVES_OR_PICKS = re.compile(
-    r"Const|Placeholder.*|Identity.*|Snapshot|StopGradient|PreventGradient|EnsureShape|Bitcast"
-    r"|CheckNumerics.*|Reshape|Squeeze|ExpandDims|Transpose|Concat.*|Pack|Unpack|Split.*|.*Slice"
-    r"|Gather.*|Tile|BroadcastTo|.*Pad(V2)?|Reverse.*|Roll|Fill|.*Like|OneHot|Select.*|Empty"
-    r"|(Space|Batch|Depth)To.*|Extract.*Patches|Matrix(Band|Diag|SetDiag).*|Diag.*|Dynamic.*"
-    r"|ResizeNearestNeighbor|TensorScatter(Update|Max|Min)|SparseToDense|Ragged.*|Unique.*"
-    r"|Max(imum)?|Min(imum)?|MaxPool.*|.*Segment(Max|Min)|Relu6?|ClipByValue|Abs|Neg|Sign|TopK.*"
-    r"|Floor|Ceil|Round|Rint|.*NonMaxSuppression.*|FakeQuant.*|Cast|Real|Imag|LookupTable.*"
-    r"|.*While|.*If|.*Case|.*Call|Switch|Merge|Enter|Exit|NextIteration|Tensor(List|Array).*"
-)
-_SUMS = re.compile(r"Add(V2|N)?|BiasAdd|Sub|Mul.*|Square.*|Range|(Floor|Truncate)Div")
-# Given an exact operand, these owe a nearly exact result, however steep they are.
-_FUNCTIONS = re.compile(
-    r"A?([Ss]in|[Cc]os|[Tt]an)h?|Atan2|Exp(m1)?|Log(1p)?|Erfc?|Sqrt|Rsqrt|Pow|Sigmoid|Softplus"
-    r"|Softsign|Elu|Selu|LeakyRelu|Reciprocal|Inv|RealDiv|(Floor|Truncate)?(Div|Mod)|DivNoNan"
-    r"|ApproximateEqual"
-)
-_COARSE = re.compile(r"Softplus|Erfc?|Elu|Selu|Expm1|Log1p|LogSoftmax|(Floor|Truncate)?Mod")
-_RESIZES = re.compile(r"Resize(Bilinear|Bicubic|Area)|CropAndResize")
 _EXACT_UP_TO = {"float16": 2.0**7, "bfloat16": 2.0**4}  # beyond, rounding alone makes quarters
 _HELD_IN = {"f16": ("float16", 2.0**-14), "bf16": ("bfloat16", 0.0)}
 _KEY = "layercheck_key"
@@ -92,8 +66,9 @@ def _disturb(
     for node in nodes:
         results = tf_nodes.results(node, functions, nested)
         dtypes |= results
-        kinds |= dict.fromkeys(results, _of_result(node, node.name in fixed, used))
-        images |= dict.fromkeys(results, node.input[0]) if _RESIZES.fullmatch(node.op) else {}
+        narrows = node.op == "Cast" and tf.as_dtype(node.attr["DstT"].type).size < 4
+        kinds |= dict.fromkeys(results, of_result(node.op, narrows, node.name in fixed, used))
+        images |= dict.fromkeys(results, node.input[0]) if RESIZES.fullmatch(node.op) else {}
     added: list[Any] = []
 
     @functools.cache
@@ -111,32 +86,9 @@ def _disturb(
         for index, tensor in enumerate(tf_nodes.operands(node)):
             # Cancellation that only float64 survives is a finding, and must not widen the bound.
             exact = tf_nodes.owner(tensor) in fixed or dtypes[tensor] == tf.float64
-            kind = kinds.get(tensor) or (None if exact else _of_operand(node.op))
+            kind = kinds.get(tensor) or (None if exact else of_operand(node.op))
             node.input[index] = disturbed(tensor, kind)
     return added, lambda tensor: disturbed(tensor, kinds.get(tensor))
-
-
-def _of_result(node: Any, fixed: bool, used: Arithmetic) -> Kind | None:
-    narrows = node.op == "Cast" and tf.as_dtype(node.attr["DstT"].type).size < 4
-    rounds = narrows or not _MOVES_OR_PICKS.fullmatch(node.op)
-    halved = used.computed != "f32" or (fixed and used.compressed)
-    if halved and (rounds or node.op in ("Const", "Placeholder")):
-        return "bf16" if used.computed == "bf16" else "f16"
-    if not rounds:
-        return None
-    if _RESIZES.fullmatch(node.op):
-        return "resize"
-    if _COARSE.fullmatch(node.op):
-        return "coarse"
-    return "sum" if fixed or narrows or _SUMS.fullmatch(node.op) else "any"
-
-
-@functools.cache
-def _of_operand(op: str) -> Kind | None:
-    """An engine may regroup a sum, so its error goes by the terms and not by the result."""
-    if _MOVES_OR_PICKS.fullmatch(op) or _FUNCTIONS.fullmatch(op):
-        return None
-    return "sum" if _SUMS.fullmatch(op) else "any"
 
 
 def _largest(x: Any) -> Any:

@@ -51,6 +51,7 @@ def judge(
     runs: Sequence[Array],
     used: Arithmetic,
     tolerance: UserTolerance | None = None,
+    engine: str = "TensorFlow",
 ) -> Judgement:
     """One output. `runs` are TensorFlow's disturbed answers."""
     bound = measured = measure(expected, runs)
@@ -61,7 +62,7 @@ def judge(
             )
     settled, flipped, jumps = _without_flips(expected, actual, runs, measured, bound)
     rule = Stated(used.narrowest) if is_float(expected) else Exact()
-    expectation = Expectation(name.removesuffix(":0"), expected, rule, bound)
+    expectation = Expectation(name.removesuffix(":0"), expected, rule, bound, engine=engine)
     found = compare({name: expectation}, {name: settled}, used)
     comparable = is_float(expected) and is_float(settled) and settled.shape == expected.shape
     error = steady_error = 0.0

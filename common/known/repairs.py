@@ -7,12 +7,13 @@ from pathlib import Path
 from common.core.loading import blaming
 
 FILE_NAME = "repairs.py"
+TFLITE_FILE_NAME = "tflite_repairs.py"  # each of its functions is named after the op that it builds
 
 
 @functools.cache
-def repairs_in(folder: Path) -> dict[str, str]:
-    """Each repair's name and docstring. The file is not run, since it imports TensorFlow."""
-    path = folder / FILE_NAME
+def repairs_in(folder: Path, file: str = FILE_NAME) -> dict[str, str]:
+    """Each repair's name and docstring. The file is not run, since it imports an engine."""
+    path = folder / file
     with blaming(path):
         statements = ast.parse(path.read_bytes()).body if path.is_file() else []
     return {

@@ -1,36 +1,32 @@
 """The verdict on a model: TensorFlow's answers first, and then each form in which it ships."""
 
 import re
-from dataclasses import dataclass, field
+from pathlib import Path
 
 from common.core.errors import MachineError, UsageError
+from common.core.program import Program
 from common.core.verdict import Finding
-from common.engines.execution import Execution
 from common.engines.ir import Ir
 from common.engines.runner import NO_TOKENIZERS
 from common.engines.worker import StageFailedError
-from common.model import evidence, forms, ir_steps, lost_ports, narrow, summary, weighing
+from common.model import (
+    culprit_list,
+    forms,
+    lost_ports,
+    narrow,
+    summary,
+    weighing,
+)
 from common.model.checking import Checking
 from common.model.conversion import Conversion, Likeness
-from common.model.engines import Engines
+from common.model.engines import TENSORFLOW_SECONDS, Engines
 from common.model.forms import Form
-from common.model.preparation import Preparation
-from common.model.protocol import Load, Model, Subject
+from common.model.judged import Judged, judge_form, name_steps, note_doubts
+from common.model.protocol import Load, Model, SaveEachOp, Subject
+from common.model.quantised import verdict as quantised
 from common.model.request import CheckRequest
-from common.model.result import Result
-from common.model.whole import Answer
 
 MOST_NAMED = 6
-
-
-@dataclass
-class Judged:
-    """A result, with what the search for its cause goes on from."""
-
-    checking: Checking
-    result: Result
-    answers: list[Answer] = field(default_factory=list)  # up to the first form that fails
-    fresh: Answer | None = None  # beside the user's IR, that of a fresh float32 conversion
 
 
 def check(engines: Engines, request: CheckRequest) -> Judged:
@@ -38,14 +34,15 @@ def check(engines: Engines, request: CheckRequest) -> Judged:
 
 
 def begin(engines: Engines, request: CheckRequest) -> Checking:
-    """Has TensorFlow load the model and answer its calls."""
+    """Has TensorFlow, or TFLite, load the model and answer its calls."""
     openvino, cell = engines.pipeline.openvino, request.cell
+    engines.start_for(request.source)
     openvino.warm_up(cell)
     openvino.machine(cell)  # a device that cannot work is refused first
     model = _load(engines, request)
     if openvino.lacks_tokenizers(model.strings, cell):
         raise MachineError(f"The model works on text, and {NO_TOKENIZERS}. Install it.")
-    if model.outline:  # TensorFlow measures while OpenVINO converts
+    if model.outline and not model.in_steps:  # TensorFlow measures while OpenVINO converts
         runs = weighing.run_counts(len(model.outline.nodes))[0]
         engines.disturb_meanwhile(Subject(model.outline.folder, model.samples[0]), runs)
     return Checking(engines, request, model)
@@ -57,9 +54,18 @@ def judge(checking: Checking) -> Judged:
     judged = Judged(checking, summary.begin(checking, environment))
     if request.unread:
         judged.result.notes.append(_about_unread(request.unread))
-    wanted = forms.to_check(request, environment)
-    (_check_users_ir if request.ir else _check_conversion)(judged, wanted)
-    summary.conclude(checking, judged.result, wanted, judged.answers)
+    if checking.is_quantised:
+        quantised.judge(judged)
+    else:
+        if request.agreement is not None:
+            raise UsageError(
+                "--agreement limits what quantising costs, and nothing here is quantised. Drop it."
+            )
+        wanted = forms.to_check(request, environment)
+        (_check_users_ir if request.ir else _check_conversion)(judged, wanted)
+        summary.conclude(checking, judged.result, wanted, judged.answers)
+    if request.source.is_tflite and not request.ir and isinstance(checking.fresh, Finding):
+        judged.result.untranslated = _untranslated(checking)
     return judged
 
 
@@ -70,28 +76,20 @@ def _check_conversion(judged: Judged, wanted: list[Form]) -> None:
         if judged.answers[-1].findings:
             break
     else:
-        _note_doubts(judged)
+        note_doubts(judged)
     if isinstance(fresh := checking.fresh, Conversion):
         halved = any(answer.form.cell.precision.compressed for answer in judged.answers)
         result.kept_irs = [str(ir.xml) for ir in [fresh.compressed] * halved + [fresh.plain]]
         result.notes += lost_ports.notes(checking.model, fresh.plain)
 
 
-def judge_form(checking: Checking, form: Form) -> Answer:
-    fresh = checking.fresh
-    if isinstance(fresh, Finding):
-        return narrow.judge(checking, form, Execution(checking.engines.folder(), fresh), None)
-    ir = fresh.compressed if form.cell.precision.compressed else fresh.plain
-    return narrow.judge(checking, form, checking.execute(ir, form.cell), fresh)
-
-
 def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
-    """A fresh conversion shows which of the IR's roundings and quantisers are the model's own."""
+    """A fresh conversion shows which of the IR's roundings are the model's own."""
     checking, result = judged.checking, judged.result
     assert checking.request.ir is not None
     theirs = Ir(checking.request.ir)
     first = checking.execute(theirs, wanted[0].cell)  # which refuses the IR of another model
-    judged.fresh = judge_form(checking, forms.float32(checking.request.cell))
+    judged.fresh = judge_form(checking, checking.float32)
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
     rounds_more = checking.model.raw and checking.request.preparation.shifts
@@ -105,11 +103,10 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
         result.notes.append(f"The IR's weights are not the model's, at {altered}.")
     result.notes += lost_ports.notes(checking.model, theirs)
     if fresh:
-        _name_steps(judged, theirs, fresh.plain)
-    quantised = theirs.quantisers > (fresh.plain.quantisers if fresh else 0)
+        name_steps(judged, theirs, fresh.plain, answer.findings)
     if not answer.findings:
-        _note_doubts(judged)
-        if altered and not checking.tolerances and not quantised:
+        note_doubts(judged)
+        if altered and not checking.tolerances:
             result.reasons.append(
                 "Some of the IR's weights differ from the model's, though these inputs do not show "
                 "it. Convert the model again, or give data that reaches them."
@@ -119,39 +116,25 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
                 "Its f16 weights are not those of a right, fresh conversion, so it was held to the "
                 "wider bound of f16. A fault smaller than the error above could hide in that."
             )
-    elif quantised and not checking.tolerances and {f.check for f in answer.findings} == {"values"}:
-        result.reasons += ["The IR is quantised, so say with --rtol and --atol what error is fine."]
 
 
-def _name_steps(judged: Judged, theirs: Ir, fresh: Ir) -> None:
-    """A step that the user has not stated never passes. A swap alone is as likely a fault."""
-    model, request, result = judged.checking.model, judged.checking.request, judged.result
-    findings = judged.answers[-1].findings
-    stated = request.preparation if model.raw else Preparation()
-    if not (findings or stated.does_anything):
-        return
-    for name, found in ir_steps.built_in(theirs, fresh, model).items():
-        said = f"The IR has preprocessing built in. In {name} it {', then '.join(found.steps())}."
-        if findings and not ir_steps.are_alike(found, stated):
-            said += (
-                " If that is what the model needs, check the IR on raw data with: "
-                f"--raw {' '.join(found.flags())}"
+def _untranslated(checking: Checking) -> list[str]:
+    """The TFLite frontend stops at the first, so it is given each op by itself."""
+    engines, messages = checking.engines, []
+    for path in engines.ask(SaveEachOp(checking.model.convertible, str(engines.folder()))):
+        program = Program(name="op", path=path, inputs=[], outputs=[])
+        try:
+            engines.pipeline.openvino.convert(
+                program, checking.request.cell, Path(path).parent, engines.timeout
             )
-        unstated = found.shifts and not stated.does_anything
-        doubt = unstated and {finding.check for finding in findings} == {"values"}
-        (result.reasons if doubt else result.notes).append(said)
+        except StageFailedError as failure:
+            messages.append(failure.finding.message)
+    return culprit_list.untranslated(messages)
 
 
 def _about_unread(names: list[str]) -> str:
     more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
     return f"Not read as samples: {', '.join(names[:MOST_NAMED])}{more}."
-
-
-def _note_doubts(judged: Judged) -> None:
-    """By the sharpest of the answers, which is the first."""
-    checking, sharpest = judged.checking, judged.answers[0]
-    costs = narrow.costs_of(checking, sharpest.execution)
-    judged.result.reasons += evidence.doubts(checking, sharpest, costs)
 
 
 def _load(engines: Engines, request: CheckRequest) -> Model:
@@ -172,7 +155,9 @@ def _load(engines: Engines, request: CheckRequest) -> Model:
         ir_inputs=Ir(request.ir).graph.inputs if request.ir else [],
     )
     try:
-        return engines.ask(load)
+        return engines.ask(
+            load, engines.timeout if request.source.is_tflite else TENSORFLOW_SECONDS
+        )
     except StageFailedError as failure:
         found = failure.finding
         if re.search("N(D?HWC|CD?HW)", found.message) and not engines.onednn:
@@ -180,7 +165,8 @@ def _load(engines: Engines, request: CheckRequest) -> Model:
             return _load(engines, request)
         if found.check == "error" and not found.message.split()[0].endswith("Error:"):
             raise UsageError(found.message) from None
+        engine = "TFLite" if request.source.is_tflite else "TensorFlow"
         raise UsageError(
-            f"TensorFlow cannot load and run {request.source.path}: {found.message[:400]}. "
-            "Check that it runs in TensorFlow, and save it again."
+            f"{engine} cannot load and run {request.source.path}: {found.message[:400]}. "
+            f"Check that it runs in {engine}, and save it again."
         ) from None

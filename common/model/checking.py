@@ -1,8 +1,12 @@
 """A model that is being checked, and the ways to run it on OpenVINO."""
 
 import functools
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from common.core.cell import Cell
 from common.core.errors import UsageError
@@ -13,10 +17,22 @@ from common.engines.execution import Execution
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
 from common.judge.movement import UserTolerance
+from common.model import forms
 from common.model.conversion import Conversion
 from common.model.engines import Engines
-from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model
+from common.model.forms import Form
+from common.model.pieces import Rewriter
+from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model, Step
 from common.model.request import CheckRequest
+
+
+@dataclass(frozen=True)
+class _InRealNumbers(Execution):
+    steps: Mapping[str, Step] = field(default_factory=dict)
+
+    def outputs(self, call: int) -> Arrays:
+        given = super().outputs(call)
+        return given | {n: step.real(given[n]) for n, step in self.steps.items() if n in given}
 
 
 @dataclass
@@ -24,6 +40,44 @@ class Checking:
     engines: Engines
     request: CheckRequest
     model: Model
+    repair: Rewriter | None = None  # makes in a piece the edits that `fix` has made in `fresh`
+    truth: Callable[[int], Arrays] | None = None  # for each call, in place of the model's answers
+
+    def but(self, **changes: Any) -> "Checking":
+        """With the same conversion."""
+        other = replace(self, **changes)
+        other.fresh, other.ir_is_quantised = self.fresh, self.ir_is_quantised
+        return other
+
+    def with_ir(self, ir: Ir) -> "Checking":
+        """As if the user had brought this IR, which takes its inputs as theirs does."""
+        return self.but(request=replace(self.request, ir=ir.xml))
+
+    def held_to(
+        self, truth: Callable[[int], Arrays], tolerances: dict[str, UserTolerance]
+    ) -> "Checking":
+        """With these answers and bounds, and nothing measured."""
+        other = self.but(model=msgspec.structs.replace(self.model, outline=None), truth=truth)
+        other.tolerances = tolerances
+        return other
+
+    @functools.cached_property
+    def float32(self) -> Form:
+        """The form that tells a fault of the conversion from the cost of a precision."""
+        return forms.float32(self.request.cell, self.model.quantised)
+
+    @functools.cached_property
+    def ir_is_quantised(self) -> bool:
+        """Whether the user's IR is quantised where the model is not."""
+        if not (self.request.ir and (count := Ir(self.request.ir).quantisers)):
+            return False
+        if isinstance(self.fresh, Conversion):
+            return count > self.fresh.plain.quantisers and not self.model.in_steps
+        return not self.model.quantised
+
+    @property
+    def is_quantised(self) -> bool:
+        return self.model.quantised or self.ir_is_quantised
 
     @functools.cached_property
     def tolerances(self) -> dict[str, UserTolerance]:
@@ -47,6 +101,8 @@ class Checking:
         return Conversion(Ir(plain), Ir(compressed))
 
     def expected(self, call: int) -> Arrays:
+        if self.truth:
+            return dict(self.truth(call))
         return load_arrays(Path(self.model.samples[call], EXPECTED))
 
     def program_for(self, ir: Ir) -> Program:
@@ -66,4 +122,8 @@ class Checking:
         )
         if execution.failure and execution.failure.stage == "build":
             raise UsageError(execution.failure.message)
-        return execution
+        return self.in_real_numbers(execution)
+
+    def in_real_numbers(self, execution: Execution) -> Execution:
+        """A quantised output is compared as the numbers that it stands for."""
+        return _InRealNumbers(**vars(execution), steps=self.model.output_steps)

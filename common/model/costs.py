@@ -58,6 +58,7 @@ class Cost:
 
 
 Costs = dict[str, Cost]
+Spread = dict[str, list[Cost]]  # for each output, how far each of several right runs moved it
 
 
 def between(calls: Iterable[tuple[Arrays, Arrays]]) -> Costs:

@@ -25,7 +25,7 @@ MAX_FOLDERS = 3  # for one op; more nodes of it are only named
 MAX_SAMPLES = 3  # failing ones to search, since they tend to share their culprits
 LOST_STATE = (
     "OpenVINO's model does not hold what is written to these variables from one call to the next. "
-    "Handed TensorFlow's state, the same graph gives other outputs."
+    "Handed the right state, the same graph gives other outputs."
 )
 
 
@@ -46,6 +46,7 @@ class CulpritList:
         self.culprits += self._dropped_inputs()
         mattering.update(tuple(culprit.ops) for culprit in self.culprits)
         search = CulpritSearch(checking.engines, answer.form.cell, "", model.strings, advance)
+        search.apart = answer.apart
         for call in self._calls_to_search():
             search.sample = model.samples[call]
             for failure in search.failures(model.outline, model.outline.nodes):
@@ -129,7 +130,9 @@ class CulpritList:
         """Whether TensorFlow, given OpenVINO's values for this piece alone, ends up wrong."""
         checking, outline = self.checking, self.checking.model.outline
         unrolled = outline and failure.subject.graph != outline.folder  # one round says too little
-        outputs = None if unrolled or checking.model.stateful else self._spread(failure)
+        outputs = None
+        if not (unrolled or checking.model.stateful or checking.model.in_steps):
+            outputs = self._spread(failure)
         if outputs is None:
             return True
         judgements = whole.weigh(checking, call, checking.expected(call), outputs, self.answer.used)
@@ -152,7 +155,8 @@ class CulpritList:
 
 
 def untranslated(messages: Sequence[str]) -> list[str]:
-    lists = (re.findall(r"No conversion rule found for operations: ([\w, ]+)", m) for m in messages)
+    lacking = r"No (?:conversion rule found for operations:|translator found for(?= \w+ node))"
+    lists = (re.findall(rf"{lacking} ([\w, ]+)", message) for message in messages)
     return sorted({op.split()[0] for found in lists for text in found for op in text.split(",")})
 
 

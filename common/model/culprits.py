@@ -19,7 +19,7 @@ MAX_DEPTH = 8  # loops and branches inside one another
 MAX_REPEATS = 3  # of one group of ops; after that, every node of its last op is set aside
 MAX_COPIES = 3  # of one node of a loop's body, to try alone
 
-_HAS_BODIES = re.compile(r"(Stateless)?(While|If|Case)|Merge|Exit")
+_HAS_BODIES = re.compile(r"(Stateless)?(While|If|Case)|Merge|Exit|IF|WHILE")
 _PLUMBING = ("Const", "Placeholder", "Identity", "IdentityN")
 
 
@@ -37,6 +37,7 @@ class CulpritSearch:
     advance: Callable[[str], None]
     repair: pieces.Rewriter | None = None
     stress: str | None = None  # a kind of data to feed each piece, in place of the sample's
+    apart: bool = False  # as for a Subject
     complete: bool = True  # no limit cut the search short
     _found: set[str] = field(default_factory=set)  # labels
     _repeats: Counter[tuple[str, ...]] = field(default_factory=Counter)
@@ -145,7 +146,7 @@ class CulpritSearch:
     def _attempt(
         self, outline: Outline, piece: reducer.Piece, thorough: bool = False
     ) -> pieces.FailingPiece | None:
-        subject = Subject(outline.folder, self.sample, piece, self.stress)
+        subject = Subject(outline.folder, self.sample, piece, self.stress, self.apart)
         failure = pieces.attempt(
             self.engines, subject, self.cell, self.strings, thorough, self.repair
         )

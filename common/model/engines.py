@@ -1,5 +1,6 @@
-"""The workers of one check, and the disturbed runs that TensorFlow's has made."""
+"""The workers of one check, and the disturbed runs that have been made."""
 
+import importlib.util
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
@@ -9,17 +10,20 @@ from typing import TypeVar
 
 from common.blame.packer import Packer
 from common.core.arithmetic import Arithmetic
+from common.core.errors import MachineError
 from common.core.tensors import Arrays, load_arrays
 from common.engines.pipeline import Pipeline
 from common.engines.protocol import Job
-from common.engines.worker import tensorflow_worker
+from common.engines.worker import Worker, tensorflow_worker
 from common.model.protocol import Shake, Subject, variant
+from common.model.source import ModelFile
 
 T = TypeVar("T")
 
 TENSORFLOW_SECONDS = 1800
 
 _IMPORTS = ["common.model.tf_model", "common.model.tf_pieces"]
+_TFLITE_IMPORTS = ["common.model.tflite.loading", "common.model.tflite.pieces"]
 
 
 class Engines:
@@ -27,32 +31,42 @@ class Engines:
         self.pipeline, self.timeout = pipeline, timeout
         self.packer = Packer(pipeline)
         self.onednn = False
-        self._tensorflow = tensorflow_worker(pipeline.scratch / "model-tensorflow.log", _IMPORTS)
-        self._tensorflow.start()
+        self._tensorflow: Worker | None = None
+        self._tflite = Worker(pipeline.scratch / "model-tflite.log", _TFLITE_IMPORTS)
+        self._for_tflite = False
         self._runs: dict[tuple[Subject, Arithmetic], tuple[Path, int]] = {}
         self._meanwhile: Future[None] | None = None
 
     def close(self) -> None:
         """Each worker starts again when it is next asked."""
         self._meanwhile = None
-        self._tensorflow.close()
+        for worker in filter(None, (self._tensorflow, self._tflite)):
+            worker.close()
         self.pipeline.openvino.close()
+
+    def start_for(self, source: ModelFile) -> None:
+        """Chooses who gives the right answers. It returns at once, while that worker starts."""
+        self._catch_up()
+        self._for_tflite = source.is_tflite
+        if source.is_tflite and importlib.util.find_spec("ai_edge_litert") is None:
+            raise MachineError("LiteRT gives the right answers. Run: pip install ai-edge-litert")
+        self._answering.start()
 
     def allow_onednn(self, allowed: bool = True) -> None:
         """TensorFlow's own CPU kernels refuse channels-first data."""
         if allowed != self.onednn:
             self._meanwhile = None
-            self._tensorflow.close()
-            log, self.onednn = self.pipeline.scratch / "model-onednn.log", allowed
-            self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=allowed)
+            if self._tensorflow:
+                self._tensorflow.close()
+            self._tensorflow, self.onednn = None, allowed
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.pipeline.scratch))
 
-    def ask(self, job: Job[T]) -> T:
-        """Of TensorFlow."""
+    def ask(self, job: Job[T], seconds: float = TENSORFLOW_SECONDS) -> T:
+        """Of TensorFlow, or for its files of TFLite."""
         self._catch_up()
-        return self._tensorflow.do(job, "reference", TENSORFLOW_SECONDS)
+        return self._answering.do(job, "reference", seconds)
 
     def disturb_meanwhile(self, subject: Subject, count: int) -> None:
         """Begins the first runs in float32, and returns at once."""
@@ -60,7 +74,7 @@ class Engines:
         self._runs[subject, Arithmetic()] = (folder := self.folder()), count
         job = Shake(subject, Arithmetic(), list(range(count)), str(folder))
         thread = ThreadPoolExecutor(1)
-        self._meanwhile = thread.submit(self._tensorflow.do, job, "reference", TENSORFLOW_SECONDS)
+        self._meanwhile = thread.submit(self._answering.do, job, "reference", TENSORFLOW_SECONDS)
         thread.shutdown(wait=False)
 
     def disturbed(
@@ -84,6 +98,15 @@ class Engines:
         """Frees the disk that a piece's disturbed runs take."""
         for key in [key for key in self._runs if key[0] == subject]:
             shutil.rmtree(self._runs.pop(key)[0])
+
+    @property
+    def _answering(self) -> Worker:
+        if self._for_tflite:
+            return self._tflite
+        if self._tensorflow is None:
+            log = self.pipeline.scratch / "model-tensorflow.log"
+            self._tensorflow = tensorflow_worker(log, _IMPORTS, onednn=self.onednn)
+        return self._tensorflow
 
     def _make(self, subject: Subject, used: Arithmetic, count: int, before: Path | None) -> Path:
         folder, done = self._runs.get((subject, used)) or (self.folder(), 0)

@@ -17,9 +17,9 @@ from common.model import (
     plan,
     sketch,
 )
-from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
+from common.model.judged import Judged
 from common.model.measuring import Operation
 from common.model.result import Harm
 from common.model.whole import Answer
@@ -56,11 +56,12 @@ def search(judged: Judged, minutes: float, advance: Callable[[str], None]) -> No
 
 def _search(judged: Judged, graph: list[Operation], advance: Callable[[str], None]) -> None:
     checking, result, last = judged.checking, judged.result, judged.answers[-1]
-    if result.status == "failed" and not last.too_coarse:
+    if result.status == "failed" and not (last.too_coarse or judged.explained):
         _find_culprits(judged, advance)
-    _look_inside(judged, graph)
-    if isinstance(checking.fresh, Conversion) and not (judged.fresh and judged.fresh.findings):
-        _find_harms(judged, checking.fresh)
+    if not checking.is_quantised:  # whose layers the verdict has measured
+        _look_inside(judged, graph)
+        if isinstance(checking.fresh, Conversion) and not (judged.fresh and judged.fresh.findings):
+            _find_harms(judged, checking.fresh)
     if result.status == "passed" and checking.model.outline:
         result.hazards = hazards.find(checking.engines, checking.model, checking.request.cell)
 
@@ -144,7 +145,7 @@ def _about_search(judged: Judged, found: culprit_list.CulpritList, answer: Answe
     if not found.culprits and judged.checking.tolerances and only_values:
         notes.append("No op is to blame: --rtol and --atol ask for more than rounding allows.")
     elif any(finding.check == "missing" for finding in answer.findings):
-        notes.append("OpenVINO drops a SavedModel's output that is a constant. Keep it outside.")
+        notes.append("OpenVINO drops a model's output that is a constant. Keep it outside.")
     elif not found.culprits:
         notes.append(
             "The model is right once it is frozen into one graph. So the fault lies in how "

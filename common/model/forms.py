@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from common.core.cell import Cell
 from common.core.environment import Environment
-from common.core.precision import FP16, FP32, PRECISIONS
+from common.core.precision import FP16, FP32, INT8, PRECISIONS
 from common.model.request import CheckRequest
 
 
@@ -15,8 +15,15 @@ class Form:
     cell: Cell
 
 
-def float32(cell: Cell) -> Form:
+def float32(cell: Cell, quantised: bool = False) -> Form:
+    if quantised:
+        return Form(FP32.name, "the conversion, computed in floats", in_floats(cell))
     return Form(FP32.name, "the float32 conversion", replace(cell, precision=FP32))
+
+
+def in_floats(cell: Cell) -> Cell:
+    """Where a quantised IR is computed as it is written, and not on int8 kernels."""
+    return replace(cell, precision=replace(INT8, in_floats=True))
 
 
 def f16_weights(cell: Cell) -> Form:
@@ -40,6 +47,21 @@ def to_check(request: CheckRequest, environment: Environment) -> list[Form]:
         forms = [replace(float32(cell), title="your IR, computed in f32")]
     else:
         forms = [float32(cell), f16_weights(cell)]
+    return forms + _default(cell, environment)
+
+
+def on_int8_kernels(request: CheckRequest, environment: Environment) -> list[Form]:
+    """Those of a quantised IR. ovc holds none of its weights in f16."""
+    cell, whose = request.cell, "your IR" if request.ir else "that IR"
+    int8 = Form(INT8.name, f"{whose} on int8 kernels", replace(cell, precision=INT8))
+    if not request.precision_named:
+        return [int8, *_default(cell, environment)]
+    asked = Form(cell.precision.name, f"that IR at {cell.precision}", cell)
+    return [int8] if cell.precision.hint == "f32" else [int8, asked]
+
+
+def _default(cell: Cell, environment: Environment) -> list[Form]:
+    forms = []
     for precision in PRECISIONS.values():
         if precision.hint == environment.default_precision != "f32":
             unhinted = replace(cell, precision=replace(precision, compressed=True))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from common.engines.ir import Constant
-from common.model import conversion, costs, forms
+from common.model import conversion, costs
 from common.model.checking import Checking
 from common.model.conversion import F16_MAX, Conversion
 from common.model.result import Harm
@@ -50,7 +50,7 @@ def worst_groups(
 
 def error_of_rounding(checking: Checking, fresh: Conversion, call: int) -> ErrorOf:
     """In that call, as a share of an output's largest value."""
-    cell = forms.float32(checking.request.cell).cell
+    cell = checking.float32.cell
     calls = range(0 if checking.model.stateful else call, call + 1)
     exact = checking.execute(fresh.plain, cell, calls)
 

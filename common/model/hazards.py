@@ -44,7 +44,11 @@ def id_arithmetic(nodes: list[Node]) -> list[Node]:
     found: dict[str, Node] = {}
     for node in nodes:
         follows = node.ids or not found.keys().isdisjoint(node.sources)
-        if follows and _ELEMENTWISE.fullmatch(node.op) and not str(node.data).startswith("float"):
+        if (
+            follows
+            and _ELEMENTWISE.fullmatch(node.tf_op)
+            and not str(node.data).startswith("float")
+        ):
             found[node.name] = node
     return list(found.values())
 
@@ -74,7 +78,7 @@ def trials(engines: Engines, model: Model, cell: Cell) -> Iterator[tuple[str, li
         for node in nodes:
             large = word.startswith("beyond")
             if node.data and node.data.startswith(stress.dtypes) and (node.ids or not large):
-                groups.setdefault((node.op, node.data), []).append(node)
+                groups.setdefault((node.tf_op, node.data), []).append(node)
         for (op, dtype), alike in groups.items():
             if not _ONLY_MOVES.fullmatch(op) and any(
                 holds(when.op, [op]) and holds(when.facts.get("dtype", "*"), [dtype])

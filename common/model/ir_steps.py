@@ -86,7 +86,7 @@ def _front(graph: IrGraph, port: Port, channels: int) -> Front:
         if (reader := graph.reader(layer)) is None:
             break
         kind, sources = reader.get("type", ""), graph.sources(reader)
-        if kind not in ("Convert", "Pad", "Interpolate"):
+        if kind not in ("Convert", "Pad", "Interpolate", "FakeQuantize"):
             others = (graph.values(source) for source in sources if source is not layer)
             constants = [values for values in others if values is not None]
             first = sources[0] is layer or kind in ("Add", "Multiply")

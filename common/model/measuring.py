@@ -17,6 +17,7 @@ class Operation(msgspec.Struct, frozen=True):
     op: str
     sources: list[int]  # operations, by their places
     tensor: str | None  # its first result of floats that can be fetched, unless that is random
+    calibrated: tuple[float, float] | None = None  # the range of that result, if it is quantised
 
 
 class Digest(msgspec.Struct, frozen=True):
@@ -49,9 +50,9 @@ class ListOperations(msgspec.Struct, frozen=True):
     graph: str
 
     def run(self) -> list[Operation]:
-        from common.model import tf_inner
+        from common.model import seam
 
-        return tf_inner.operations(self.graph)
+        return seam.inner_tensors(self.graph).operations(self.graph)
 
 
 class DigestTensors(msgspec.Struct, frozen=True):
@@ -60,9 +61,9 @@ class DigestTensors(msgspec.Struct, frozen=True):
     tensors: list[str]
 
     def run(self) -> dict[str, Digest]:
-        from common.model import tf_inner
+        from common.model import seam
 
-        return tf_inner.digests(self)
+        return seam.inner_tensors(self.graph).digests(self)
 
 
 class Expose(msgspec.Struct, frozen=True):
@@ -74,9 +75,9 @@ class Expose(msgspec.Struct, frozen=True):
     folder: str
 
     def run(self) -> Program:
-        from common.model import tf_inner
+        from common.model import seam
 
-        return tf_inner.expose(self)
+        return seam.inner_tensors(self.graph).expose(self)
 
 
 class TimeTensorFlow(msgspec.Struct, frozen=True):
@@ -89,6 +90,17 @@ class TimeTensorFlow(msgspec.Struct, frozen=True):
         from common.model import tf_deployed
 
         return tf_deployed.latency(self)
+
+
+class TimeTflite(msgspec.Struct, frozen=True):
+    model: str
+    inputs: str
+    names: list[str]  # of the file's inputs, in its order
+
+    def run(self) -> Latency:
+        from common.model.tflite import loading
+
+        return loading.latency(self)
 
 
 class IrCall(msgspec.Struct, frozen=True):

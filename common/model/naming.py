@@ -8,15 +8,20 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from common.engines.ir import Ir
 from common.engines.worker import StageFailedError
-from common.model import forms, inner
+from common.model import inner
 from common.model.checking import Checking
 from common.model.measuring import Digest, Follow, IrCall, Operation, Trail
+from common.model.quantised.protocol import MeasuredLayer
 
 NEAR = 0.02  # between the digests of one tensor on the two engines, which f16 weights may move
 
-_WEIGHTED = re.compile(r".*Conv(olution|[23]).*|.*MatMul.*|Einsum")  # on either engine
+_WEIGHTED = re.compile(
+    r".*Conv(olution|[23]).*|.*MatMul.*|Einsum|.*CONV.*|FULLY_CONNECTED"
+)  # on either engine
 
 
 def by_tensorflow(checking: Checking, ir: Ir, layers: Sequence[str]) -> dict[str, str]:
@@ -25,7 +30,7 @@ def by_tensorflow(checking: Checking, ir: Ir, layers: Sequence[str]) -> dict[str
     renamed = sorted(names.keys() - {each.label for each in graph})
     if not (graph and renamed):
         return names
-    engines, cell = checking.engines, forms.float32(checking.request.cell).cell
+    engines, cell = checking.engines, checking.float32.cell
     call = IrCall(checking.program_for(ir), str(ir.xml), cell, str(checking.inputs_for(ir, 0)))
     worker = engines.pipeline.openvino.worker(cell, checking.model.strings)
     try:
@@ -37,6 +42,26 @@ def by_tensorflow(checking: Checking, ir: Ir, layers: Sequence[str]) -> dict[str
         if (place := _origin(trail, graph, digests)) is not None:
             names[layer] = graph[place].label
     return names
+
+
+def of_quantised(checking: Checking, layers: Sequence[MeasuredLayer]) -> list[tuple[str, str]]:
+    """The name and the op of each. A TFLite file's tensor is known by its range too."""
+    graph = inner.operations(checking)
+    digests, named = inner.digests(checking, graph, 0), []
+    for layer in layers:
+        alike = [place for place in digests if _has_range(graph[place], layer)]
+        place = min(alike, key=lambda at: _distance(layer.digest, digests[at]), default=None)
+        if place is None:
+            place = _origin(Trail(layer.kind, [layer.digest]), graph, digests)
+        named.append(
+            (layer.name, layer.kind) if place is None else (graph[place].label, graph[place].op)
+        )
+    return named
+
+
+def _has_range(operation: Operation, layer: MeasuredLayer) -> bool:
+    ends, span = operation.calibrated, layer.span
+    return bool(ends and span and np.allclose(ends, span.calibrated, 0, 1e-5 * (ends[1] - ends[0])))
 
 
 def _origin(trail: Trail, graph: Sequence[Operation], digests: Mapping[int, Digest]) -> int | None:

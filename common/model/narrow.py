@@ -23,7 +23,7 @@ CHANCE_CALLS = 2  # in this many calls, one near-tie may shift a whole list of b
 
 def costs_of(checking: Checking, execution: Execution, against: Execution | None = None) -> Costs:
     """Against TensorFlow, unless another run is given."""
-    calls = range(execution.calls_answered)
+    calls = range(min(execution.calls_answered, len(checking.model.samples)))
     expected = against.outputs if against else checking.expected
     found = costs.between((expected(call), execution.outputs(call)) for call in calls)
     return {name: cost for name, cost in found.items() if name not in checking.model.random}
@@ -59,7 +59,7 @@ def _by_twins(
 
     def twin(rounding: Callable[[Array], Array]) -> Execution:
         ir = right.twin(rounding, checking.engines.folder() / "twin.xml")
-        return checking.execute(ir, forms.float32(form.cell).cell)
+        return checking.execute(ir, checking.float32.cell)
 
     def held_to(centre: Execution | None) -> Answer:
         return whole.judge(checking, form, execution, Arithmetic(), centre)
@@ -82,7 +82,7 @@ def _by_twins(
             name not in checking.tolerances
             and cost.relative > of_digits[name].relative + SUSPICIOUS["f32"]
         ):
-            _fail(answer, name, spent[name], "f16 cannot hold some of its constants")
+            fail(answer, name, spent[name], "f16 cannot hold some of its constants")
     return answer
 
 
@@ -98,10 +98,10 @@ def _hold_to_limit(checking: Checking, answer: Answer, spent: Costs, knows_jumps
     for name, cost in spent.items():
         often = len(cost.differing_calls) > min(CHANCE_CALLS, calls - 1)
         if name in costly or (often and cost.differing > max(1, MOST_DIFFERING * cost.elements)):
-            _fail(answer, name, cost, f"{narrowest} has too few digits for it")
+            fail(answer, name, cost, f"{narrowest} has too few digits for it")
 
 
-def _fail(answer: Answer, name: str, cost: Cost, why: str) -> None:
+def fail(answer: Answer, name: str, cost: Cost, why: str) -> None:
     message = f"off by {cost.error:.3g}, where its largest value is {cost.largest:.3g}"
     if cost.differing:
         message = f"{cost.differing} of {cost.elements} values differ"

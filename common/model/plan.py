@@ -19,9 +19,8 @@ def cut_for_text(checking: Checking) -> TextCut | None:
 def complete(result: Result) -> None:
     """Adds what follows from its culprits."""
     messages = [found.message for culprit in result.culprits for found in culprit.findings]
-    result.untranslated = culprit_list.untranslated(
-        [*(f.message for f in result.findings), *messages]
-    )
+    lacking = culprit_list.untranslated([*(f.message for f in result.findings), *messages])
+    result.untranslated = sorted({*result.untranslated, *lacking})
     result.plan = _steps(result)
 
 

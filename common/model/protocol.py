@@ -1,16 +1,18 @@
-"""What the model check asks of TensorFlow's worker, and what it answers. Arrays travel in files."""
+"""What the model check asks of the worker that gives the right answers. Arrays travel in files."""
 
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from common.core.arithmetic import Arithmetic
 from common.core.port import Port
 from common.core.program import Program
+from common.core.tensors import Array, dtype_name
 from common.engines.ir_graph import IrInput
 from common.graph.outline import Node, Outline
 from common.model.preparation import Preparation
-from common.model.result import CallMade, TextCut
+from common.model.result import CallMade, OutOfRange, TextCut
 from common.model.source import ModelFile
 
 # In a sample's folder, by the names that the user knows.
@@ -31,6 +33,20 @@ def variant(folder: Path, kind: str, number: int) -> Path:
     return folder / f"{kind}-{number}.npz"
 
 
+class Step(msgspec.Struct, frozen=True):
+    """How whole numbers stand for real ones."""
+
+    dtype: str
+    scale: float
+    zero: int
+
+    def real(self, values: Array) -> Array:
+        """Those of another type are left as they are, and will not pass."""
+        if dtype_name(values) != self.dtype:
+            return values
+        return np.asarray((values.astype(np.float64) - self.zero) * self.scale, np.float32)
+
+
 class Model(msgspec.Struct, frozen=True):
     convertible: str  # the path to give to OpenVINO
     signature: str | None
@@ -48,13 +64,19 @@ class Model(msgspec.Struct, frozen=True):
     writes: list[Node]  # of the outline, those that leave a variable's value for the next call
     notes: list[str]  # on how the data was made
     layers: list[str]
-    tensorflow: str
     needs_shapes: bool = False  # the converter must be told them, though the user gave none
-    converter_names: dict[str, str] = {}  # of the inputs, where no signature names them
+    converter_names: dict[str, str] = {}  # of the ports that the converter knows by other names
     inner_inputs: dict[str, str] = {}  # the op of each input that is no Placeholder
     numbered: list[str] = []  # the outputs that Keras's own export calls output_0 and so on
     ir_inputs: list[Port] | None = None  # as the user's IR takes them, if in another form
     raw: bool = False  # that IR gets the data unprepared
+    engine: str = "TensorFlow"  # which gives the right answers
+    quantised: bool = False  # the model itself holds weights as whole numbers
+    in_steps: bool = False  # and what it computes too
+    output_steps: dict[
+        str, Step
+    ] = {}  # of the outputs that it gives so, which are compared as real
+    clipped_inputs: list[OutOfRange] = []  # where the user's data had to be quantised for it
 
     def program(self, ir: Path | None = None, with_shapes: bool = False) -> Program:
         """What OpenVINO is given: the untouched model, or else an IR that stands for it."""
@@ -105,9 +127,9 @@ class Load(msgspec.Struct, frozen=True):
     ir_inputs: list[IrInput] = []  # of the user's IR
 
     def run(self) -> Model:
-        from common.model import tf_model
+        from common.model import seam
 
-        return tf_model.load(self)
+        return seam.load(self)
 
 
 class Subject(msgspec.Struct, frozen=True):
@@ -117,6 +139,7 @@ class Subject(msgspec.Struct, frozen=True):
     sample: str
     nodes: tuple[str, ...] | None = None
     stress: str | None = None  # a kind of value, to feed the piece instead of the sample's
+    apart: bool = False  # each op reads the sample's quantised values, so that no rounding spreads
 
 
 class Shake(msgspec.Struct, frozen=True):
@@ -129,9 +152,9 @@ class Shake(msgspec.Struct, frozen=True):
     before: str | None = None  # the folder of the previous call's runs, whose state they take
 
     def run(self) -> None:
-        from common.model import tf_pieces
+        from common.model import seam
 
-        tf_pieces.shake(self)
+        seam.pieces(self.subject.graph).shake(self)
 
 
 class Contents(msgspec.Struct, frozen=True):
@@ -150,9 +173,9 @@ class Cut(msgspec.Struct, frozen=True):
     strings: bool
 
     def run(self) -> Contents | None:
-        from common.model import tf_pieces
+        from common.model import seam
 
-        return tf_pieces.cut(self)
+        return seam.pieces(self.subject.graph).cut(self)
 
 
 class ExplainPiece(msgspec.Struct, frozen=True):
@@ -162,9 +185,9 @@ class ExplainPiece(msgspec.Struct, frozen=True):
     folder: str
 
     def run(self) -> None:
-        from common.model import tf_pieces
+        from common.model import seam
 
-        tf_pieces.explain(self.subject, Path(self.folder))
+        seam.pieces(self.subject.graph).explain(self.subject, Path(self.folder))
 
 
 class Spread(msgspec.Struct, frozen=True):
@@ -175,9 +198,9 @@ class Spread(msgspec.Struct, frozen=True):
     outputs: str
 
     def run(self) -> None:
-        from common.model import tf_pieces
+        from common.model import seam
 
-        tf_pieces.spread(self)
+        seam.pieces(self.subject.graph).spread(self)
 
 
 class FindCut(msgspec.Struct, frozen=True):
@@ -191,6 +214,18 @@ class FindCut(msgspec.Struct, frozen=True):
         return tf_pieces.find_cut(self.graph)
 
 
+class SaveEachOp(msgspec.Struct, frozen=True):
+    """For each op in a TFLite file, save a file of that op alone. Returns their paths."""
+
+    model: str
+    folder: str
+
+    def run(self) -> list[str]:
+        from common.model.tflite import loading
+
+        return loading.save_each_op(self)
+
+
 class Unroll(msgspec.Struct, frozen=True):
     """Put a loop's first rounds, or a branch, in place of its node, and save that graph."""
 
@@ -200,6 +235,6 @@ class Unroll(msgspec.Struct, frozen=True):
     branch: int | None  # None is the one that the sample takes
 
     def run(self) -> Outline | None:
-        from common.model import tf_pieces
+        from common.model import seam
 
-        return tf_pieces.unroll(self)
+        return seam.pieces(self.subject.graph).unroll(self)

@@ -46,6 +46,7 @@ class CheckRequest:
     inputs: tuple[str, ...] = ()  # with `outputs`, the ends of the part to check
     outputs: tuple[str, ...] = ()
     tolerances: Tolerances = field(default_factory=Tolerances)
+    agreement: float | None = None  # the least share of top classes that quantising must keep
     trust: bool = False
     seed: int = 0
     timed: bool = False

@@ -11,6 +11,7 @@ from common.core.files import SCHEMA
 from common.core.results import Origin
 from common.core.tensors import Arrays
 from common.core.verdict import Blame, Finding, Stage
+from common.model.source import TFLITE_FILE
 from common.model.stopwatch import Latency
 
 FILE_NAME = "model.json"
@@ -110,7 +111,7 @@ class Times(msgspec.Struct, frozen=True):
     shapes: str
     form: str  # the title of what OpenVINO ran
     openvino: Latency | None = None
-    tensorflow: Latency | None = None
+    tensorflow: Latency | None = None  # or for its files, TFLite
     slowest: list[SlowLayer] = []
     trouble: str | None = None  # why a figure is missing
 
@@ -158,6 +159,46 @@ class Hazard(msgspec.Struct, frozen=True):
     workaround: str | None
 
 
+class OutOfRange(msgspec.Struct, frozen=True):
+    """A quantised tensor whose range does not suit the data."""
+
+    node: str
+    op: str
+    calibrated: tuple[float, float]
+    seen: tuple[float, float]
+    outside: float  # the share of the values
+    clipping: float  # what that takes from them, as in LayerNoise
+    noise: float  # with the rounding
+
+
+class LayerNoise(msgspec.Struct, frozen=True):
+    """Both figures are a root mean square, over that of the layer's unquantised result."""
+
+    node: str  # the model's name for it, where that can be found
+    op: str
+    layer: str  # the IR's
+    added: float  # by its own weights and rounding, from operands that have no noise
+    total: float  # with what it inherits
+
+
+class OutputCost(msgspec.Struct, frozen=True):
+    name: str
+    error: float | None  # the largest; None where the output is not a float
+    relative_error: float  # over its largest value, or else the share that differs
+    agreement: float | None  # the share of rows with the same top class, or of equal values
+    rows: int
+    within: bool | None  # the user's limit, if there is one
+
+
+class Quantisation(msgspec.Struct, kw_only=True):
+    dynamic_group_size: int  # of the plugin's dynamic quantisation, as compiled; 0 is off
+    against: str = ""  # what the costs are measured from
+    calls: int = 0  # on which they are
+    costs: list[OutputCost] = []
+    layers: list[LayerNoise] = []  # in the order of the graph
+    out_of_range: list[OutOfRange] = []
+
+
 class Result(msgspec.Struct, kw_only=True):
     schema: int = SCHEMA
     status: Status
@@ -184,6 +225,7 @@ class Result(msgspec.Struct, kw_only=True):
     overflow: Overflow | None = None
     depth: list[Probe] = []
     sketch: list[Box] = []
+    quantisation: Quantisation | None = None
     times: Times | None = None
     cut: TextCut | None = None
     plan: list[Remedy] = []
@@ -191,3 +233,8 @@ class Result(msgspec.Struct, kw_only=True):
     notes: list[str] = []
     seconds: float = 0.0
     origin: Origin = released.OUTDATED
+
+    @property
+    def engine(self) -> str:
+        """The one that gave the right answers."""
+        return "TFLite" if self.kind == TFLITE_FILE else "TensorFlow"

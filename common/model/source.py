@@ -3,7 +3,7 @@
 import glob
 import zipfile
 from pathlib import Path
-from typing import Literal
+from typing import Final, Literal
 
 import msgspec
 
@@ -12,15 +12,19 @@ from common.core.errors import UsageError
 MAX_MODEL_BYTES = 2 << 30  # what one protocol buffer can hold
 SAVED_MODEL = "saved_model.pb"
 MAX_TEXT_BYTES = 256 << 20  # of a .pbtxt, which Python parses
-ACCEPTED = "Give a SavedModel folder, a .keras or .h5 file, a frozen .pb or .pbtxt, or a .meta."
+ACCEPTED = (
+    "Give a SavedModel folder, a .keras or .h5 file, a frozen .pb or .pbtxt, a .meta or a .tflite."
+)
 
+TFLITE_FILE: Final = "TFLite file"
+
+_TFLITE = (".tflite", ".lite")
 _KERAS = (".keras", ".h5", ".hdf5")
 _GRAPHS = (".pb", ".pbtxt")
 _HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 _OTHERS = {
     (".onnx",): "an ONNX model",
     (".pt", ".pth", ".pt2"): "a PyTorch model",
-    (".tflite",): "a TensorFlow Lite model",
     (".pdmodel",): "a PaddlePaddle model",
     (".safetensors", ".ckpt", ".index", ".weights.h5"): "a checkpoint, not a whole model",
     (".pkl", ".pickle", ".joblib"): "a pickle, which is never loaded",
@@ -30,12 +34,17 @@ _OTHERS = {
 
 
 class ModelFile(msgspec.Struct, frozen=True):
-    kind: Literal["SavedModel", "Keras model", "frozen graph", "MetaGraph"]
+    kind: Literal["SavedModel", "Keras model", "frozen graph", "MetaGraph", "TFLite file"]
     path: str
+
+    @property
+    def is_tflite(self) -> bool:
+        return self.kind == TFLITE_FILE
 
 
 def looks_like_model(path: Path) -> bool:
-    return (path / SAVED_MODEL).is_file() or path.suffix.lower() in (*_KERAS, *_GRAPHS, ".meta")
+    endings = (*_KERAS, *_GRAPHS, *_TFLITE, ".meta")
+    return (path / SAVED_MODEL).is_file() or path.suffix.lower() in endings
 
 
 def checkpoint_files(prefix: Path) -> list[Path]:
@@ -61,6 +70,8 @@ def identify(path: Path) -> ModelFile:
     if not looks_like_model(path):
         raise UsageError(f"{path} is not a kind of model that can be checked. {ACCEPTED}")
     _require_size(path, path.stat().st_size)
+    if path.suffix.lower() in _TFLITE:
+        return ModelFile(TFLITE_FILE, str(path))
     if path.suffix.lower() == ".meta":
         _require_size(path, sum(x.stat().st_size for x in checkpoint_files(path.with_suffix(""))))
         return ModelFile("MetaGraph", str(path))
@@ -105,6 +116,6 @@ def _check_archive(path: Path) -> None:
 def _require_size(path: Path, size: int) -> None:
     if size > MAX_MODEL_BYTES:
         raise UsageError(
-            f"{path} holds {size / 2**30:.1f} GiB, and a TensorFlow graph is limited to 2 GiB. "
+            f"{path} holds {size / 2**30:.1f} GiB, and one model is limited to 2 GiB. "
             "Export the model in parts, and check each."
         )

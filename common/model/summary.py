@@ -10,6 +10,7 @@ from common.model.checking import Checking
 from common.model.costs import Cost, Costs
 from common.model.forms import Form
 from common.model.result import FormVerdict, Output, Result
+from common.model.source import TFLITE_FILE
 from common.model.whole import Answer, Tally
 
 
@@ -19,7 +20,7 @@ def begin(checking: Checking, environment: Environment) -> Result:
         status="passed",
         model=request.source.path,
         kind=request.source.kind,
-        signature=model.signature if request.source.kind == "SavedModel" else None,
+        signature=model.signature if request.source.kind in ("SavedModel", TFLITE_FILE) else None,
         ir=str(request.ir) if request.ir else None,
         cell=request.cell.name,
         environment=environment,
@@ -35,6 +36,8 @@ def begin(checking: Checking, environment: Environment) -> Result:
 
 def conclude(checking: Checking, result: Result, wanted: list[Form], answers: list[Answer]) -> None:
     last = answers[-1]
+    if last.findings and last.too_coarse and checking.is_quantised:
+        result.reasons.clear()  # a kernel that strays is wrong, however thin the other evidence
     if result.reasons:
         result.status = "inconclusive"
     elif last.findings:
@@ -63,7 +66,7 @@ def _outputs(checking: Checking, answers: list[Answer]) -> list[Output]:
         costs = {form: each[name] for form, each in spent.items() if name in each}
         cost = costs.get(main.form.name) or Cost(floats=False)
         # Where f16 weights were held to their twin, the tally does not have their cost.
-        error = finite(cost.error) if main.used.compressed else tally.error
+        error = finite(cost.error) if main.used.compressed or checking.is_quantised else tally.error
         beside = ran[0].tallies.get(name, Tally()).error if main is not ran[0] else None
         outputs.append(
             Output(
@@ -72,7 +75,7 @@ def _outputs(checking: Checking, answers: list[Answer]) -> list[Output]:
                 right=all(answer.tallies.get(name, Tally()).right for answer in ran),
                 error=error if cost.floats else None,
                 relative_error=error / (cost.largest or 1) if cost.floats else None,
-                bound_used=tally.share if cost.floats else None,
+                bound_used=tally.share if cost.floats and not checking.ir_is_quantised else None,
                 flipped=max(tally.flipped, cost.differing * tally.right),
                 near_ties=tally.near_ties,
                 fp32_relative_error=beside / (cost.largest or 1)
@@ -111,7 +114,11 @@ def _about_model(checking: Checking) -> list[str]:
         notes.append(f"--signature checks the model's other signatures: {', '.join(others)}.")
     if model.stateful:
         notes.append("The model writes state, which both engines were left to carry between calls.")
-    if model.outline is None:
+    if model.outline is None and model.in_steps:
+        notes.append(
+            "The model's state could not be passed in, so its ops were not tried one by one."
+        )
+    elif model.outline is None:
         notes.append(
             "The model's state could not be turned into constants, so it cannot be measured or "
             "cut. Without --rtol or --atol, it is held to 1e-4 of each output's largest value, "

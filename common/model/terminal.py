@@ -14,18 +14,32 @@ from common.reports.terminal import WIDTH, wrap
 
 MAX_NAMES = 6
 MAX_HAZARDS = 5
+MAX_NOISY = 5
 
 _FAILS_TO = {"convert": "convert", "compile": "compile", "infer": "run"}
 
 
 def verdict(result: Result) -> str:
     """All that is known before the search."""
-    parts = [_heading(result), _forms(result), _outputs(result), _notes(result.notes)]
+    parts = [_heading(result), _forms(result), _outputs(result), price(result)]
+    parts += [_notes(result.notes), _untranslated(result)]
     return _joined([*parts, _kept_irs(result.kept_irs), _verdict(result)])
 
 
-def times(timed: Times) -> str:
-    return _joined([_times(timed)])
+def times(timed: Times, engine: str) -> str:
+    return _joined([_times(timed, engine)])
+
+
+def price(result: Result, ranked: bool = True) -> Iterator[str]:
+    if not (found := result.quantisation) or not found.costs:
+        return
+    yield from _wrapped(f"{sentences.about_price(found)}:")
+    for cost in found.costs:
+        yield from _wrapped(f"{cost.name}: {sentences.about_cost(cost)}", "  ")
+    if ranked and found.layers:
+        yield "The layers that add most noise of their own, as a share of their result:"
+        for layer in sorted(found.layers, key=lambda layer: -layer.added)[:MAX_NOISY]:
+            yield f"  {layer.added:6.1%}  {layer.op} at {sentences.brief(layer.node)}"
 
 
 def search(result: Result, notes_said: int = 0) -> str:
@@ -103,6 +117,8 @@ def _error(output: Output) -> str:
         return "differs" if several else f"differs, {_sizes(output)}"
     if not output.error:
         return "agrees" if output.flipped or any(output.errors.values()) else "equal"
+    if output.bound_used is None:
+        return _sizes(output)
     return f"agrees, {_sizes(output)}, {output.bound_used:.0%} of the bound"
 
 
@@ -116,12 +132,12 @@ def _kept_irs(irs: Sequence[str]) -> Iterator[str]:
     yield from (f"  {shortest(ir)}" for ir in irs)
 
 
-def _times(timed: Times) -> Iterator[str]:
+def _times(timed: Times, engine: str) -> Iterator[str]:
     if timed.openvino:
         yield from _wrapped(f"Time for one call ({timed.shapes}), after a warm-up:")
-    for engine, took, how in sentences.timed_engines(timed):
-        yield f"  {engine:10} {took:13}  {how}"
-    yield from _wrapped(sentences.about_speed(timed))
+    for name, took, how in sentences.timed_engines(timed, engine):
+        yield f"  {name:10} {took:13}  {how}"
+    yield from _wrapped(sentences.about_speed(timed, engine))
     if timed.slowest:
         yield "OpenVINO's slowest layers, each with its share of the time:"
     yield from (f"  {layer.share:4.0%}  {layer.name} ({layer.kind})" for layer in timed.slowest)
@@ -213,10 +229,22 @@ def _verdict(result: Result) -> Iterator[str]:
     )
     wrong = next((form for form in result.forms[1:] if form.status == "failed"), None)
     failed += f" for {wrong.title}" if wrong else ""
+    failed, passed = (
+        f"OpenVINO {failed}",
+        f"agrees with {result.engine}{', but for near-ties' * ties}",
+    )
+    if result.quantisation:
+        failed = (
+            ", and ".join(form.too_coarse for form in result.forms if form.too_coarse) or failed
+        )
+        passed = "computes what the quantised model says"
+        passed += ", and quantising is within your limit" * any(
+            c.within for c in result.quantisation.costs
+        )
     yield from _wrapped(
         {
-            "passed": f"PASSED: OpenVINO agrees with TensorFlow{', but for near-ties' * ties}.",
-            "failed": f"FAILED: OpenVINO {failed}.{counted}",
+            "passed": f"PASSED: OpenVINO {passed}.",
+            "failed": f"FAILED: {failed}.{counted}",
             "inconclusive": f"INCONCLUSIVE: {' '.join(result.reasons)}",
         }[result.status]
     )
@@ -236,7 +264,7 @@ def _short(line: str) -> str:
 
 
 def _some(names: Sequence[str], limit: int = MAX_NAMES, between: str = ", ") -> str:
-    shown = one_line(between.join(names[:limit]))
+    shown = one_line(between.join(map(sentences.brief, names[:limit])))
     return shown + f" and {len(names) - limit} more" * (len(names) > limit)
 
 

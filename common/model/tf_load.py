@@ -1,10 +1,11 @@
 """A SavedModel's signature, or a frozen graph, as TensorFlow runs it untouched."""
 
 import codecs
+import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from common.core.port import Port
 from common.graph import tf_cut, tf_nodes, tf_regions
 from common.graph.tf_flat import Flat
 from common.model import tf_safety
+from common.model.series import RefusedDataError
 from common.model.source import ACCEPTED, SAVED_MODEL, checkpoint_files
 
 DEFAULT = "serving_default"
@@ -283,6 +285,14 @@ def port_of(name: str, tensor: str, dtype: int, shape: Any) -> Port:
         )
     sizes = None if shape is None or shape.unknown_rank else tuple(d.size for d in shape.dim)
     return Port(name, tf_nodes.with_port(tensor), tf.as_dtype(dtype).name, sizes)
+
+
+@contextlib.contextmanager
+def refusing_data() -> Iterator[None]:
+    try:
+        yield
+    except (tf.errors.OpError, ValueError) as error:
+        raise RefusedDataError(gist(error)) from None
 
 
 def gist(error: Exception) -> str:

@@ -23,7 +23,7 @@ def load(request: Load) -> Model:
     if request.inputs or request.outputs:
         return _load_part(request, program, names.layers)
     with Running(program, request) as running:
-        running.add_calls(request.data)
+        running.add_calls()
         return msgspec.structs.replace(running.model(names.layers), numbered=names.outputs)
 
 
@@ -57,7 +57,7 @@ def _load_part(request: Load, program: tf_load.Loaded, layers: list[str]) -> Mod
             request = msgspec.structs.replace(request, preparation=Preparation())
         with Running(frozen, request) as part:
             if by_itself:
-                part.add_calls(request.data)
+                part.add_calls()
             for folder, call in zip(whole.series.folders, whole.series.calls, strict=True):
                 values = at_cut(folder)
                 part.series.add({port.name: values[port.name] for port in part.ports}, call.sample)
@@ -68,7 +68,7 @@ def _load_part(request: Load, program: tf_load.Loaded, layers: list[str]) -> Mod
 def _answers(whole: Running, request: Load) -> bool:
     """Whether the data is for the whole model."""
     try:
-        whole.add_calls(request.data)
+        whole.add_calls()
     except UsageError:
         if not request.inputs or whole.series.folders:
             raise

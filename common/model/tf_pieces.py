@@ -16,8 +16,8 @@ from common.core.tolerance import Exact
 from common.engines.references.tf_explain import explained
 from common.engines.references.tf_source import source_of
 from common.graph import tf_cut, tf_jitter, tf_nodes, tf_part, tf_unroll, tf_unswitch
-from common.graph.outline import Outline
-from common.graph.tf_flat import Flat, fetch, keep, kept, state_in
+from common.graph.outline import Outline, state_in
+from common.graph.tf_flat import Flat, fetch, keep, kept
 from common.model import stress
 from common.model.protocol import INPUTS, Contents, Cut, Shake, Spread, Subject, Unroll, variant
 from common.model.result import TextCut

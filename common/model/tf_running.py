@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 import tensorflow as tf
 
 from common.core.errors import LayercheckError, UsageError
@@ -15,14 +13,17 @@ from common.core.port import Port
 from common.core.tensors import Array, Arrays, Shape, load_arrays, save_arrays
 from common.engines.references.tf_graph import needs_tokenizers
 from common.graph import tf_freeze, tf_nodes, tf_regions
-from common.graph.outline import Outline
-from common.graph.tf_flat import Flat, fetch, keep, state_in
+from common.graph.outline import Outline, state_in
+from common.graph.tf_flat import Flat, fetch, keep
 from common.graph.tf_regions import draws_random_numbers
 from common.judge import movement
-from common.model import samples, tf_generate, tf_load, tf_ranges, tf_safety, tf_series
+from common.model import calls, samples, tf_load, tf_safety, tf_uses
 from common.model.feeding import Feeding
+from common.model.generate import Uses
 from common.model.protocol import EXPECTED, INPUTS, Load, Model
-from common.model.sample_files import is_image
+from common.model.series import Series
+
+ENGINE = "TensorFlow"
 
 _WRITES = re.compile(
     r"Assign.*|(Resource)?Scatter(?!Nd$).*|LookupTable(Insert|Remove).*|.*CountUpTo"
@@ -44,7 +45,7 @@ class Running:
         self.stateful = any(_WRITES.fullmatch(n.op) for body in reached.values() for n in body)
         self._session = _start(program, request.source.path)
         self.flat, self._state = _flatten(program, self._session, self.ports)
-        self._uses = tf_generate.uses_of(self.flat)
+        self._uses = tf_uses.uses_of(self.flat)
         self._random = [n for n, body in reached.items() if any(map(draws_random_numbers, body))]
         self._constant: list[str] = []
         if flat := self.flat:
@@ -52,8 +53,8 @@ class Running:
             self._constant = [n for n, t in flat.outputs.items() if tf_nodes.owner(t) in flat.fixed]
         restart = self._restart if self.stateful else None
         exempt = [*self._random, *self._constant]
-        self.series = tf_series.Series(
-            Path(request.scratch), self._run, restart, exempt, self._feeding
+        self.series = Series(
+            ENGINE, Path(request.scratch), self._run, restart, exempt, self._feeding
         )
 
     def __enter__(self) -> "Running":
@@ -62,25 +63,9 @@ class Running:
     def __exit__(self, *_: object) -> None:
         self._session.close()
 
-    def add_calls(self, files: Sequence[str]) -> None:
-        request, feeding, ranges = self._request, self._feeding, self._uses.ranges
-        rng, ports = np.random.default_rng(request.seed), feeding.data_ports
-        raw = {n: tf_ranges.of_data(request.preparation, ranges.get(n)) for n in feeding.prepared}
-        uses = replace(self._uses, ranges={**ranges, **raw})
-        if files:
-            taker = "the IR" if request.ir_inputs else "the model"
-            size = request.image_size
-            tf_series.add_given(self.series, files, lambda f: samples.read(f, ports, size, taker))
-            if request.more_calls:
-                tf_series.add_like_given(self.series, ports, uses, rng)
-        else:
-            tf_series.add_generated(self.series, ports, uses, rng)
+    def add_calls(self) -> None:
+        self.notes += calls.add(self.series, self._request, self._uses)
         first = self.series.data_of(self.series.folders[0])
-        scaled = [name for name in uses.ranges if name in first and not files]
-        self.notes += [_about_range(name, first[name]) for name in scaled]
-        if any(is_image(Path(file)) for file in files):
-            self.notes.append(_about_images(ports[0], first[ports[0].name], request))
-        self.notes += feeding.notes()
         self.notes += [_about_empty_shape(name, first[name]) for name in self._program.unshaped]
 
     def model(self, layers: list[str]) -> Model:
@@ -113,7 +98,6 @@ class Running:
             writes=writes,
             notes=self.notes,
             layers=layers,
-            tensorflow=tf.__version__,
             needs_shapes=self.ports != program.inputs,
             converter_names={
                 port.name: tf_nodes.owner(port.tensor) if legacy else port.tensor
@@ -129,7 +113,8 @@ class Running:
     def _run(self, inputs: Arrays) -> Arrays:
         known = (port for port in self.ports if tf_nodes.owner(port.tensor) in self._nodes)
         outputs = {port.name: port.tensor for port in self._program.outputs}
-        return fetch(self._session, outputs, {port.tensor: inputs[port.name] for port in known})
+        with tf_load.refusing_data():
+            return fetch(self._session, outputs, {port.tensor: inputs[port.name] for port in known})
 
     def _restart(self) -> None:
         for operation, feeds in self._program.setup:
@@ -177,19 +162,6 @@ def _about_empty_shape(name: str, values: Array) -> str:
     )
 
 
-def _about_images(port: Port, first: Array, request: Load) -> str:
-    unscaled = port.dtype.startswith("float") and not request.preparation.shifts
-    return (
-        f"Images were read with values from 0 to 255, the first as {list(first.shape)}."
-        + " --mean and --scale give the model another range." * unscaled
-    )
-
-
-def _about_range(name: str, values: Array) -> str:
-    low, high = (float(x) for x in (values.min(), values.max())) if values.size else (0, 0)
-    return f"{name} was generated from {low:.3g} to {high:.3g}, going by how the model scales it."
-
-
 def _start(program: tf_load.Loaded, path: str) -> Any:
     graph = tf_nodes.copy(program.graph)
     graph.node.extend(tf_freeze.readers(graph))
@@ -219,7 +191,7 @@ def _flatten(
     return flat, state
 
 
-def _outline(flat: Flat, uses: tf_generate.Uses, folder: Path) -> Outline:
+def _outline(flat: Flat, uses: Uses, folder: Path) -> Outline:
     free = [t for name, t in flat.inputs.items() if name not in uses.limits and "mask" not in name]
     taking = tf_regions.taking_integers(flat.graph.node, flat.dtypes, free)
     nodes = [msgspec.structs.replace(n, ids=n.name in taking) for n in keep(flat, folder).nodes]

@@ -10,11 +10,11 @@ from common.engines.ir import Ir
 from common.engines.protocol import Job
 from common.engines.worker import StageFailedError, Worker
 from common.model import forms, inner, naming, stopwatch
-from common.model.check import Judged
 from common.model.checking import Checking
 from common.model.conversion import Conversion
 from common.model.engines import TENSORFLOW_SECONDS
-from common.model.measuring import IrCall, Profile, TimeOpenVino, TimeTensorFlow
+from common.model.judged import Judged
+from common.model.measuring import IrCall, Profile, TimeOpenVino, TimeTensorFlow, TimeTflite
 from common.model.result import SlowLayer, Times
 from common.model.stopwatch import Latency
 from common.reports.terminal import Progress
@@ -37,7 +37,8 @@ def measure(judged: Judged) -> Times:
 def _measure(judged: Judged) -> Times:
     """Of the form that ships, though the check may have stopped at an earlier one."""
     checking, request = judged.checking, judged.checking.request
-    form = forms.to_check(request, judged.result.environment)[-1]
+    shipping = forms.on_int8_kernels if checking.is_quantised else forms.to_check
+    form = shipping(request, judged.result.environment)[-1]
     times, cell = Times(checking.model.calls[0].shapes, form.title), form.cell
     if judged.answers[-1].execution.failure:
         return replace(times, trouble="Nothing was timed, since OpenVINO does not run the model.")
@@ -53,13 +54,18 @@ def _measure(judged: Judged) -> Times:
         times = replace(times, tensorflow=_on_tensorflow(checking))
         return replace(times, slowest=slowest_layers(checking, ir, cell))
     except StageFailedError as failure:
-        engine = "TensorFlow" if failure.finding.stage == "reference" else "OpenVINO"
+        engine = checking.model.engine if failure.finding.stage == "reference" else "OpenVINO"
         return replace(times, trouble=f"{engine} failed while it was timed: {str(failure)[:300]}")
 
 
 def _on_tensorflow(checking: Checking) -> Latency:
     """In a process of its own, since the one that gives the right answers has oneDNN off."""
     engines, request, folder = checking.engines, checking.request, checking.engines.folder()
+    if request.source.is_tflite:
+        names = [port.name for port in checking.model.inputs]
+        return engines.ask(
+            TimeTflite(checking.model.convertible, inner.inputs_file(checking, 0), names)
+        )
     variables = {
         **request.cell.isa_variables,
         "TF_ENABLE_ONEDNN_OPTS": "1" if engines.onednn else None,

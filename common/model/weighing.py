@@ -33,6 +33,7 @@ def weigh(
     used: Arithmetic,
     tolerances: Mapping[str, UserTolerance] | None = None,
     centre: Arrays | None = None,
+    engine: str = "TensorFlow",
 ) -> Judgements:
     """An output that is in `centre` is held to those values, and not to TensorFlow's."""
     for count in counts:
@@ -42,7 +43,9 @@ def weigh(
             if centre and name in centre:
                 wanted, moved = centre[name], _moved_alike(centre[name], wanted, moved)
             tolerance = (tolerances or {}).get(name)
-            judgements[name] = movement.judge(name, wanted, actual[name], moved, used, tolerance)
+            judgements[name] = movement.judge(
+                name, wanted, actual[name], moved, used, tolerance, engine
+            )
         if not any(_is_doubtful(each, used, count) for each in judgements.values()):
             break
     return judgements

@@ -12,6 +12,7 @@ from common.judge.elements import Expectation
 from common.judge.movement import Judgement, UserTolerance
 from common.model import weighing
 from common.model.checking import Checking
+from common.model.costs import Spread
 from common.model.forms import Form
 from common.model.protocol import Subject
 from common.model.weighing import SUSPICIOUS, Judgements
@@ -50,6 +51,8 @@ class Answer:
     tallies: dict[str, Tally] = field(default_factory=dict)
     drawn: set[str] = field(default_factory=set)  # random outputs that differ
     too_coarse: str | None = None  # why it fails, if the precision is to blame and no op
+    spread: Spread | None = None  # of a model that rounds to steps, if that was its bound
+    apart: bool = False  # it fails when each op is run on the model's own quantised values
 
     @property
     def used(self) -> Arithmetic:
@@ -120,13 +123,15 @@ def weigh(
             Subject(outline.folder, model.samples[call]), used, earlier
         )
         counts = weighing.run_counts(len(outline.nodes), call)
-        judgements = weighing.weigh(steady, actual, runs, counts, used, tolerances, centre)
+        judgements = weighing.weigh(
+            steady, actual, runs, counts, used, tolerances, centre, model.engine
+        )
     for name, values in expected.items():
         if name in actual and name not in judgements:
             wanted = centre.get(name, values)
             share = UserTolerance(0, SUSPICIOUS[used.narrowest] * movement.largest(wanted))
             judgements[name] = movement.judge(
-                name, wanted, actual[name], [], used, tolerances.get(name, share)
+                name, wanted, actual[name], [], used, tolerances.get(name, share), model.engine
             )
     return judgements
 

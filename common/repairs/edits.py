@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from common.known.repairs import repairs_in
+from common.known.repairs import FILE_NAME, repairs_in
 
 
 class Replace(msgspec.Struct, frozen=True, tag=True):
@@ -15,10 +15,11 @@ class Replace(msgspec.Struct, frozen=True, tag=True):
     op: str
     folder: str
     function: str
+    file: str = FILE_NAME
 
     @property
     def description(self) -> str:
-        return repairs_in(Path(self.folder))[self.function]
+        return repairs_in(Path(self.folder), self.file)[self.function]
 
 
 class Fence(msgspec.Struct, frozen=True, tag=True):

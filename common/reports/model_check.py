@@ -14,7 +14,9 @@ class ModelCheck:
     replays: list[str]  # a command for each culprit
     stale: list[str]  # what has changed since
     stored: Mapping[str, Any]  # as model.json has it
-    said: Mapping[str, Any]  # its times and 16-bit figures, as the terminal words them
+    said: Mapping[
+        str, Any
+    ]  # its times, and what 16 bits or quantising cost, as the terminal words them
 
     @property
     def verdict(self) -> str:

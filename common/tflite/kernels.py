@@ -11,6 +11,10 @@ from common.core.tensors import Array, as_tensor
 
 VERSION = importlib.metadata.version("ai-edge-litert")
 
+DETECTION = "TFLite_Detection_PostProcess"
+# Those that TFLite itself has kernels for.
+CUSTOM_OPS = (DETECTION, "AudioSpectrogram", "Mfcc", "NumericVerify")
+
 REFERENCE = OpResolverType.BUILTIN_REF  # plain loops, which give the truth
 OPTIMISED = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
 XNNPACK = OpResolverType.BUILTIN
@@ -31,12 +35,19 @@ class Kernels:
             )
             self._inputs = [port["index"] for port in self._interpreter.get_input_details()]
             self._outputs = [port["index"] for port in self._interpreter.get_output_details()]
+            self._detections = [
+                place
+                for op in (self._interpreter._get_ops_details() if keep_inner else ())
+                if op["op_name"] == DETECTION
+                for place in op["outputs"]
+            ]
         self._shapes: list[tuple[int, ...]] | None = None
 
     def run(self, inputs: Sequence[Array]) -> list[Array]:
         """Both are in the order of the file's main subgraph."""
         with _refusals():
             if (shapes := [value.shape for value in inputs]) != self._shapes:
+                self._shapes = None  # in case TFLite refuses the new ones halfway
                 for place, shape in zip(self._inputs, shapes, strict=True):
                     self._interpreter.resize_tensor_input(place, shape)
                 self._interpreter.allocate_tensors()
@@ -44,6 +55,7 @@ class Kernels:
             for place, value in zip(self._inputs, inputs, strict=True):
                 if value.size:
                     self._interpreter.set_tensor(place, value)
+            self._blank_outputs()
             self._interpreter.invoke()
             return [self._tensor(place) for place in self._outputs]
 
@@ -54,6 +66,11 @@ class Kernels:
             with contextlib.suppress(ValueError):  # a resource, or a type that NumPy lacks
                 found[place] = self._tensor(place)
         return found
+
+    def _blank_outputs(self) -> None:
+        """A kernel that finds few boxes leaves the rest of its outputs as it found them."""
+        for place in self._detections:
+            self._interpreter.tensor(place)()[...] = 0
 
     def _tensor(self, place: int) -> Array:
         return as_tensor(self._interpreter.get_tensor(place))

@@ -1,5 +1,6 @@
 """Writes a TFLite file operator by operator, for what TFLite's converter never emits."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,6 +30,13 @@ class Writer:
         tensors.append(schema.TensorT(list(shape), kind, name=name, hasRank=True, **fields))
         return len(tensors) - 1
 
+    def tensor_like(self, place: int, name: str) -> int:
+        """Of the same type, shape and scale, but with no values of its own."""
+        tensors = self.file.main.tensors
+        tensors.append(tensor := copy.copy(tensors[place]))
+        tensor.name, tensor.buffer, tensor.sparsity, tensor.isVariable = name, 0, None, False
+        return len(tensors) - 1
+
     def input(self, dtype: str, shape: Sequence[int], name: str = "", **fields: Any) -> int:
         place = self.tensor(dtype, shape, name, **fields)
         self.file.main.inputs = [*listed(self.file.main.inputs), place]
@@ -52,9 +60,14 @@ class Writer:
         self, builtin: str, inputs: Sequence[int | None], outputs: Sequence[int],
         options: Any = None, at: int | None = None,
     ) -> None:  # fmt: skip
-        """`options` is one of the schema's, such as AddOptionsT. It goes last, or else `at`."""
-        code, codes = getattr(schema.BuiltinOperator, builtin), self.file.model.operatorCodes
-        codes.append(schema.OperatorCodeT(min(code, LARGEST_OLD_CODE), builtinCode=code))
+        """`options` is one of the schema's, such as AddOptionsT. It goes last, or else `at`.
+
+        Any other name than a builtin's is a custom op's.
+        """
+        codes = self.file.model.operatorCodes
+        code = getattr(schema.BuiltinOperator, builtin, schema.BuiltinOperator.CUSTOM)
+        custom = builtin if code == schema.BuiltinOperator.CUSTOM else None
+        codes.append(schema.OperatorCodeT(min(code, LARGEST_OLD_CODE), custom, builtinCode=code))
         kind = options and getattr(schema.BuiltinOptions, type(options).__name__.removesuffix("T"))
         taken = [ABSENT if place is None else place for place in inputs]
         operators = self.file.main.operators

@@ -44,9 +44,18 @@ def fuse_wrongly(model):
             node.input(0).replace_source_output(o.multiply(source, np.float32(1.1)).output(0))
 
 
+def amplify_products(model):
+    for node in [node for node in model.get_ops() if node.get_type_name() == "MatMul"]:
+        readers, more = node.output(0).get_target_inputs(), o.multiply(node, np.float32(1.03))
+        for reader in readers:
+            reader.replace_source_output(more.output(0))
+
+
 def plant(faults):
     convert = ov.convert_model
     rules = [ConversionExtension(op, TRANSLATORS[op]) for op in faults if op in TRANSLATORS]
+    if "TANH" in faults:  # TFLite's
+        rules.append(ov.frontend.ConversionExtension("TANH", TRANSLATORS["Tanh"]))
 
     def spoiled(path, **options):
         if "pieces-hang" in faults and path.endswith("graph.pb"):
@@ -58,6 +67,8 @@ def plant(faults):
             fuse_wrongly(model)
         if "half-pixel" in faults:
             shift_by_half_a_pixel(model)
+        if "products" in faults:
+            amplify_products(model)
         return model
 
     ov.convert_model = spoiled

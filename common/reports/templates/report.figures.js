@@ -1,4 +1,4 @@
-// A model's two pictures: its error by depth, and the sketch of its graph.
+// A model's pictures: its error by depth, the noise of quantising, and the sketch of its graph.
 
 const UNBOUNDED = 1e30; // stands for an infinite error, which JSON cannot hold
 const TOP_POWER = 2; // of ten; beyond it a tensor is simply wrong
@@ -40,6 +40,31 @@ function depthPlot({ depth }) {
     h("div.plot", svg("svg", { role: "img", "aria-label": "OpenVINO's error along the graph. The table below has its figures." }, grid, culprits, lines, ends)),
     note("Each error is a share of that tensor's largest value. To expose a tensor stops some fusions, so the plot gives no verdict."),
     h("details", h("summary", `The ${plural(depth.length, "tensor")}`), table(["tensor", "op", ...forms], rows)),
+  ];
+}
+
+// A bar is the noise that a layer adds, and a dot is all that its result has. The scale is of powers of ten.
+function noisePlot({ quantisation: { layers } }) {
+  const low = -4, noise = (share) => `${(100 * share).toFixed(2)}%`;
+  const depthOf = (share) => (100 * Math.min(-low, Math.max(0, -Math.log10(share)))) / -low;
+  const width = 100 / layers.length;
+  const grid = [0, -1, -2, -3, low].map((power) => [
+    svg("line", { class: "grid", x1: 0, x2: "100%", y1: `${depthOf(10 ** power)}%`, y2: `${depthOf(10 ** power)}%` }),
+    svg("text", { x: -8, y: `${depthOf(10 ** power)}%`, dy: 4, "text-anchor": "end" }, `${Number((10 ** (power + 2)).toPrecision(1))}%`),
+  ]);
+  const marks = layers.map(({ node, added, total }, n) => svg("g",
+    svg("title", `${node}: adds ${noise(added)}, has ${noise(total)}`),
+    svg("rect", { class: "series0", x: `${(n + 0.1) * width}%`, width: `${0.8 * width}%`, y: `${depthOf(added)}%`, height: `${100 - depthOf(added)}%` }),
+    svg("circle", { class: "series1", cx: `${(n + 0.5) * width}%`, cy: `${depthOf(total)}%`, r: 3 })));
+  const ends = [["0%", "start", "first layer"], ["100%", "end", "last layer"]]
+    .map(([at, anchor, words]) => svg("text", { x: at, y: "100%", dy: 20, "text-anchor": anchor }, words));
+  const ranked = [...layers].sort((a, b) => b.added - a.added);
+  return [
+    h("p", h("strong.series0", "▮ added by the layer"), "  ", h("strong.series1", "● with what it inherits")),
+    h("div.plot", svg("svg", { role: "img", "aria-label": "The noise of quantising along the graph. The table below has its figures." }, grid, marks, ends)),
+    note("Each is a root mean square, as a share of that of the layer's unquantised result."),
+    h("details", h("summary", `The ${plural(layers.length, "layer")}, the noisiest first`),
+      table(["layer", "op", "in the IR", "adds", "has"], ranked.map((each) => [each.node, each.op, each.layer, noise(each.added), noise(each.total)]))),
   ];
 }
 

@@ -66,6 +66,14 @@ function harmsTable({ harms }) {
   ];
 }
 
+function pricePart({ quantisation: { costs, dynamic_group_size: group }, said }) {
+  return [
+    costs.length > 0 && [h("p", `${said.price}:`), table(["output", "cost"], costs.map((cost, n) => [h("strong", cost.name), said.costs[n]]))],
+    said.ranges.length > 0 && h("ul", said.ranges.slice(0, 5).map((text) => h("li", text))),
+    note(`The plugin's dynamic quantisation: ${group ? `allowed, in groups of ${group}` : "off"}.`),
+  ];
+}
+
 function timesPart({ times, said }) {
   return [
     h("p", said.speed),
@@ -96,6 +104,8 @@ function modelCard(model) {
     paragraphs([...model.findings.map(findingText), untranslated, ...model.reasons, ...model.notes, ...model.said.bits, unsearched]),
     part("steps", "What to do", model.plan.length > 0, planList),
     h("ol.cards", model.culprits.map((culprit, n) => culpritCard(culprit, n + 1, model.replays[n]))),
+    part("price", "Quantising", model.quantisation, pricePart),
+    part("noise", "Noise by layer", model.quantisation?.layers.length > 0, noisePlot),
     part("harms", "The constants that f16 hurts most", model.harms.length > 0, harmsTable),
     part("hazards", "Other data could set off known failures", hazards.length > 0, () => h("ul", hazards.map((text) => h("li", text)))),
     part("depth", "Error by depth", model.depth.length > 0, depthPlot),

@@ -1,4 +1,4 @@
-"""In a worker: data like the user's that no search has seen, with TensorFlow's answers."""
+"""In a worker: data like the user's that no search has seen, with the right answers."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -10,13 +10,13 @@ import numpy as np
 from common.core.port import Port
 from common.core.tensors import Arrays, is_float, load_arrays
 from common.fix.protocol import DrawUnseen
-from common.graph.tf_flat import kept
-from common.model import tf_generate
+from common.model import generate
 from common.model.feeding import Feeding
+from common.model.generate import Uses
 from common.model.preparation import Preparation
 from common.model.protocol import INPUTS
 from common.model.result import CallMade
-from common.model.tf_series import Series
+from common.model.series import Series
 
 TRIES = 4  # for each call that is wanted, since TensorFlow refuses some data
 PROBES = 40  # further tries, for an output that has not moved
@@ -24,12 +24,11 @@ LEAST_MOVE = 1e-3  # of an output's largest value
 LARGE = 200_000  # elements; the open sizes of such inputs hardly grow
 
 
-def draw(job: DrawUnseen) -> list[CallMade]:
-    flat, rng = kept(job.graph), np.random.default_rng([job.seed, len(job.samples)])
+def draw(job: DrawUnseen, run: Callable[[Arrays], Arrays], uses: Uses) -> list[CallMade]:
+    rng = np.random.default_rng([job.seed, len(job.samples)])
     as_they_are = Feeding.of(job.ports, [], Preparation(), raw=False, generated=True)
-    series = Series(Path(job.folder), flat.run, None, (), as_they_are, least_move=LEAST_MOVE)
+    series = Series("", Path(job.folder), run, None, (), as_they_are, least_move=LEAST_MOVE)
     series.follow([Path(sample) for sample in job.samples])
-    uses = tf_generate.uses_of(flat)
     floats = [port for port in job.ports if "float" in port.dtype]
 
     def offer(change: Callable[[Arrays], Arrays], must_move: bool = False) -> None:
@@ -42,11 +41,11 @@ def draw(job: DrawUnseen) -> list[CallMade]:
             series.offer(new, must_move=must_move)
 
     def other_floats(old: Arrays) -> Arrays:
-        return old | tf_generate.another(old, floats, uses, rng)
+        return old | generate.another(old, floats, uses, rng)
 
     # None of these repeats a float, since TensorFlow leaves the order of equal scores open.
     ways: list[Callable[[Arrays], Arrays]] = [
-        lambda old: tf_generate.another(old, job.ports, uses, rng),
+        lambda old: generate.another(old, job.ports, uses, rng),
         lambda old: other_floats(_resized(old, job.ports, rng)),
         other_floats,
         lambda old: {name: rng.permutation(x.ravel()).reshape(x.shape) for name, x in old.items()},

@@ -1,26 +1,18 @@
-"""Inputs made up from a signature and a seed, which TensorFlow accepts."""
+"""Inputs made up from a signature and a seed, which the model accepts."""
 
 import itertools
 import math
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
-import tensorflow as tf
 
 from common.core.errors import UsageError
 from common.core.port import Port
 from common.core.tensors import MAX_ARRAY_BYTES, Array, Arrays, Shape, as_tensor, is_float
-from common.graph.tf_flat import Flat
-from common.model.tf_ranges import Range, ranges_of
+from common.model.ranges import Range
 
-_KEEPS_VALUES = re.compile(
-    r"Identity|Cast|Reshape|Squeeze|ExpandDims|Transpose|.*Slice|Select(V2)?|ConcatV2|Pack|Unpack"
-    r"|Split.*|Tile|Pad.*|Reverse(V2)?|EnsureShape|StopGradient|BroadcastTo|Unique.*|Abs|Maximum"
-)
 _WORDS = ("the", "Quick", "brown fox", "été", "a", "Hello, world", "42", "jumps over")
 
 MANY_ROWS = 256
@@ -45,6 +37,7 @@ class Uses:
     limits: Mapping[str, int]  # for each input that serves as an index
     words: Sequence[bytes]  # some that the model's vocabularies know
     ranges: Mapping[str, Range]  # for each input that the model begins by scaling
+    calibrated: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # if it quantises
 
 
 def are_small(ports: Sequence[Port]) -> bool:
@@ -73,7 +66,7 @@ def attempts(ports: Sequence[Port]) -> Iterator[Attempt]:
 
 
 def other_sizes(first: Attempt, ports: Sequence[Port]) -> Iterator[list[Attempt]]:
-    """For each further call, the sizes to try until TensorFlow takes one: the least, then more."""
+    """For each further call, the sizes to try until the model takes one: the least, then more."""
     yield [
         replace(first, batch=1, length=length) for length in (1, first.length // 2, first.length)
     ]
@@ -149,77 +142,35 @@ def _floats(shape: Shape, expected: Range | None, attempt: Attempt, rng: Any) ->
     return np.asarray(centre + spread * size * rng.standard_normal(shape))
 
 
-def uses_of(flat: Flat | None) -> Uses:
-    if flat is None:
-        return Uses({}, [], {})
-    consumers = defaultdict(list)
-    for operation in flat.session.graph.get_operations():
-        for index, tensor in enumerate(operation.inputs):
-            consumers[tensor.name].append((operation, index))
-    limits = {}
-    for name, tensor in flat.inputs.items():
-        found, seen, pending = [], {tensor}, [tensor]
-        while pending:
-            for operation, index in consumers[pending.pop()]:
-                if limit := _limit(operation, index):
-                    found.append(limit)
-                elif _KEEPS_VALUES.fullmatch(operation.type):
-                    pending += {output.name for output in operation.outputs} - seen
-                    seen.update(pending)
-        if found:
-            limits[name] = min(found)
-    fillers = (node for node in flat.graph.node if node.op == "LookupTableImportV2")
-    keys = (flat.nodes[node.input[1].partition(":")[0]].attr["value"].tensor for node in fillers)
-    return Uses(
-        limits, [word for tensor in keys for word in tensor.string_val[:50]], ranges_of(flat)
-    )
-
-
-def _limit(operation: Any, index: int) -> int | None:
-    """How many values this operand can take, if it is an index."""
-
-    def known(position: int) -> int | None:
-        value = tf.get_static_value(operation.inputs[position])
-        return None if value is None else int(value)
-
-    shape = operation.inputs[0].shape
-    if operation.type == "OneHot" and index == 0:
-        return known(1)
-    if operation.type.startswith("UnsortedSegment") and index == 1:
-        return known(2)
-    if index != 1 or not shape.rank:
-        return None
-    if operation.type in ("Gather", "GatherV2", "SparseSegmentSum", "SparseSegmentMean"):
-        axis = known(2) if operation.type == "GatherV2" else 0
-        return None if axis is None else shape.as_list()[axis]
-    if operation.type == "GatherNd":
-        return min(filter(None, shape.as_list()[: operation.inputs[1].shape[-1]]), default=None)
-    if operation.type == "ReverseSequence":
-        return shape.as_list()[operation.get_attr("seq_dim")] or None
-    return None
-
-
 def _draw(port: Port, shape: Shape, attempt: Attempt, uses: Uses, rng: Any) -> Array:
     if port.dtype == "string":
         words = [b"1", b"23"] if attempt.positive else [*uses.words, *map(str.encode, _WORDS)]
         return as_tensor(np.asarray(rng.choice(words, shape)))
-    dtype, limit = tf.as_dtype(port.dtype), uses.limits.get(port.name)
+    dtype, limit = _numpy_type(port.dtype), uses.limits.get(port.name)
     padded = len(shape) == 2 and shape[1] >= 4 and attempt.whole == range(100)
     if "mask" in port.name.lower() and padded:
         values = np.ones(shape)
     elif limit:
         wide = attempt.whole == range(100)
         values = rng.integers(0, limit if wide else min(limit, attempt.whole.stop), shape)
-    elif dtype.is_bool:
+    elif dtype.kind == "b":
         values, padded = rng.random(shape) < 0.7, False
-    elif dtype == tf.uint8 and len(shape) >= 4 and attempt.whole == range(100):
+    elif dtype == np.uint8 and len(shape) >= 4 and attempt.whole == range(100):
         values = 256 * _between_0_and_1(shape, rng)
-    elif dtype.is_integer or dtype.is_quantized:
-        whole = range(256) if dtype == tf.uint8 and attempt.whole == range(100) else attempt.whole
+    elif dtype.kind in "iu" or dtype.names:
+        whole = range(256) if dtype == np.uint8 and attempt.whole == range(100) else attempt.whole
         values, padded = rng.integers(whole.start, whole.stop, shape), False
+    elif port.name in uses.calibrated:
+        low, high = uses.calibrated[port.name]
+        values, padded = low + (high - low) * _between_0_and_1(shape, rng), False
     else:
         values = _floats(shape, uses.ranges.get(port.name), attempt, rng)
         padded = False
     if padded:  # as sequences of tokens are, so that a mask has something to hide
         values[0, -shape[1] // 4 :] = 0
-    return np.asarray(values).astype(dtype.as_numpy_dtype)
+    return np.asarray(values).astype(dtype)
+
+
+def _numpy_type(name: str) -> np.dtype[Any]:
+    """One of TensorFlow's quantised types is a record around an integer."""
+    return np.dtype([(name, name[1:])]) if name.startswith("q") else np.dtype(name)

@@ -1,0 +1,1 @@
+"""The two questions about a quantised model: are the kernels right, and what does it cost?"""
