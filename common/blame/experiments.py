@@ -40,7 +40,6 @@ class Trial:
     snapshot: Snapshot
     obstacle: Obstacle | None = None
     message: str = ""
-    crashed: bool = False  # or hung
     actual: Arrays = field(default_factory=dict)
     wrong: bool = False  # in a check that the failure is about; after a refusal, in any
     stepped: Stepped = field(default_factory=Stepped)
@@ -57,6 +56,7 @@ class Experiments:
     findings: Sequence[Finding]  # those to explain; the case may have others too
     timeout: float
     ops_folder: Path | None
+    values_count: bool = True  # if not, any answer is as good as the right one
 
     @property
     def stopped(self) -> bool:
@@ -95,13 +95,19 @@ class Experiments:
             stepped = worker.do(job, STAGE_OF["unreadable"], self.timeout)
         except StageFailedError as failure:
             obstacle = next(o for o, stage in STAGE_OF.items() if stage == failure.finding.stage)
-            return Trial(snapshot, obstacle, str(failure), failure.finding.check != "error")
+            return Trial(snapshot, obstacle, str(failure))
         except InternalError as error:  # a tensor that Python cannot hold
             return Trial(snapshot, "unreadable", str(error))
         actual = join_runs([Execution(folder).outputs(call) for call in range(len(calls))])
         used = failed.arithmetic or Arithmetic.foreseen(failed.cell.precision)
         judged = replace(failed, arithmetic=used).answered(actual, self.ops_folder)
         return Trial(snapshot, actual=actual, wrong=self._shows_fault(judged), stepped=stepped)
+
+    def has_special_values(self) -> bool:
+        """Whether the fault is in values, and the data has NaN or infinity."""
+        floats = filter(is_float, self.failed.reference.operands().values())
+        is_special = any(not np.isfinite(array).all() for array in floats)
+        return is_special and all(found.check == "values" for found in self.findings)
 
     def are_alike(self, one: Arrays, other: Arrays) -> bool:
         """Whether these are the same answers, as far as the failure is about them."""
@@ -125,22 +131,14 @@ class Experiments:
             runner.watch = None
 
     def _shows_fault(self, outcome: Outcome) -> bool:
-        """Or another that hides it."""
-        asked = {(found.output, found.check) for found in self.findings}
+        """Or another that would hide it. Those that the case has beside it do not count."""
+        aside = {(found.output, found.check) for found in self.failed.verdict.findings}
+        aside -= {(found.output, found.check) for found in self.findings}
         return any(
-            self.stopped
-            or found.check in ("error", "crash", "timeout", "missing")
-            or (found.output, found.check) in asked
-            or (
-                found.check == "shape"
-                and (found.output, "values") in asked
-                and not self._had(found)
-            )
+            found.stage != "compare"
+            or (self.values_count and (found.output, found.check) not in aside)
             for found in outcome.verdict.findings
         )
-
-    def _had(self, found: Finding) -> bool:
-        return found.signature in {old.signature for old in self.failed.verdict.findings}
 
 
 def _are_alike(one: Array | None, other: Array | None, checks: set[Check]) -> bool:

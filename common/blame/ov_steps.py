@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import openvino as ov
+from openvino._pyopenvino import op as ops  # these two have no public name in 2024.6
+from openvino._pyopenvino import passes
 
 from common.blame.protocol import STAGE_OF, Step, Stepped
 from common.core.cell import Cell
@@ -12,6 +14,8 @@ from common.core.tensors import Arrays, load_arrays, save_arrays
 from common.engines import ov_ports, ov_run, ov_tensors
 from common.engines.execution import answer_file
 from common.engines.protocol import announce
+
+_PLUMBING = ("Parameter", "Constant", "Result", "Convert", "Identity")
 
 
 def run(job: Step) -> Stepped:
@@ -36,6 +40,7 @@ class _Stepper:
         self.stepped, self._on_plugin = Stepped(), on_plugin
         # Noted first, since each op is then cut off from its sources.
         self._ops = [(op, op.input_values()) for op in model.get_ordered_ops()]
+        self.stepped.ops = sum(op.get_type_name() not in _PLUMBING for op, _ in self._ops)
 
     def values(self, ports: ov_ports.Matches, inputs: Arrays) -> dict[tuple[int, int], Any]:
         """Of every tensor that the inputs reach."""
@@ -55,36 +60,56 @@ class _Stepper:
 
     def _compute(self, op: Any, operands: list[Any], constant: list[bool]) -> list[Any]:
         announce(STAGE_OF["invalid"])
-        _connect(op, list(map(ov.op.Constant, operands)))
+        _connect(op, list(map(ops.Constant, operands)))
         is_static = all(port.partial_shape.is_static for port in op.outputs())
+        refusal = None
         if not (self._on_plugin and operands):
             announce(STAGE_OF["reference"])
-            if (results := _on_reference(op, operands)) is not None:
-                return results
+            try:
+                if results := _evaluated(op, operands) or _folded(op):
+                    return results
+            except RuntimeError as error:
+                refusal = _gist(error)
         announce(STAGE_OF["plugin"])
-        results, has_own_kernel = _on_plugin(op, operands, constant)
+        try:
+            results, has_own_kernel = _on_plugin(op, operands, constant)
+        except RuntimeError as error:
+            if refusal and refusal not in str(error):  # so two kernels refuse it, and not one twice
+                announce(STAGE_OF["invalid"])
+            raise
         if not (self._on_plugin and has_own_kernel):
             self.stepped.unchecked.append(op.get_type_name())
             self.stepped.sizes_checked &= is_static
         return results
 
 
-def _on_reference(op: Any, operands: list[Any]) -> list[Any] | None:
+def _evaluated(op: Any, operands: list[Any]) -> list[Any]:
     results = [
         ov.Tensor(port.element_type, port.shape if port.partial_shape.is_static else [0])
         for port in op.outputs()
     ]
-    return results if op.evaluate(results, operands) else None
+    return results if op.evaluate(results, operands) else []
+
+
+def _folded(op: Any) -> list[Any]:
+    """Some ops have no `evaluate`, or none for this type, and can still be folded."""
+    model, manager = ov.Model(op.outputs(), []), passes.Manager()
+    manager.register_pass(passes.ConstantFolding())
+    manager.run_passes(model)
+    nodes = [result.input_value(0).get_node() for result in model.get_results()]
+    if any(node.get_type_name() != "Constant" for node in nodes):
+        return []
+    return [tensor for node in nodes for tensor in _evaluated(node, [])]
 
 
 def _on_plugin(op: Any, operands: list[Any], constant: list[bool]) -> tuple[list[Any], bool]:
     """Also says whether the plugin has a kernel of its own, or only calls the reference one."""
     fed = [place for place, fixed in enumerate(constant) if not fixed] or [0]  # or it is folded
     parameters = {
-        place: ov.op.Parameter(operands[place].element_type, ov.PartialShape(operands[place].shape))
+        place: ops.Parameter(operands[place].element_type, ov.PartialShape(operands[place].shape))
         for place in fed
     }
-    _connect(op, [parameters.get(n) or ov.op.Constant(x) for n, x in enumerate(operands)])
+    _connect(op, [parameters.get(n) or ops.Constant(x) for n, x in enumerate(operands)])
     compiled = ov_run.compile_model(ov.Model(op.outputs(), list(parameters.values())), Cell())
     request = compiled.create_infer_request()
     for number, place in enumerate(fed):
@@ -92,11 +117,17 @@ def _on_plugin(op: Any, operands: list[Any], constant: list[bool]) -> tuple[list
     ov_run.run(compiled, request)
     layers = compiled.get_runtime_model().get_ops()
     kinds = {layer.get_rt_info()["layerType"].astype(str) for layer in layers}
-    results = [
-        ov_tensors.to_tensor(ov_tensors.to_array(x), x.element_type) for x in request.output_tensors
-    ]
-    # An op of an extension has no other definition than its kernel.
-    return results, "Reference" not in kinds or op.type_info.version_id == "extension"
+    results = list(map(_copy, request.output_tensors))
+    # The tokenizers' ops are made for their translators, and count as a part of them.
+    return results, "Reference" not in kinds or "tokenizers" in op.type_info.version_id
+
+
+def _copy(tensor: Any) -> Any:
+    return ov_tensors.to_tensor(ov_tensors.to_array(tensor), tensor.element_type)
+
+
+def _gist(error: Exception) -> str:
+    return str(error).strip().splitlines()[-1]
 
 
 def _connect(op: Any, sources: list[Any]) -> None:

@@ -12,16 +12,15 @@ Obstacle = Literal["unreadable", "invalid", "reference", "plugin"]
 # A crash leaves only the stage that the worker had announced, so each obstacle borrows one.
 STAGE_OF: dict[Obstacle, Stage] = {
     "unreadable": "build",  # or it is not the whole graph, or has state
-    "invalid": "convert",  # an op's own definition refuses its operands
-    "reference": "infer",  # a reference kernel stops
+    "invalid": "convert",  # an op's own definition refuses its operands, or both its kernels do
+    "reference": "infer",  # a reference kernel crashes
     "plugin": "compile",  # the plugin stops at a valid op
 }
 
 
 class Stepped(msgspec.Struct):
-    """The types of the ops that nothing but one kernel could compute."""
-
-    unchecked: list[str] = []
+    ops: int = 0  # that compute something
+    unchecked: list[str] = []  # the types of those that have only one kernel
     sizes_checked: bool = True  # the definitions of those ops gave their outputs' shapes
 
 

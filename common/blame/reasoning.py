@@ -1,16 +1,16 @@
 """From the experiments on one failure to the part at fault. docs/blame.md has the same steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from common.blame.experiments import Experiments, Trial
 from common.blame.switch import Change
-from common.blame.trace import Snapshot, Trace
+from common.blame.trace import NARROWING, Snapshot, Trace
 from common.core.verdict import Blame, Component
 
 MAX_PROGRAM_BYTES = 2 << 20  # a trace writes the weights some 500 times
 MAX_SKIPS = 12  # passes that are switched off in turn
-NARROWING = "ConvertPrecision"  # how a plugin turns the types that it lacks into others
+NAMELESS = ("GraphRewrite", "Validate")  # as a trace calls some passes
 PLAINEST_KERNELS = "sse41"
 
 
@@ -33,6 +33,11 @@ def conclude(experiments: Experiments) -> Conclusion:
         if experiments.findings[0].stage == "convert":
             return _said("translator", "The frontend makes no graph that OpenVINO can read.")
         return _said("unknown", "The graph cannot be run one op at a time.")
+    if translated.wrong and experiments.stopped:  # it runs, so that is another fault
+        experiments, translated = (
+            replace(experiments, values_count=False),
+            replace(translated, wrong=False),
+        )
     if translated.right:
         return _after_translation(experiments, trace, translated, on_plugin=False)
     if translated.obstacle == "invalid":
@@ -59,20 +64,15 @@ def _of_a_wrong_translation(
     experiments: Experiments, trace: Trace, first: Trial, second: Trial
 ) -> Conclusion:
     """One kernel can be wrong by itself, so it takes two that agree to convict the translator."""
-    if first.crashed:
+    if first.obstacle:
         return _said("unknown", "A reference kernel crashes too, on operands that may be valid.")
-    if first.obstacle and second.obstacle and experiments.stopped:
-        return _said(
-            "translator", f"As translated, both sets of kernels refuse it: {first.message}"
-        )
     unchecked = sorted({*first.stepped.unchecked, *second.stepped.unchecked})
-    checks = {found.check for found in experiments.findings}
-    by_definition = checks & {"dtype", "missing"} or (
-        "shape" in checks and first.stepped.sizes_checked and second.stepped.sizes_checked
-    )
     others = [experiments.failed.actual, second.actual]
-    agreed = first.wrong and any(experiments.are_alike(first.actual, other) for other in others)
-    if agreed and (by_definition or not unchecked):
+    agreed = any(experiments.are_alike(first.actual, other) for other in others)
+    if agreed and first.stepped.ops == 1 and experiments.has_special_values():
+        why = "Both kernels of one op treat NaN or infinity in their own way. It may be theirs "
+        return _said("unknown", f"{why}to mend, or the translator's to guard against.")
+    if agreed and (not unchecked or _is_wrong_by_definition(experiments, first)):
         why = "As translated, before any pass, the graph gives the same wrong answer on the "
         return _said("translator", f"{why}reference kernels as on the plugin's.")
     if experiments.is_cured_without_extension():
@@ -104,12 +104,12 @@ def _after_translation(
             good = trial
             break
         later.insert(0, trial)
-    if bad := next((trial for trial in later if _repeats_failure(experiments, trial)), None):
-        return _of_a_pass(experiments, trace, good, bad, later[0].snapshot)
-    # Once types are narrowed, a saved graph no longer says all that the plugin knows of it.
-    narrowed = (s.step for s in trace.snapshots if s.compiling and s.after == NARROWING)
-    end = next(narrowed, float("inf"))
-    if any(trial.wrong and trial.snapshot.step < end for trial in later):
+    faulty = [trial for trial in later if _shows_a_bad_pass(experiments, trace, good, trial)]
+    for bad in faulty:
+        if experiments.stopped or experiments.are_alike(bad.actual, experiments.failed.actual):
+            name = _pass_between(experiments, trace, good.snapshot, bad.snapshot)
+            return _of_a_pass(experiments, good, bad, name)
+    if faulty:
         return _said("unknown", "A pass makes the graph wrong, but not as it ends up wrong.")
     if experiments.findings[0].stage == "convert":
         return _said("unknown", "The conversion stops outside any pass, on a right graph.")
@@ -120,35 +120,49 @@ def _after_translation(
     return _said("plugin", why, cure)
 
 
-def _repeats_failure(experiments: Experiments, trial: Trial) -> bool:
-    if experiments.stopped:
-        return trial.obstacle == "invalid"
-    return trial.wrong and experiments.are_alike(trial.actual, experiments.failed.actual)
+def _shows_a_bad_pass(experiments: Experiments, trace: Trace, good: Trial, trial: Trial) -> bool:
+    if trial.snapshot.step < trace.narrowed:
+        return trial.wrong or trial.obstacle == "invalid"
+    # From here on a saved graph loses some of its types, and has ops that are the plugin's own.
+    is_alike = trial.wrong and experiments.are_alike(trial.actual, experiments.failed.actual)
+    return is_alike and {*trial.stepped.unchecked} <= {*good.stepped.unchecked}
 
 
-def _of_a_pass(
-    experiments: Experiments, trace: Trace, good: Trial, bad: Trial, next_after_good: Snapshot
-) -> Conclusion:
-    between = [c for c in trace.changes if good.snapshot.step < c.step <= bad.snapshot.step]
+def _pass_between(
+    experiments: Experiments, trace: Trace, good: Snapshot, bad: Snapshot
+) -> str | None:
+    between = [change for change in trace.changes if good.step < change.step <= bad.step]
     names = {change.name for change in between}
     name = names.pop() if len(names) == 1 else _cure(experiments, between)
-    name = name or (bad.snapshot.after if bad.snapshot is next_after_good else None)
+    is_next = trace.snapshots.index(bad) == trace.snapshots.index(good) + 1
+    return name or (bad.after if is_next and bad.after not in NAMELESS else None)
+
+
+def _of_a_pass(experiments: Experiments, good: Trial, bad: Trial, name: str | None) -> Conclusion:
     if bad.snapshot.compiling and NARROWING in (name, bad.snapshot.after):
         return _said("plugin", "The graph is right until the plugin narrows its types.", NARROWING)
-    if new := sorted({*bad.stepped.unchecked} - {*good.stepped.unchecked}):
-        why = f"A pass brings in {', '.join(new)}, which has only one kernel. Either may be wrong."
+    new = ", ".join(sorted({*bad.stepped.unchecked} - {*good.stepped.unchecked}))
+    if new and not _is_wrong_by_definition(experiments, bad):
+        why = f"The pass brings in {new}, which has only one kernel. Either may be wrong."
         return _said("unknown", why, name)
     why = "Run one op at a time, the graph is right before the pass, and has the fault after it."
     return _said("transformation", why, name)
 
 
 def _of_a_stopped_pass(experiments: Experiments, trace: Trace) -> Conclusion:
-    """Validate only finds what an earlier pass has broken."""
-    name = trace.unfinished
-    if name == "Validate":
-        name = _cure(experiments, trace.changes)
+    """That pass may only have met what an earlier one broke."""
+    last = [trace.unfinished] if trace.unfinished else []
+    name = _cure(experiments, [*trace.changes, *last]) or next((c.name for c in last), None)
     component: Component = "plugin" if name == NARROWING else "transformation"
     return _said(component, "The graph is valid as translated, and the run stops in a pass.", name)
+
+
+def _is_wrong_by_definition(experiments: Experiments, trial: Trial) -> bool:
+    """A type, a name or a static shape does not depend on any kernel."""
+    checks = {found.check for found in experiments.findings}
+    return bool(checks & {"dtype", "missing"}) or (
+        "shape" in checks and trial.stepped.sizes_checked
+    )
 
 
 def _cure(experiments: Experiments, changes: Sequence[Change]) -> str | None:

@@ -13,6 +13,9 @@ SKIP = "LAYERCHECK_SKIP"  # takes classes, as the compiler spells them
 SOURCE = Path(__file__).with_name("switch.c")
 
 _EVENT = re.compile(r"^layercheck (began|ended|changed) (pass|matcher) (\S+)$", re.MULTILINE)
+_USUAL_NAMESPACE = re.compile(
+    r"ov|pass|frontend|tensorflow\w*|intel_\w+|snippets|low_precision|transpose_sinking|_GLOBAL_\w+"
+)
 
 
 @dataclass(frozen=True)
@@ -53,22 +56,18 @@ def changes(printed: str, first_step: int) -> Iterator[Change]:
         step += kind == "pass"
 
 
-def unfinished(printed: str) -> str | None:
-    """The name of the innermost pass that began and never ended."""
-    running: list[str] = []
-    for event, _, spelling in _EVENT.findall(printed):
-        if event == "began":
-            running.append(spelling)
-        else:  # and with it those that threw an error which it caught
-            while running and running.pop() != spelling:
-                pass
-    return class_name(running[-1]) if running else None
+def unfinished(printed: str) -> Change | None:
+    """The pass that began last and never ended, unless it is a group or only validates."""
+    event, _, spelling = [("", "", ""), *_EVENT.findall(printed)][-1]
+    change = Change(spelling, sys.maxsize)
+    return change if event == "began" and change.name != "Validate" else None
 
 
 def class_name(spelling: str) -> str:
     """Each namespace, and then the class, is spelled as its length and its letters."""
-    name, rest = spelling, spelling.lstrip("*NZ")
+    names, rest = [], spelling.lstrip("*NZ")
     while length := re.match(r"\d+", rest):
         end = length.end() + int(length[0])
-        name, rest = rest[length.end() : end], rest[end:]
-    return name
+        names.append(rest[length.end() : end])
+        rest = rest[end:]
+    return "::".join(name for name in names if not _USUAL_NAMESPACE.fullmatch(name)) or spelling

@@ -12,6 +12,8 @@ from common.engines.protocol import PRINTED, Watch
 
 VARIABLES = {"OV_ENABLE_SERIALIZE_TRACING": "1", "OV_ENABLE_PROFILE_PASS": "1", switch.SKIP: ""}
 
+NARROWING = "ConvertPrecision"  # how a plugin turns the types that it lacks into others
+
 _FILE_NAME = re.compile(r".*?_(\d{3,})_(.*)\.xml")  # the model, a count, and the pass
 
 
@@ -27,24 +29,30 @@ class Snapshot:
 class Trace:
     snapshots: list[Snapshot]  # some are of a loop's body, or cannot be read back
     changes: list[switch.Change]  # none without a compiler
+    narrowed: int  # the step at which the plugin first runs NARROWING, or else the end
     stopped_in_a_pass: bool
-    unfinished: str | None  # that pass, if there is a compiler
+    unfinished: switch.Change | None  # that pass, if it can be told
 
     @classmethod
     def read(cls, watch: Watch, run_folder: Path) -> "Trace":
         """Model Optimizer works in the run's folder, so the first files may lie there."""
         converting, compiling = watch.folder_of(Convert), watch.folder_of(Infer)
-        before = _in_order(run_folder, converting)
+        before, after = _in_order(run_folder, converting), _in_order(compiling)
         snapshots, last = [], None
-        for step, (_, after, xml) in enumerate([*before, *_in_order(compiling)]):
+        for step, (_, name, xml) in enumerate([*before, *after]):
             if (digest := _digest(xml)) != last:
-                snapshots.append(Snapshot(xml, step, after, compiling=step >= len(before)))
+                snapshots.append(Snapshot(xml, step, name, compiling=step >= len(before)))
             last = digest
         first, second = _printed(converting), _printed(compiling)
         changes = [*switch.changes(first, 0), *switch.changes(second, len(before))]
+        # Many a pass says that it changed the graph when it did not, or only left a mark on it.
+        steps, end = {snapshot.step for snapshot in snapshots}, len(before) + len(after)
+        changes = [change for change in changes if change.step in steps or change.step >= end]
+        narrowing = (place for place, (_, name, _) in enumerate(after) if name == NARROWING)
+        narrowed = len(before) + next(narrowing, len(after))
         printed = second or first
         stopped = printed.count("PassManager started") > printed.count("PassManager finished")
-        return cls(snapshots, changes, stopped, switch.unfinished(printed))
+        return cls(snapshots, changes, narrowed, stopped, switch.unfinished(printed))
 
 
 def _in_order(*folders: Path) -> list[tuple[int, str, Path]]:
