@@ -20,7 +20,6 @@ from common.commands import options
 from common.core import layout
 from common.core.cell import Cell
 from common.core.errors import MachineError
-from common.core.precision import PRECISIONS
 from common.core.verdict import Blame
 from common.known import matcher, witness
 from common.known.entries import KnownFailure, load_all
@@ -60,7 +59,7 @@ def main() -> None:
 
 def blame_witness(harness: Harness, entry: KnownFailure, base: Cell) -> Conclusion | None:
     """None if the entry holds in no cell that this environment can run."""
-    cells = [replace(base, precision=precision) for precision in PRECISIONS.values()]
+    cells = [replace(base, precision=precision) for precision in base.frontend.precisions]
     on_gpu = [cell for cell in cells if entry.names_cell(replace(cell, device="GPU"))]
     is_for_gpu = not any(map(entry.names_cell, cells))
     if entry.kernels != "*":

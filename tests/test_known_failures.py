@@ -154,3 +154,36 @@ def test_keywords_may_be_typed_in_capitals(tmp_path):
     typed = ENTRY.replace('"defect"', '"Defect"').replace('["shape"]', '["SHAPE"]')
     (tmp_path / entries.FILE_NAME).write_text(typed)
     assert entries.load(tmp_path) == [entry(folder=str(tmp_path))]
+
+
+def test_the_page_of_known_failures_is_current(space):
+    page = (ROOT / "docs/known-failures.md").read_text(encoding="utf-8")
+    assert space.run("query", "--known-failures").text == page
+
+
+def test_the_readme_counts_the_defects_that_the_list_has():
+    entries = (ROOT / "docs/known-failures.md").read_text(encoding="utf-8").split("\n- **")
+    defects = [entry for entry in entries if " · defect · " in entry]
+    silent = [entry for entry in defects if entry.startswith(("Wrong", "Output missing"))]
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    claimed = int(re.search(r"over (\d+) defects, and more than half", readme)[1])
+    assert claimed < len(defects) <= min(claimed + 100, 2 * len(silent) - 1)
+
+
+def _with_same_as(folder, name, same_as, more=""):
+    own = re.sub(r"(?m)^(kind|cause) = .*\n", "", ENTRY).replace('"flat"', f'"{name}"')
+    write(folder / entries.FILE_NAME, f'{own}same_as = "{same_as}"\n{more}')
+    return entries.load(folder)[0]
+
+
+def test_entries_of_one_cause_share_what_is_known_of_it_and_excuse_only_their_own(tmp_path):
+    write(tmp_path / "ops/neg" / entries.FILE_NAME, f'{ENTRY}component = "Plugin"\nlink = "x"')
+    (first,) = entries.load(tmp_path / "ops/neg")
+    second = _with_same_as(tmp_path / "patterns/chain", "again", "neg/flat", 'link = "y"')
+    assert (second.cause, second.component, second.link) == (first.cause, "plugin", "y")
+    assert (second.key, second.cause_key, first.cause_key) == ("chain/again", *["neg/flat"] * 2)
+    shipped = _with_same_as(tmp_path / "ops/abs", "mine", "int64-as-int32")
+    assert (shipped.kind, [when.op for when in shipped.conditions]) == ("limitation", ["Neg"])
+    for same_as, said in [("neg/flta", "names no entry"), ("chain/again", "so name 'neg/flat'")]:
+        with pytest.raises(BuildError, match=said):
+            _with_same_as(tmp_path / "ops/abs", "mine", same_as)

@@ -68,9 +68,8 @@ def report(
 
 def with_blame(report: str, blame: Blame) -> str:
     """As the last line of the description, in place of an earlier one."""
-    line = (
-        f"\n{AT_FAULT}`{re.sub(r'[^A-Za-z0-9_(), ]', '', str(blame))}`, as layercheck found it.\n"
-    )
+    words = re.sub(r"[^\w(),: ]", "", str(blame))  # no Markdown
+    line = f"\n{AT_FAULT}`{words}`, as layercheck found it.\n"
     without = re.sub(rf"\r?\n{AT_FAULT}.*\n", "", report)
     known = blame.component != "unknown"
     return re.sub(rf"(?=\r?\n### {_STEPS})", line * known, without, count=1)
