@@ -64,10 +64,16 @@ class Experiments:
         return self.findings[0].stage != "compare"
 
     def traced(self) -> Trace | None:
-        """None if it does not fail again."""
+        """None if it does not fail again in the same way."""
+        # OpenVINO 2024 can number only 1,000 graphs in one process.
+        self.laboratory.openvino.replace_workers(self.failed.cell)
         watch = Watch(str(emptied(self.laboratory.scratch / "trace")), trace.VARIABLES)
         again = self._run(self.failed.reference, watch)
         if not self._shows_fault(again):
+            return None
+        old, new = self.findings[0], again.verdict.findings[0]
+        is_another_error = old.check == new.check == "error" and old.signature != new.signature
+        if old.stage != new.stage or is_another_error:
             return None
         kept = again.folder.rename(Path(watch.folder, "run"))  # the next run would empty it
         return Trace.read(watch, kept)

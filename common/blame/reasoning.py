@@ -11,6 +11,7 @@ from common.core.verdict import Blame, Component
 MAX_PROGRAM_BYTES = 2 << 20  # a trace writes the weights some 500 times
 MAX_SKIPS = 12  # passes that are switched off in turn
 NAMELESS = ("GraphRewrite", "Validate")  # as a trace calls some passes
+ENABLERS = ("ConstantFolding", "PropagatePrecision")  # without them, another kernel is chosen
 PLAINEST_KERNELS = "sse41"
 
 
@@ -107,17 +108,34 @@ def _after_translation(
     faulty = [trial for trial in later if _shows_a_bad_pass(experiments, trace, good, trial)]
     for bad in faulty:
         if experiments.stopped or experiments.are_alike(bad.actual, experiments.failed.actual):
-            name = _pass_between(experiments, trace, good.snapshot, bad.snapshot)
-            return _of_a_pass(experiments, good, bad, name)
+            return _of_a_pass(experiments, trace, good, bad)
     if faulty:
         return _said("unknown", "A pass makes the graph wrong, but not as it ends up wrong.")
     if experiments.findings[0].stage == "convert":
         return _said("unknown", "The conversion stops outside any pass, on a right graph.")
-    own = [change for change in trace.changes if change.step > good.snapshot.step]
+    return _beyond_the_last_right_graph(experiments, trace, good.snapshot)
+
+
+def _beyond_the_last_right_graph(
+    experiments: Experiments, trace: Trace, good: Snapshot
+) -> Conclusion:
+    """The graphs after it cannot be judged, so only switching a pass off can say more."""
+    later = (change for change in trace.changes if change.step > good.step)
+    cure = _cure(experiments, [change for change in later if change.name not in ENABLERS])
+    name = cure.name if cure else None
+    if any(good.step < snapshot.step < trace.compiling for snapshot in trace.snapshots):
+        if cure and cure.step < trace.compiling:
+            return _said("transformation", "Without this pass of the converter it is right.", name)
+        return _said("unknown", "The graph is right as translated, but its IR cannot be checked.")
+    if cure and not cure.is_a_plugins and name != NARROWING:
+        why = "It is right without the pass, whose result cannot be checked. "
+        return _said(
+            "unknown", f"{why}The pass may be wrong, or the kernel that it leads to.", name
+        )
     why = "The graph is right as translated, and after every pass that can be checked."
-    if cure := _cure(experiments, own):
-        why += " The pass is one of the plugin's last, and without it the answer is right."
-    return _said("plugin", why, cure)
+    return _said(
+        "plugin", why + " It is right without this pass of the plugin's." * bool(cure), name
+    )
 
 
 def _shows_a_bad_pass(experiments: Experiments, trace: Trace, good: Trial, trial: Trial) -> bool:
@@ -133,13 +151,17 @@ def _pass_between(
 ) -> str | None:
     between = [change for change in trace.changes if good.step < change.step <= bad.step]
     names = {change.name for change in between}
-    name = names.pop() if len(names) == 1 else _cure(experiments, between)
+    if len(names) == 1:
+        return names.pop()
+    if cure := _cure(experiments, between):
+        return cure.name
     is_next = trace.snapshots.index(bad) == trace.snapshots.index(good) + 1
-    return name or (bad.after if is_next and bad.after not in NAMELESS else None)
+    return bad.after if is_next and bad.after not in NAMELESS else None
 
 
-def _of_a_pass(experiments: Experiments, good: Trial, bad: Trial, name: str | None) -> Conclusion:
-    if bad.snapshot.compiling and NARROWING in (name, bad.snapshot.after):
+def _of_a_pass(experiments: Experiments, trace: Trace, good: Trial, bad: Trial) -> Conclusion:
+    name = _pass_between(experiments, trace, good.snapshot, bad.snapshot)
+    if bad.snapshot.step >= trace.compiling and NARROWING in (name, bad.snapshot.after):
         return _said("plugin", "The graph is right until the plugin narrows its types.", NARROWING)
     new = ", ".join(sorted({*bad.stepped.unchecked} - {*good.stepped.unchecked}))
     if new and not _is_wrong_by_definition(experiments, bad):
@@ -152,7 +174,8 @@ def _of_a_pass(experiments: Experiments, good: Trial, bad: Trial, name: str | No
 def _of_a_stopped_pass(experiments: Experiments, trace: Trace) -> Conclusion:
     """That pass may only have met what an earlier one broke."""
     last = [trace.unfinished] if trace.unfinished else []
-    name = _cure(experiments, [*trace.changes, *last]) or next((c.name for c in last), None)
+    culprit = _cure(experiments, [*trace.changes, *last]) or trace.unfinished
+    name = culprit.name if culprit else None
     component: Component = "plugin" if name == NARROWING else "transformation"
     return _said(component, "The graph is valid as translated, and the run stops in a pass.", name)
 
@@ -165,11 +188,10 @@ def _is_wrong_by_definition(experiments: Experiments, trial: Trial) -> bool:
     )
 
 
-def _cure(experiments: Experiments, changes: Sequence[Change]) -> str | None:
+def _cure(experiments: Experiments, changes: Sequence[Change]) -> Change | None:
     """The last pass without which it is right. An earlier one may only have opened the way."""
     latest_first = {change.spelling: change for change in reversed(changes)}.values()
-    cures = filter(experiments.is_cured_without, list(latest_first)[:MAX_SKIPS])
-    return next((change.name for change in cures), None)
+    return next(filter(experiments.is_cured_without, list(latest_first)[:MAX_SKIPS]), None)
 
 
 def _said(component: Component, evidence: str, name: str | None = None) -> Conclusion:

@@ -29,6 +29,10 @@ class Change:
     def name(self) -> str:
         return class_name(self.spelling)
 
+    @property
+    def is_a_plugins(self) -> bool:
+        return bool(re.search("intel_[cg]pu|snippets", self.spelling))
+
 
 def build(folder: Path) -> Path | None:
     """None where it cannot be had: there is no C compiler, or this is not Linux."""

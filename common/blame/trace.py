@@ -22,13 +22,13 @@ class Snapshot:
     xml: Path
     step: int  # how many passes ran before this one
     after: str  # the pass, which may group others
-    compiling: bool  # the plugin ran it, and not the converter
 
 
 @dataclass(frozen=True)
 class Trace:
     snapshots: list[Snapshot]  # some are of a loop's body, or cannot be read back
     changes: list[switch.Change]  # none without a compiler
+    compiling: int  # the first step that the plugin took, and not the converter
     narrowed: int  # the step at which the plugin first runs NARROWING, or else the end
     stopped_in_a_pass: bool
     unfinished: switch.Change | None  # that pass, if it can be told
@@ -41,7 +41,7 @@ class Trace:
         snapshots, last = [], None
         for step, (_, name, xml) in enumerate([*before, *after]):
             if (digest := _digest(xml)) != last:
-                snapshots.append(Snapshot(xml, step, name, compiling=step >= len(before)))
+                snapshots.append(Snapshot(xml, step, name))
             last = digest
         first, second = _printed(converting), _printed(compiling)
         changes = [*switch.changes(first, 0), *switch.changes(second, len(before))]
@@ -52,7 +52,7 @@ class Trace:
         narrowed = len(before) + next(narrowing, len(after))
         printed = second or first
         stopped = printed.count("PassManager started") > printed.count("PassManager finished")
-        return cls(snapshots, changes, narrowed, stopped, switch.unfinished(printed))
+        return cls(snapshots, changes, len(before), narrowed, stopped, switch.unfinished(printed))
 
 
 def _in_order(*folders: Path) -> list[tuple[int, str, Path]]:

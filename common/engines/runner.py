@@ -102,7 +102,8 @@ class Runner:
     def replace_workers(self, cell: Cell) -> None:
         """For after a run that may have hurt the heap, or has taken much memory."""
         for strings in (False, True):
-            self.worker(cell, strings).replace()
+            for worker in {self.worker(cell, strings), self._converter(cell, strings)}:
+                worker.replace()
 
     def worker(self, cell: Cell, strings: bool) -> Worker:
         """The one that compiles and infers."""
