@@ -101,6 +101,8 @@ class Experiments:
             stepped = worker.do(job, STAGE_OF["unreadable"], self.timeout)
         except StageFailedError as failure:
             obstacle = next(o for o, stage in STAGE_OF.items() if stage == failure.finding.stage)
+            if obstacle == "invalid" and failure.finding.check != "error":
+                obstacle = "reference"  # a crash says nothing against the operands
             return Trial(snapshot, obstacle, str(failure))
         except InternalError as error:  # a tensor that Python cannot hold
             return Trial(snapshot, "unreadable", str(error))

@@ -66,7 +66,7 @@ class _Stepper:
         if not (self._on_plugin and operands):
             announce(STAGE_OF["reference"])
             try:
-                if results := _evaluated(op, operands) or _folded(op):
+                if results := _evaluated(op) or _folded(op):
                     return results
             except RuntimeError as error:
                 refusal = _gist(error)
@@ -77,18 +77,25 @@ class _Stepper:
             if refusal and refusal not in str(error):  # so two kernels refuse it, and not one twice
                 announce(STAGE_OF["invalid"])
             raise
-        if not (self._on_plugin and has_own_kernel):
+        if not (_is_for_strings(op) or (self._on_plugin and has_own_kernel)):
             self.stepped.unchecked.append(op.get_type_name())
             self.stepped.sizes_checked &= is_static
         return results
 
 
-def _evaluated(op: Any, operands: list[Any]) -> list[Any]:
+def _evaluated(op: Any) -> list[Any]:
+    """Through a model, since an op may hand back other tensors than Python gave it."""
     results = [
         ov.Tensor(port.element_type, port.shape if port.partial_shape.is_static else [0])
         for port in op.outputs()
     ]
-    return results if op.evaluate(results, operands) else []
+    try:
+        ov.Model(op.outputs(), []).evaluate(results, [])
+    except RuntimeError as error:
+        if "Evaluation failed on" in str(error):  # it has no kernel for these types
+            return []
+        raise
+    return results
 
 
 def _folded(op: Any) -> list[Any]:
@@ -99,7 +106,7 @@ def _folded(op: Any) -> list[Any]:
     nodes = [result.input_value(0).get_node() for result in model.get_results()]
     if any(node.get_type_name() != "Constant" for node in nodes):
         return []
-    return [tensor for node in nodes for tensor in _evaluated(node, [])]
+    return [tensor for node in nodes for tensor in _evaluated(node)]
 
 
 def _on_plugin(op: Any, operands: list[Any], constant: list[bool]) -> tuple[list[Any], bool]:
@@ -118,8 +125,12 @@ def _on_plugin(op: Any, operands: list[Any], constant: list[bool]) -> tuple[list
     layers = compiled.get_runtime_model().get_ops()
     kinds = {layer.get_rt_info()["layerType"].astype(str) for layer in layers}
     results = list(map(_copy, request.output_tensors))
-    # The tokenizers' ops are made for their translators, and count as a part of them.
-    return results, "Reference" not in kinds or "tokenizers" in op.type_info.version_id
+    return results, "Reference" not in kinds
+
+
+def _is_for_strings(op: Any) -> bool:
+    """The tokenizers' ops are made for their translators, and count as a part of them."""
+    return "tokenizers" in op.type_info.version_id or op.get_type_name().startswith("StringTensor")
 
 
 def _copy(tensor: Any) -> Any:

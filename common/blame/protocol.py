@@ -13,7 +13,7 @@ Obstacle = Literal["unreadable", "invalid", "reference", "plugin"]
 STAGE_OF: dict[Obstacle, Stage] = {
     "unreadable": "build",  # or it is not the whole graph, or has state
     "invalid": "convert",  # an op's own definition refuses its operands, or both its kernels do
-    "reference": "infer",  # a reference kernel crashes
+    "reference": "infer",  # a reference kernel, or shape inference, crashes
     "plugin": "compile",  # the plugin stops at a valid op
 }
 

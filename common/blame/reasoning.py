@@ -41,6 +41,8 @@ def conclude(experiments: Experiments) -> Conclusion:
         )
     if translated.right:
         return _after_translation(experiments, trace, translated, on_plugin=False)
+    if translated.obstacle == "invalid" and not experiments.stopped:  # it did run as a whole
+        return _said("unknown", f"The graph cannot be run one op at a time: {translated.message}")
     if translated.obstacle == "invalid":
         return _said("translator", f"As translated, the graph is invalid: {translated.message}")
     if translated.obstacle == "plugin":
@@ -66,7 +68,7 @@ def _of_a_wrong_translation(
 ) -> Conclusion:
     """One kernel can be wrong by itself, so it takes two that agree to convict the translator."""
     if first.obstacle:
-        return _said("unknown", "A reference kernel crashes too, on operands that may be valid.")
+        return _said("unknown", "The reference code crashes too, on operands that may be valid.")
     unchecked = sorted({*first.stepped.unchecked, *second.stepped.unchecked})
     others = [experiments.failed.actual, second.actual]
     agreed = any(experiments.are_alike(first.actual, other) for other in others)
