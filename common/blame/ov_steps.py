@@ -130,7 +130,8 @@ def _on_plugin(op: Any, operands: list[Any], constant: list[bool]) -> tuple[list
 
 def _is_for_strings(op: Any) -> bool:
     """The tokenizers' ops are made for their translators, and count as a part of them."""
-    return "tokenizers" in op.type_info.version_id or op.get_type_name().startswith("StringTensor")
+    is_theirs = op.type_info.version_id in ("extension", "openvino_tokenizers")
+    return is_theirs or op.get_type_name().startswith("StringTensor")
 
 
 def _copy(tensor: Any) -> Any:
