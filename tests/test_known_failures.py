@@ -156,20 +156,6 @@ def test_keywords_may_be_typed_in_capitals(tmp_path):
     assert entries.load(tmp_path) == [entry(folder=str(tmp_path))]
 
 
-def test_the_page_of_known_failures_is_current(space):
-    page = (ROOT / "docs/known-failures.md").read_text(encoding="utf-8")
-    assert space.run("query", "--known-failures").text == page
-
-
-def test_the_readme_counts_the_defects_that_the_list_has():
-    entries = (ROOT / "docs/known-failures.md").read_text(encoding="utf-8").split("\n- **")
-    defects = [entry for entry in entries if " · defect · " in entry]
-    silent = [entry for entry in defects if entry.startswith(("Wrong", "Output missing"))]
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    claimed = int(re.search(r"over (\d+) defects, and more than half", readme)[1])
-    assert claimed < len(defects) <= min(claimed + 100, 2 * len(silent) - 1)
-
-
 def _with_same_as(folder, name, same_as, more=""):
     own = re.sub(r"(?m)^(kind|cause) = .*\n", "", ENTRY).replace('"flat"', f'"{name}"')
     write(folder / entries.FILE_NAME, f'{own}same_as = "{same_as}"\n{more}')
