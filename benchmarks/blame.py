@@ -69,7 +69,8 @@ def blame_witness(harness: Harness, entry: KnownFailure, base: Cell) -> Conclusi
         return None
     folder = layout.package_folder(find_ops_folder(), entry.host.name)
     op, timeout = harness.op(folder), harness.settings.seconds(cell, SECONDS)
-    case = next(case for case in op.package.cases if case.name == witness.case_name(entry))
+    cases = op.package.cases_in(replace(cell, device="GPU") if is_for_gpu else cell)
+    case = next(case for case in cases if case.name == witness.case_name(entry))
     outcome = op.checker.run(op.references.get(case, op.timeout), cell, timeout)
     if is_for_gpu:
         is_right = outcome.verdict.status == "passed"

@@ -91,10 +91,12 @@ def _run_case(
         )
     harness = Harness(Settings((cell,), seed=args.seed, timeout=args.timeout), laboratory)
     op = harness.op(layout.package_folder(ops_folder, name))
-    cases = {case.id.lower(): case for case in op.package.cases}
+    cases = {case.id.lower(): case for case in op.package.cases_in(cell)}
     if (case := cases.get(case_id.lower())) is None:
-        listing = f"`layercheck query {name} --cases` lists the ids."
-        raise UsageError(f"There is no case {case_id}. {suggest(case_id, cases, listing)}")
+        hint = suggest(case_id, cases, f"`layercheck query {name} --cases` lists the ids.")
+        if entry := op.package.witnesses.get(case_id):
+            hint = f"Give the --device, --precision and --frontend of {' or '.join(entry.cells)}."
+        raise UsageError(f"{cell.name} has no case {case_id}. {hint}")
     try:
         reference = op.references.get(case, op.timeout)
         timeout = harness.settings.seconds(cell, op.target.timeout)
