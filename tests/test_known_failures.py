@@ -1,5 +1,7 @@
 """What an entry of known_failures.toml excuses, and what it does not."""
 
+import re
+
 import msgspec
 import pytest
 from helpers import ROOT, write

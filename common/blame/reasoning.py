@@ -111,7 +111,10 @@ def _after_translation(
     for bad in faulty:
         if experiments.stopped or experiments.are_alike(bad.actual, experiments.failed.actual):
             return _of_a_pass(experiments, trace, good, bad)
-    if faulty:
+    if faulty:  # as when the answer is stray memory
+        if cure := _cure(experiments, trace.between(good.snapshot, faulty[0].snapshot)):
+            why = "The graph is wrong from this pass on, and the answer is right without it."
+            return _said("transformation", why, cure.name)
         return _said("unknown", "A pass makes the graph wrong, but not as it ends up wrong.")
     if experiments.findings[0].stage == "convert":
         return _said("unknown", "The conversion stops outside any pass, on a right graph.")
@@ -151,7 +154,7 @@ def _shows_a_bad_pass(experiments: Experiments, trace: Trace, good: Trial, trial
 def _pass_between(
     experiments: Experiments, trace: Trace, good: Snapshot, bad: Snapshot
 ) -> str | None:
-    between = [change for change in trace.changes if good.step < change.step <= bad.step]
+    between = trace.between(good, bad)
     names = {change.name for change in between}
     if len(names) == 1:
         return names.pop()

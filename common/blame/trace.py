@@ -33,6 +33,9 @@ class Trace:
     stopped_in_a_pass: bool
     unfinished: switch.Change | None  # that pass, if it can be told
 
+    def between(self, first: Snapshot, last: Snapshot) -> list[switch.Change]:
+        return [change for change in self.changes if first.step < change.step <= last.step]
+
     @classmethod
     def read(cls, watch: Watch, run_folder: Path) -> "Trace":
         """Model Optimizer works in the run's folder, so the first files may lie there."""
