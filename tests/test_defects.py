@@ -14,7 +14,7 @@ from common.commands.witness_run import WitnessRunner
 from common.core.cell import Cell
 from common.core.errors import UsageError
 from common.core.results import Results
-from common.core.verdict import Cause
+from common.core.verdict import Cause, Example
 from common.known import signatures
 from common.reports import defect_text, known_failures, ranking, recorded
 from common.reports.defects import Defects, by_cause
@@ -55,6 +55,13 @@ def test_no_run_changes_the_order(shipped, order):
     cases = [case(f"op{n}", "float32", fault="dies", causes=causes) for n in range(50)]
     ranked = Defects(list(shipped.values()), [Results(cell=NEW, environment=CPU, cases=cases)])
     assert [defect.key for defect in ranked.ranked] == order
+
+
+def test_a_defect_that_a_teams_own_build_has_mended_is_not_live(shipped):
+    mended = case("div", "int32", shipped="fixed", example=Example("negative-quotient", ()))
+    run = Results(cell=NEW, environment=CPU, cases=[mended])
+    live = {d.key for d in Defects(list(shipped.values()), [run]).ranked if d.is_live(0, run)}
+    assert ("div/negative-quotient" in live, "unique/idx-unused" in live) == (False, True)
 
 
 def test_the_labels_name_real_ops_and_entries(shipped):

@@ -106,6 +106,10 @@ class Defects:
 
     def _count(self, run: int, case: Verdict) -> None:
         defects = self.of(case)  # which also lists those that are no longer recorded
+        if case.shipped == "fixed" and case.example:  # a team's own file has made it green
+            for defect in self._named[case.example.entry]:
+                if defect.recorded and defect.recorded.host == case.op:
+                    defect.gone.add(run)
         if case.status == "fixed":  # its causes are the entries that did not show
             for defect in defects:
                 defect.gone.add(run)

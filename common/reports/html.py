@@ -54,7 +54,7 @@ def render(
         ],
         "ops": _ops(runs, timed, defects),
         "names": op_names.gather(ops_folder, runs),
-        "test": shlex.join(handover.command("test")),
+        "commands": {n: shlex.join(handover.command(n)) for n in ("test", "bench", "model")},
         "defects": [_defect(defect, runs) for defect in defects.ranked],
         "timed": [_timed(each) for each in timed],
         "models": [_model(each) for each in models],

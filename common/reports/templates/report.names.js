@@ -67,7 +67,7 @@ function answerForOp(tfOp, cell, dtype) {
     !ranHere.length && !refusal && [
       answer(badge("untested", "not run"), ` ${tfOp}: ${packages.join(" and ")} can test it, but these results have no case of it${cell ? ` in ${cell.name}` : ""}. `,
         own.length > 0 && link({ view: "defects", cell: cell?.name, q: tfOp }, `It is named by ${plural(byCause(own).length, "known failure")}.`)),
-      command([data.test, tfOp, cell?.flags].filter(Boolean).join(" ")),
+      command([data.commands.test, tfOp, cell?.flags].filter(Boolean).join(" ")),
     ],
   ];
 }

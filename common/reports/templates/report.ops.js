@@ -53,7 +53,7 @@ function noSuchRow({ q, cell }) {
 
 function supportView(place) {
   const { cell } = place;
-  if (!cell) return [title("There are no test results"), note("Make them with ", h("code", data.test), ".")];
+  if (!cell) return [title("There are no test results"), note("Make them with ", h("code", data.commands.test), ".")];
   const asked = rowsAskedFor(place), figures = ({ op, tfOp }) => figuresOf(op.name, cell, tfOp);
   const present = asked.filter((row) => figures(row) || place.show === "untested");
   const shown = present.filter((row) => (!place.family || place.family === familyOf(row.op)) && hasToShow(figures(row), place));
@@ -116,7 +116,7 @@ function opView(place) {
       opDefects(op, place, tfOp),
     ],
     h("section", { id: "benchmarks" }, h("h3", "Benchmarks"),
-      benches.length ? benches.map(benchmarks) : note("It was not timed. ", h("code", "nox -s bench"), " does that.")),
+      benches.length ? benches.map(benchmarks) : note("It was not timed. ", h("code", data.commands.bench), " does that.")),
     cell && [
       h("h3", `Cases in ${cell.name}`),
       counted(shown.length, casesOf({ cell, op: op.name, q: "" }).length, "case"),

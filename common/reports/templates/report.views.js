@@ -68,7 +68,7 @@ function speedView({ q, asked }) {
   return [
     title("Where OpenVINO is slower than TensorFlow"),
     timed.length ? note("Each op by its worst workload. ± is the spread of single calls; a loss within it may be noise.")
-      : note("Nothing was timed. ", h("code", "nox -s bench"), " does that."),
+      : note("Nothing was timed. ", h("code", data.commands.bench), " does that."),
     timed.length > 0 && counted(rows.length, slower.length, "row"),
     rows.length > 0 && table(["op", "time, over TensorFlow's", "workload", "OpenVINO", "TensorFlow", "workloads slower", "cell"], rows),
     rest.length > 0 && h("p", "Timed, and not found slower: ", joined(rest.map((op) => opLink(op)))),
@@ -77,7 +77,7 @@ function speedView({ q, asked }) {
 
 const modelsView = () => [
   title("Models"),
-  models.length ? models.map(modelCard) : note("None was checked. ", h("code", "nox -s model -- PATH"), " does that."),
+  models.length ? models.map(modelCard) : note("None was checked. ", h("code", `${data.commands.model} PATH`), " does that."),
 ];
 
 const runsView = () => [
