@@ -1,11 +1,13 @@
 """The base class of upstream's TFLite layer tests."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from common.core.cell import Cell
 from common.core.errors import BuildError
 from common.core.frontend import TFLITE
+from common.core.reference import TFLITE_GRAPH
 from common.upstream import layer_test, tflite_test
 
 # What `kwargs_to_prepare_input` may name: whole numbers from the first to just below the second.
@@ -36,17 +38,24 @@ class TFLiteLayerTest(layer_test.LayerTestBase):
             )
         return layer_test.whole_numbers(inputs_dict, *KINDS_OF_DATA.get(kind or "", ()))
 
+    def produce_tflite_model(self, framework_model: Any, save_path: str) -> str:
+        """Returns the file's path. A test that has a file already may return that."""
+        path = Path(save_path, TFLITE_GRAPH)
+        path.write_bytes(tflite_test.converted(framework_model, self.inputs, self.outputs))
+        return str(path)
+
     def _test(
-        self, ie_device: str, precision: str, temp_dir: object, params: Mapping[str, Any]
+        self, ie_device: str, precision: str, temp_dir: str, params: Mapping[str, Any]
     ) -> None:
         __tracebackhide__ = True
         model = self.make_model(params)  # first, as it may set the three lists
-        call = layer_test.LayerCall(model, params.get("custom_eps"), None, None, None)
         kind = params.get("kwargs_to_prepare_input")
-        tflite_test.check(
-            call,
-            tflite_test.Conversion(self.inputs, self.outputs, self.allowed_ops),
+        call = tflite_test.TfliteCall(
+            model,
+            lambda: self.produce_tflite_model(model, temp_dir),
             lambda shapes: self._prepare_input(shapes, *([kind] if kind else [])),
-            Cell.parse(ie_device, precision, None, layer_test.RUNNING.get()[1]),
-            params.get("infer_timeout", 60),
+            self.allowed_ops,
+            params.get("custom_eps"),
         )
+        cell = Cell.parse(ie_device, precision, None, layer_test.RUNNING.get()[1])
+        tflite_test.check(call, cell, params.get("infer_timeout", 60))

@@ -34,6 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     cell = options.cell(args)
+    if cell.frontend.reads_tflite:
+        raise UsageError(
+            f"bench times OpenVINO against TensorFlow, so it cannot run in {cell.name}. Use "
+            "--frontend new, or time a file of your own with `layercheck model FILE --time`."
+        )
     if not 1 <= args.threads <= usable_cores():
         raise UsageError(f"--threads must be from 1 to {usable_cores()}, the cores there are here.")
     if args.once and (args.save is not None or args.compare is not None):

@@ -7,7 +7,7 @@ import msgspec
 from common.blame import reasoning
 from common.blame.experiments import Experiments, open_laboratory
 from common.commands import options, replay
-from common.core import layout
+from common.core import layout, tflite_forms
 from common.core.errors import BuildError, Exit, MachineError, UsageError, suggest
 from common.core.files import SCHEMA, write_json
 from common.core.verdict import Blame, Verdict
@@ -88,6 +88,10 @@ def _run_case(
         raise UsageError(
             f"{case_id} is neither a case's id nor a folder. `layercheck query --cases` lists "
             "the ids, and out/<cell>/failures/ has the folders."
+        )
+    if case_id.lower().rpartition("-")[2] in tflite_forms.NAMED and not cell.frontend.reads_tflite:
+        raise UsageError(
+            f"{case_id} is a TFLite file. Add --frontend tflite, or --precision INT8 if quantised."
         )
     harness = Harness(Settings((cell,), seed=args.seed, timeout=args.timeout), laboratory)
     op = harness.op(layout.package_folder(ops_folder, name))

@@ -10,8 +10,9 @@ import hypothesis.configuration
 
 from common.blame.packer import Packer
 from common.commands import explore_graphs, options
+from common.core import tflite_forms
 from common.core.cell import Cell
-from common.core.errors import BuildError, Exit, LayercheckError
+from common.core.errors import BuildError, Exit, LayercheckError, UsageError
 from common.core.loading import located
 from common.engines.checker import Checker
 from common.engines.pipeline import Pipeline
@@ -43,6 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Exit:
     cell = options.cell(args)
+    if cell.frontend.reads_tflite and (args.graphs or args.with_repairs):
+        flag = "--graphs" if args.graphs else "--with-repairs"
+        raise UsageError(
+            f"{flag} works on TensorFlow's graphs, so it cannot run in {cell.name}. "
+            "Drop it to explore each op and pattern there, or use --frontend new."
+        )
     targets, broken = options.healthy_targets(args, ["test"])
     seed = random.randrange(1_000_000) if args.seed is None else args.seed
     if args.graphs:
@@ -73,6 +80,9 @@ def _explore(
 ) -> int:
     retired.refuse_strategy(target.folder)
     package = Package.load(target.folder, drawing=True)
+    if all(case.origin for case in package.cases_in(cell)):
+        say(f"{target.op} has no case in {cell.name}, so there is nothing to draw.")
+        return 0
     environment = packer.pipeline.machine(cell).environment
     own = [e for e in entries.load(target.folder) if e.host == target.folder]
     timeout = Settings(cells=(cell,)).seconds(cell, target.timeout)
@@ -83,7 +93,7 @@ def _explore(
         search = CaseSearch(
             checker, cell, timeout, args.ignore_known, progress.advance, args.with_repairs
         )
-        with drawing.guarded_cases(package, timeout) as cases:
+        with drawing.guarded_cases(package, cell, timeout) as cases:
             for find in search.finds(cases, seed, args.minutes * 60, args.cases):
                 found += 1
                 rediscovered |= {cause.name for cause in find.recorded}
@@ -94,6 +104,9 @@ def _explore(
         f"\n{target.op}: {found} found in {search.tried} cases and {seconds:.0f} s, "
         f"{search.tried / seconds:.1f} cases a second."
     )
+    if search.without_file:
+        say(f"{search.without_file.total()} of them were skipped, most for this reason:")
+        say(f"  {search.without_file.most_common(1)[0][0]}")
     if args.ignore_known:
         live = (entry for entry in own if entry.holds_in(cell, environment))
         wrong = {e.name for e in live if "compare" in e.stages or "crash" in e.checks}
@@ -116,5 +129,7 @@ def _report(find: Find, packer: Packer, cell: Cell, args: argparse.Namespace) ->
     say(f"  saved: {saved}", f"  for the cases.py of {find.case.op}:")
     shown = code.splitlines() if len(code) < 2000 else [f"see {saved}/case.txt"]
     say(*(f"    {line}" for line in shown))
+    if find.case.tflite in tflite_forms.QUANTISED:
+        say(f'  as a witness, it needs tflite = "{find.case.tflite}"')
     if args.ignore_known and find.recorded:
         say(f"  recorded as: {', '.join(cause.name for cause in find.recorded)}")

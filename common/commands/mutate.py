@@ -17,6 +17,8 @@ from common.targets.cache import Cache
 from common.targets.package import Package
 from common.testing.settings import Settings
 
+QUIET = ("caught", "changes nothing", "makes no valid graph", "has no TFLite file")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_targets(parser)
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> Exit:
             still_green += trial.still_green
             say(f"{target.op}: {_tally(counts)}")
             for name, fate, why in fates:
-                if args.all or fate not in ("caught", "changes nothing", "makes no valid graph"):
+                if args.all or fate not in QUIET:
                     say(f"  {name}: {fate}{f' ({why})' if why else ''}")
     if len(targets) > 1:
         say(f"\n{total.total()} faults in {len(targets)} ops: {_tally(total)}")

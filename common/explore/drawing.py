@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import HypothesisException, UnsatisfiedAssumption
 
 from common.core.case import Case
+from common.core.cell import Cell
 from common.core.data import FLOATS
 from common.core.errors import BuildError
 from common.core.loading import blaming, located
@@ -19,6 +20,7 @@ from common.core.tensors import Shape
 from common.describe import Op, Tensor
 from common.describe.fields import InvalidChoicesError
 from common.describe.tiers import AWKWARD
+from common.targets import tflite_cases
 from common.targets.package import Package
 
 # Mostly small; sometimes empty, or just past a vector width. Shrinking leads to the first.
@@ -31,7 +33,9 @@ class _BrokenDraw(BaseException):
 
 
 @contextlib.contextmanager
-def guarded_cases(package: Package, seconds: float) -> Iterator[st.SearchStrategy[Case]]:
+def guarded_cases(
+    package: Package, cell: Cell, seconds: float
+) -> Iterator[st.SearchStrategy[Case]]:
     """The package's cases. A fault in its cases.py leaves the block as a BuildError."""
     op, source = package.description, package.folder / "cases.py"
     if not isinstance(op, Op):
@@ -41,7 +45,11 @@ def guarded_cases(package: Package, seconds: float) -> Iterator[st.SearchStrateg
     def guarded(draw: st.DrawFn) -> Case:
         try:
             with blaming(source, seconds), contextlib.suppress(UnsatisfiedAssumption):
-                return package.adopt(draw(cases(op, source)))
+                case = package.adopt(draw(cases(op, source)))
+                if not cell.frontend.reads_tflite:
+                    return case
+                if files := tflite_cases.for_precision([case], cell.precision, package.folder):
+                    return draw(st.sampled_from(files))
         except BuildError as error:
             raise _BrokenDraw(error) from None
         return hypothesis.reject()

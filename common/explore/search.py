@@ -3,6 +3,7 @@
 import contextlib
 import random
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -16,11 +17,11 @@ from common.core.cell import Cell
 from common.core.verdict import Cause, Finding, Verdict
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
+from common.engines.references.writer import CaseSkippedError
 from common.engines.worker import StageFailedError
 from common.explore.causes import Symptom, traits
 from common.repairs import second_run
 from common.repairs.store import RepairedGraphs
-from common.targets import tflite_cases
 
 # A count and not a time, so that a seed repeats a run. A crash, being slow, counts for more.
 SHRINK_BUDGET = 300
@@ -59,6 +60,7 @@ class CaseSearch:
     with_repairs: bool = False
     tried: int = 0
     invalid: list[str] = field(default_factory=list)  # why TensorFlow refused a drawn case
+    without_file: Counter[str] = field(default_factory=Counter)  # why TFLite had none
     _causes: list[Symptom] = field(default_factory=list)
     _seen: dict[bytes, tuple[Finding, ...]] = field(default_factory=dict)
     _first_runs: dict[bytes, Find] = field(default_factory=dict)  # of the cases with a new cause
@@ -121,7 +123,10 @@ class CaseSearch:
         try:
             find = self._run(case)
         except StageFailedError as failure:
-            self.invalid.append(f"{case.id}: {failure}")
+            if isinstance(failure, CaseSkippedError):
+                self.without_file[str(failure)] += 1
+            else:
+                self.invalid.append(f"{case.id}: {failure}")
             self._seen[key] = ()
             self.on_case("skipped")
             return None
@@ -140,8 +145,6 @@ class CaseSearch:
 
     def _run(self, case: Case) -> Find:
         checker = self.checker
-        if self.cell.frontend.reads_tflite:
-            case = tflite_cases.drawn_for(case, self.cell.precision, checker.package.folder)
         reference = checker.pipeline.tensorflow.record(
             checker.package.folder, case, 0, self.timeout
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from common.known import signatures
 
 # The others are spelled as their twins are, but for the case and the underscores.
-_TWINS = {
+TWINS = {
     "ADD": "AddV2", "AVERAGE_POOL_2D": "AvgPool", "BATCH_MATMUL": "BatchMatMulV2",
     "CONCATENATION": "ConcatV2", "CONV_3D_TRANSPOSE": "Conv3DBackpropInputV2",
     "DEPTHWISE_CONV_2D": "DepthwiseConv2dNative", "DIV": "RealDiv", "FULLY_CONNECTED": "MatMul",
@@ -38,7 +38,7 @@ ACTIVATIONS = ("NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT")
 
 def twin_of(builtin: str) -> str:
     """One that TensorFlow has no op for keeps its own name."""
-    return _TWINS.get(builtin) or signatures.spelled(builtin.replace("_", "")) or builtin
+    return TWINS.get(builtin) or signatures.spelled(builtin.replace("_", "")) or builtin
 
 
 def arguments(

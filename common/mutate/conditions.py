@@ -15,6 +15,7 @@ from common.describe.coverage import matters
 from common.describe.fields import InvalidChoicesError
 from common.describe.op import choices_of
 from common.mutate.faults import Ask, Fault, last_wrong
+from common.mutate.steps import has_steps, real_operands
 
 FEW = 4
 SIZES: dict[str, Callable[[Shape], bool]] = {
@@ -85,7 +86,10 @@ def _spelt(option: Any) -> str:
 
 
 def _all_wrong(case: Case, reference: Reference) -> Arrays:
-    return {name: last_wrong(x) if x.size else x for name, x in reference.expected.items()}
+    return {
+        name: last_wrong(x, has_steps(reference, name)) if x.size else x
+        for name, x in reference.expected.items()
+    }
 
 
 def _as_usual(ask: Ask, op: Op, name: str, case: Case, reference: Reference) -> Arrays:
@@ -95,10 +99,12 @@ def _as_usual(ask: Ask, op: Op, name: str, case: Case, reference: Reference) -> 
         own = op.recipe.draw(choices, 0).operands
         usual = op.recipe.draw(choices | {name: op.own_options[name][0]}, 0)
         same = (n for n, x in usual.operands.items() if n in own and _equal(x, own[n]))
-        given = reference.operands()
+        given = real_operands(case, reference)
         operands = usual.operands | {n: given[n] for n in same if n in given}
         const = tuple(n for n in case.const if n in operands)
-        return ask(replace(case, operands=operands, attrs=usual.attrs, const=const))
+        return ask(
+            case, reference, replace(case, operands=operands, attrs=usual.attrs, const=const)
+        )
     return {}
 
 

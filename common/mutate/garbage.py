@@ -4,6 +4,7 @@ import numpy as np
 
 from common.core.tensors import Array, Arrays, is_float
 from common.engines.outcome import Outcome
+from common.mutate.steps import has_steps, moved
 
 NAME = "garbage for every number"
 
@@ -16,6 +17,8 @@ def answer(outcome: Outcome) -> Arrays:
         if actual.dtype.kind != "S":
             right = expected if expected.shape == actual.shape else actual
             garbage = _unlike(right, actual.dtype, rng)
+            if has_steps(outcome.reference, name) and not is_float(actual):  # of only 256 values
+                garbage = moved(right.astype(actual.dtype), rng.integers(64, 128, right.shape))
             if garbage.tobytes() != actual.tobytes():
                 changed[name] = garbage
     return changed

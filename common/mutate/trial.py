@@ -19,17 +19,19 @@ from common.describe import Op
 from common.engines.checker import Checker
 from common.engines.outcome import Outcome
 from common.engines.references.store import References
+from common.engines.references.writer import CaseSkippedError
 from common.engines.worker import StageFailedError
 from common.known.answers import is_same_failure
 from common.known.entries import KnownFailure
 from common.known.matcher import excuses
-from common.mutate import conditions, garbage
+from common.mutate import conditions, garbage, steps
 from common.mutate.faults import Fault, faults
 
 Fate = Literal[
     "caught",
     "changes nothing",
     "makes no valid graph",
+    "has no TFLite file",
     "hidden by known failures",
     "exempt",
     "SURVIVES",
@@ -63,7 +65,7 @@ class Trial:
     timeout: float
     overwritten: int = 0  # the answers that were given garbage
     still_green: int = 0  # those of them that no case noticed
-    _references: dict[str, Reference | None] = field(default_factory=dict)
+    _references: dict[tuple[str, str | None], Reference | None] = field(default_factory=dict)
     _nightly: dict[str, _Ran | None] = field(default_factory=dict)
 
     def fates(self) -> Iterator[tuple[str, Fate, str]]:
@@ -71,13 +73,14 @@ class Trial:
         package = self.checker.package
         op = package.description if isinstance(package.description, Op) else None
         cases, harmless = package.cases_in(self.cell), op.harmless if op else {}
-        quick = [self._run(case) for case in cases if case.tier == "precommit"]
+        quick = [ran for case in cases if case.tier == "precommit" and (ran := self._run(case))]
         others = [case for case in cases if case.tier != "precommit"]
         planted = self._faults(quick, cases, op)
         found = {fault.name: self._fate(fault, quick, others) for fault in planted}
         found |= dict(self._garbage(quick))
-        found |= dict(self._untested_types(op)) if op and not self._is_pattern else {}
-        if idle := [name for name in harmless if found.get(name, [""])[0] != "SURVIVES"]:
+        found |= dict(self._untested_types(op)) if op and self._owns_types else {}
+        idle = [name for name in harmless if found.get(name, [""])[0] != "SURVIVES"]
+        if idle and not self.cell.frontend.reads_tflite:  # which has only some of the cases
             raise BuildError(f"{package.folder / 'cases.py'}: remove {idle[0]!r} from `harmless`.")
         for name, (fate, why) in found.items():
             yield (name, "exempt", harmless[name]) if harmless.get(name) else (name, fate, why)
@@ -87,14 +90,21 @@ class Trial:
         """The types and the lists of a pattern's ops are for their own packages to test."""
         return layout.is_pattern(self.checker.package.folder)
 
+    @property
+    def _owns_types(self) -> bool:
+        """TensorFlow's kernels say nothing of the types that TFLite has."""
+        return not (self._is_pattern or self.cell.frontend.reads_tflite)
+
     def _faults(self, quick: list[_Ran], cases: list[Case], op: Op | None) -> Iterator[Fault]:
         usual = op.case() if op else cases[0]
-        yield from faults([(ran.case, ran.outcome) for ran in quick], cases, usual, self._ask)
+        yield from faults(
+            [(ran.case, ran.outcome) for ran in quick], cases, usual, self._ask_instead
+        )
         for main in list(usual.arrays(0))[:1]:
             yield from conditions.of_sizes(cases, main)
         yield from conditions.of_counts([ran.case for ran in quick], functools.cache(self._counts))
         if op:
-            yield from conditions.of_options(cases, op, self._ask)
+            yield from conditions.of_options(cases, op, self._ask_instead)
 
     def _fate(self, fault: Fault, quick: list[_Ran], others: list[Case]) -> tuple[Fate, str]:
         effects = set()
@@ -106,6 +116,8 @@ class Trial:
             effects |= self._nightly_effects(fault, case)
             if "red" in effects:
                 return "SURVIVES", f"add a case like {case.id} to `picked`"
+        if self.cell.frontend.reads_tflite and not effects:
+            return "has no TFLite file", ""
         if fault.needs_case and not effects:
             return "SURVIVES", "no case has so many; add one to `picked`"
         if "overlooked" in effects:
@@ -169,10 +181,13 @@ class Trial:
         elif self.overwritten:
             yield garbage.NAME, ("caught", f"in all {self.overwritten} answers")
 
-    def _run(self, case: Case) -> _Ran:
+    def _run(self, case: Case) -> _Ran | None:
+        """None for a case that TFLite has no file of."""
         try:
             reference = self.references.get(case, self.timeout)
             outcome, verdict = self.checker.check(case, reference, self.cell, self.timeout)
+        except CaseSkippedError:
+            return None
         except StageFailedError as failure:
             raise BuildError(f"{case.id}: {failure}") from None
         if not verdict.green:
@@ -182,22 +197,31 @@ class Trial:
         return _Ran(case, outcome, self.checker.entries(reference, self.cell, self.timeout))
 
     def _reference(self, case: Case) -> Reference | None:
-        if case.id not in self._references:
-            self._references[case.id] = None
+        if (key := (case.id, case.tflite)) not in self._references:
+            self._references[key] = None
             with contextlib.suppress(StageFailedError):
-                self._references[case.id] = self.references.get(case, self.timeout)
-        return self._references[case.id]
+                self._references[key] = self.references.get(case, self.timeout)
+        return self._references[key]
 
     def _counts(self, case: Case) -> dict[str, int]:
-        reference, ops = self._reference(case), () if self._is_pattern else self.checker.target.ops
+        reference = self._reference(replace(case, tflite=None))  # TensorFlow's graph is counted
+        ops = () if self._is_pattern else self.checker.target.ops
         return (
             self.checker.pipeline.tensorflow.count(reference, ops, self.timeout)
             if reference
             else {}
         )
 
+    def _ask_instead(self, case: Case, reference: Reference, altered: Case) -> Arrays:
+        """An altered TFLite file would have other scales, so TensorFlow tells what would change."""
+        wrong = self._ask(altered)
+        if not (case.tflite and wrong):
+            return wrong
+        right = self._ask(replace(case, operands=steps.real_operands(case, reference)))
+        return steps.as_the_file_gives(reference, right, wrong)
+
     def _ask(self, case: Case) -> Arrays:
-        plain = replace(case, later=(), shapes="static")
+        plain = replace(case, later=(), shapes="static", tflite=None)
         with contextlib.suppress(StageFailedError):
             return self.checker.pipeline.tensorflow.answer(
                 self.checker.package.folder, plain, self.timeout

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from common.core.cell import Cell
+from common.core.facts import Facts
 from common.core.reference import Manifest, Reference
 from common.core.tensors import Array, dtype_name, split_runs
 from common.core.traits import traits_of
@@ -48,14 +49,15 @@ def report(
     device += f", with {environment.kernels} kernels" if environment.kernels else ""
     device += f", driver {environment.driver}" if environment.driver else ""
     device += " (emulated on a CPU OpenCL runtime)" if environment.emulated else ""
-    converter = cell.frontend.title
+    framework = f"TensorFlow {manifest.tensorflow}"
+    framework = f"TensorFlow Lite (LiteRT {manifest.tflite})" if manifest.tflite else framework
     precision = f"{cell.precision} asked, {environment.precision_used} used"
     log = [f"{found}\n{found.detail}".strip() for found in findings]
     fields = {
         "OpenVINO Version": _code(versions),
         "Operating System": _code([f"{environment.platform}, Python {environment.python}"]),
         "Device used for inference": _code([device, f"Precision: {precision}"]),
-        "Framework": _code([f"TensorFlow {manifest.tensorflow}, through {converter}"]),
+        "Framework": _code([f"{framework}, through {cell.frontend.title}"]),
         "Model used": _code([f"A graph of {_ops(manifest, 12)}, from layercheck's {verdict.id}"]),
         "Issue description": _description(outcome, verdict, findings),
         _STEPS: _steps(outcome, script),
@@ -77,8 +79,9 @@ def with_blame(report: str, blame: Blame) -> str:
 
 def title(outcome: Outcome, finding: Finding) -> str:
     """The op, what it is given, and what goes wrong. Where that is too long, details go first."""
-    ops, symptom = _ops(outcome.reference.manifest, 5), _symptom(finding)
-    start, end = f"[Bug]: TensorFlow {ops}", f": {symptom} on {outcome.cell.device_kind}"
+    manifest = outcome.reference.manifest
+    start = f"[Bug]: {manifest.engine} {_ops(manifest, 5)}"
+    end = f": {_symptom(finding)} on {outcome.cell.device_kind}"
     details = list(dict.fromkeys(_trigger(outcome, finding)))
     while details and len(f"{start} ({', '.join(details)}){end}") > MAX_TITLE:
         details.pop()
@@ -86,9 +89,15 @@ def title(outcome: Outcome, finding: Finding) -> str:
     return re.sub(r"[^\w.,:;=>^×'()\[\]+/-]+", " ", text).replace("](", "] (")  # no Markdown
 
 
+def builtins_in(facts: Sequence[Facts]) -> list[str]:
+    """Those of a TFLite file, and none of another graph."""
+    return list(dict.fromkeys(name for node in facts for name in node.attrs.get("builtin", ())))
+
+
 def _ops(manifest: Manifest, most: int) -> str:
     """Of many, those that the package is named after."""
     found = manifest.source.ops if manifest.source else [node.op for node in manifest.facts]
+    found = builtins_in(manifest.facts) or found
     ops = list(dict.fromkeys(op for op in found if op != "Identity")) or ["Identity"]
     own = [op for op in ops if op.lower().startswith(manifest.op.replace("_", "").lower())]
     own = [op for op in ops if op == manifest.attrs.get("op")] or own
@@ -111,8 +120,8 @@ def _trigger(outcome: Outcome, finding: Finding) -> Iterator[str]:
         "inferred repeatedly": several_runs and (finding.stage == "infer" or run_of(finding) > 1),
         cell.precision.name: cell.precision.compressed,
         "bf16 inference": outcome.environment.precision_used == "bf16",
-        f"{cell.frontend} frontend": cell.frontend != Cell().frontend,
-        "default attributes stripped": source and source.stripped,
+        f"{cell.frontend} frontend": cell.frontend != Cell().frontend and not manifest.tflite,
+        "default attributes stripped": source and source.stripped and not manifest.tflite,
     }
     yield from (mark for mark, holds in marks.items() if holds)
     for array in (array for array in operands.values() if array.size > 3):
@@ -123,8 +132,24 @@ def _trigger(outcome: Outcome, finding: Finding) -> Iterator[str]:
         for name, array in operands.items()
     ]
     yield from shown[:3]
-    yield from (text for text in (source.settings if source else ()) if len(text) < 50)
+    yield from (text for text in _settings(manifest) if len(text) < 50)
     yield from shown[3:]
+
+
+def _settings(manifest: Manifest) -> list[str]:
+    """The attributes that are not at their defaults, or a TFLite file's options that are set."""
+    if not manifest.tflite:
+        return manifest.source.settings if manifest.source else []
+    options = (
+        (name, words[-1]) for node in manifest.facts for name, words in node.attrs.items() if words
+    )
+    unset = ("0", "false", "none")
+    shown = (
+        f"{name}={word}"
+        for name, word in options
+        if name != "builtin" and word.lower() not in unset
+    )
+    return list(dict.fromkeys(shown))
 
 
 def _brief(array: Array) -> str:
@@ -163,16 +188,17 @@ def _reason(message: str) -> str:
 
 
 def _description(outcome: Outcome, verdict: Verdict, findings: Sequence[Finding]) -> str:
-    reference, source = outcome.reference, outcome.reference.manifest.source
+    reference, engine = outcome.reference, outcome.reference.manifest.engine
     stage = findings[0].stage
     opening = (
-        "OpenVINO reports no error, and gives another answer than TensorFlow."
+        f"OpenVINO reports no error, and gives another answer than {engine}."
         if stage == "compare"
-        else f"TensorFlow runs this graph, and OpenVINO's {_DOING.get(stage, stage)} of it fails."
+        else f"{engine} runs this graph, and OpenVINO's {_DOING.get(stage, stage)} of it fails."
     )
     causes = [cause.cause for cause in verdict.causes if cause.name in {f.known for f in findings}]
     tensors = [*_tensors(reference), *_lines("OpenVINO's", outcome.actual)]
-    settings = [f"attributes: {', '.join(source.settings)}"] if source and source.settings else []
+    named = _settings(reference.manifest)
+    settings = [f"attributes: {', '.join(named)}"] if named else []
     recorded = f"\nWhat is known of it:\n\n{_code(causes)}" if causes else ""
     return f"{opening}\n\n{_code(settings + tensors)}{recorded}"
 
@@ -180,7 +206,7 @@ def _description(outcome: Outcome, verdict: Verdict, findings: Sequence[Finding]
 def _tensors(reference: Reference) -> Iterator[str]:
     yield from _lines("input", reference.inputs)
     yield from _lines("constant", split_runs(reference.constants)[0])
-    yield from _lines("TensorFlow's", reference.expected)
+    yield from _lines(f"{reference.manifest.engine}'s", reference.expected)
 
 
 def _lines(role: str, arrays: dict[str, Array]) -> Iterator[str]:
@@ -202,9 +228,10 @@ def _steps(outcome: Outcome, script: str | None) -> str:
         )
     frontend, strings = outcome.cell.frontend, outcome.reference.manifest.strings
     package = frontend.package + ", openvino-tokenizers" * (strings and frontend.extensible)
+    engine = "ai-edge-litert" if frontend.reads_tflite else "tensorflow"
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", script))])
     return (
-        f"This needs {package} and tensorflow, and no other file. It prints each engine's answer, "
+        f"This needs {package} and {engine}, and no other file. It prints each engine's answer, "
         f"and exits non-zero while the problem stands.\n\n{fence}python\n{script}{fence}\n"
     )
 

@@ -12,6 +12,7 @@ from common.core.cell import Cell
 from common.core.environment import Environment
 from common.core.files import SCHEMA, read_json, write_atomically, write_json
 from common.core.tensors import Arrays, is_float, save_arrays
+from common.core.tolerance import Steps
 from common.core.verdict import Blame, Finding, Verdict
 from common.engines.execution import COMPILED, IR
 from common.engines.outcome import Outcome
@@ -19,6 +20,7 @@ from common.judge.bounds import as_held
 from common.judge.elements import Expectation
 from common.reports import bug_report, regression_test, short_script
 from common.reports.saved_folders import FILE_NAME
+from common.reports.tflite_script import TfliteScript
 
 ACTUAL = "actual.npz"
 REPORT = "report.md"
@@ -66,7 +68,8 @@ def pack(outcome: Outcome, verdict: Verdict, blame: Blame | None) -> dict[str, b
             blame=blame,
         )
         write_json(folder / FILE_NAME, failure)
-        if script := short_script.script(outcome, findings, bounds):
+        writer = TfliteScript if outcome.reference.manifest.tflite else short_script.ScriptWriter
+        if script := writer(outcome, findings, bounds).text():
             (folder / short_script.FILE_NAME).write_text(script, encoding="utf-8")
         title = bug_report.title(outcome, findings[0])
         if test := regression_test.source(outcome, findings, bounds, title):
@@ -101,14 +104,14 @@ def reported(verdict: Verdict) -> list[Finding]:
 
 
 def _bounds(outcome: Outcome) -> Arrays:
-    """Each float output's tolerance as plain numbers, which is all that repro.py needs of it."""
+    """Each output's tolerance as plain numbers, which is all that repro.py needs of it."""
     reference = outcome.reference
     used = outcome.arithmetic or Arithmetic.foreseen(outcome.cell.precision)
     bounds = {}
     for name, expected in reference.expected.items():
-        if not is_float(expected):
-            continue
         expectation = Expectation.of(reference, name)
+        if not (is_float(expected) or isinstance(expectation.rule, Steps)):
+            continue
         wide = expected.real.astype(np.float64).ravel()
         with np.errstate(all="ignore"):
             bound = expectation.bound(slice(None), wide, used)

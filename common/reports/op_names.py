@@ -10,7 +10,7 @@ import msgspec
 from common.core import layout
 from common.core.files import SCHEMA, read_toml
 from common.core.results import Results
-from common.known import signatures
+from common.known import builtins, signatures
 from common.reports.defects import is_pattern
 from common.targets.not_covered import read_not_covered
 from common.targets.workspace import covered_ops
@@ -26,7 +26,9 @@ class _FunctionsFile(msgspec.Struct, forbid_unknown_fields=True):
 @dataclass(frozen=True)
 class OpNames:
     packages: dict[str, list[str]]  # for every op, those that test it
-    functions: dict[str, list[str]]  # the ops of the Python functions that are named otherwise
+    functions: dict[
+        str, list[str]
+    ]  # the ops of the functions and builtins that are named otherwise
     gaps: dict[str, str]  # why an op that OpenVINO translates has no package
     release: str  # it translates no other op
 
@@ -40,6 +42,9 @@ def gather(ops_folder: Path, runs: Sequence[Results]) -> OpNames:
         for op in () if is_pattern(subject) else subject.ops:
             packages[op].add(name)
     functions = read_toml(SHIPPED / "functions.toml", _FunctionsFile).functions
+    functions |= {
+        name: op for builtin, op in builtins.TWINS.items() for name in (builtin, builtin.lower())
+    }
     left_out = read_not_covered(SHIPPED)
     return OpNames(
         {op: sorted(names) for op, names in packages.items()},

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from common.core.reference import Source
 from common.core.tensors import BFLOAT16, Array, Arrays, is_float, split_name, split_runs
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
@@ -16,23 +17,10 @@ POISON = 77  # what the run fills each output with before it infers
 _PRINT = "print('OpenVINO', ov.get_version(), repr(got), flush=True)"
 
 
-def script(outcome: Outcome, findings: Sequence[Finding], bounds: Arrays) -> str | None:
-    """It fails while these findings stand. None if the case is too large to write out."""
-    source = outcome.reference.manifest.source
-    if not (source and source.lines):
-        return None
-    try:
-        text = "\n".join(_Writer(outcome, findings, bounds).lines()) + "\n"
-    except TooLongError:
-        return None
-    return text if len(text) <= MAX_LETTERS else None
-
-
-class _Writer:
+class ScriptWriter:
     def __init__(self, outcome: Outcome, findings: Sequence[Finding], bounds: Arrays) -> None:
-        assert outcome.reference.manifest.source
         self.outcome, self.findings, self.bounds = outcome, findings, bounds
-        self.manifest, self.source = outcome.reference.manifest, outcome.reference.manifest.source
+        self.manifest = outcome.reference.manifest
         # Of several runs, the script ends with the first that goes wrong.
         runs = [run_of(found) for found in findings if found.stage == "compare"]
         self.run = min(runs, default=len(split_runs(outcome.reference.expected)))
@@ -42,22 +30,36 @@ class _Writer:
             if split_name(name)[1] == self.run and (checks := self._checks_of(name))
         }
 
-    def lines(self) -> Iterator[str]:
+    def text(self) -> str | None:
+        """It fails while these findings stand. None if the case is too large to write out."""
+        try:
+            text = "\n".join(self._lines()) + "\n"
+        except TooLongError:
+            return None
+        return text if len(text) <= MAX_LETTERS else None
+
+    @property
+    def source(self) -> Source:
+        if not (self.manifest.source and self.manifest.source.lines):
+            raise TooLongError
+        return self.manifest.source
+
+    def _lines(self) -> Iterator[str]:
         yield from self._imports()
         yield ""
-        yield from self.source.lines
+        yield from self._graph()
         yield from self._data()
         yield ""
-        yield from self._tensorflow()
+        yield from self._right_answer()
         yield ""
         yield from self._compile()
         yield from self._infer()
-        if lost := [split_name(n)[0] for n, checks in self.checks.items() if "missing" in checks]:
+        if lost := [self._tensor(n) for n, checks in self.checks.items() if "missing" in checks]:
             yield "got = {name: x for port, x in results.items() for name in port.names or ['']}"
             yield _PRINT
             yield from (f"assert {name!r} in got, {f'{name} is missing'!r}" for name in lost)
             return
-        yield f"got = {_one_or_list(list(map(self._read, self.checks)))}"
+        yield f"got = {one_or_list(list(map(self._read, self.checks)))}"
         yield _PRINT
         if self.manifest.promised_by:
             yield "# Where the op leaves a choice, as among ties, another answer may be right too."
@@ -90,9 +92,16 @@ class _Writer:
         yield "faulthandler.enable()  # so that a crash names its signal and line"
         yield "tf.compat.v1.disable_eager_execution()"
 
+    def _graph(self) -> Iterator[str]:
+        yield from self.source.lines
+
+    def _tensor(self, name: str) -> str:
+        """As both engines name it."""
+        return split_name(name)[0]
+
     def _data(self) -> Iterator[str]:
         feeds = [
-            [f"{name!r}: {array_source(value)}" for name, value in run.items()]
+            [f"{self._tensor(name)!r}: {array_source(value)}" for name, value in run.items()]
             for run in split_runs(self.outcome.reference.inputs)[: self.run]
         ]
         if self.run > 1:
@@ -101,10 +110,10 @@ class _Writer:
         else:
             yield from _listing("feed = {", feeds[0], "}")
 
-    def _tensorflow(self) -> Iterator[str]:
+    def _right_answer(self) -> Iterator[str]:
         expected = [self.outcome.reference.expected[name] for name in self.checks]
         if self.source.runnable:
-            fetches = _one_or_list([repr(split_name(name)[0]) for name in self.checks])
+            fetches = one_or_list([repr(split_name(name)[0]) for name in self.checks])
             yield "tf.config.optimizer.set_experimental_options({'disable_meta_optimizer': True})"
             if self.run > 1:
                 yield "session = tf.compat.v1.Session()"
@@ -114,10 +123,10 @@ class _Writer:
         else:
             yield "# TensorFlow's CPU kernel lacks this layout or dilation. This is its answer for"
             yield "# the same data with the channels last, and zeros between the filter's taps."
-            yield f"want = {_one_or_list(list(map(array_source, expected)))}"
+            yield f"want = {one_or_list(list(map(array_source, expected)))}"
         yield "print('TensorFlow', tf.__version__, repr(want), flush=True)"
 
-    def _compile(self) -> Iterator[str]:
+    def _convert(self) -> Iterator[str]:
         cell = self.outcome.cell
         options = cell.frontend.options(self.manifest.input_names, self.manifest.input_shapes)
         more = "".join(f", {option}={value!r}" for option, value in options.items())
@@ -125,12 +134,16 @@ class _Writer:
         graph = "tf.compat.v1.get_default_graph()"
         if self.source.stripped:
             graph = "tf.compat.v1.train.export_meta_graph(strip_default_attrs=True).graph_def"
+        yield f"tf.io.write_graph({graph}, '.', 'model.pb', as_text=False)"
+        yield f"model = convert_model('model.pb'{more})"
+
+    def _compile(self) -> Iterator[str]:
+        cell = self.outcome.cell
         settings = {"INFERENCE_PRECISION_HINT": self.outcome.environment.precision_hint}
         if any(found.check == "timeout" for found in self.findings):
             yield "faulthandler.dump_traceback_later(120, exit=True)  # it hangs"
         yield "os.chdir(tempfile.mkdtemp())"
-        yield f"tf.io.write_graph({graph}, '.', 'model.pb', as_text=False)"
-        yield f"model = convert_model('model.pb'{more})"
+        yield from self._convert()
         yield f"ov.save_model(model, 'model.xml', compress_to_fp16={cell.precision.compressed})"
         yield f"compiled = ov.Core().compile_model('model.xml', {cell.device!r}, {settings!r})"
 
@@ -143,7 +156,8 @@ class _Writer:
                 f"feed = {{name: {tensor} if x.dtype.name == 'bfloat16' else x "
                 "for name, x in feed.items()}"
             )
-        piped = any(op.startswith(("QueueDequeue", "IteratorGetNext")) for op in self.source.ops)
+        ops = self.manifest.source.ops if self.manifest.source else ()
+        piped = any(op.startswith(("QueueDequeue", "IteratorGetNext")) for op in ops)
         if piped:
             loop += [
                 "# What a queue or an iterator delivers is an input, with a second :0 to its name.",
@@ -172,7 +186,7 @@ class _Writer:
     def _port(self, name: str) -> str:
         """A sole output may have lost its name."""
         alone = len(split_runs(self.outcome.reference.expected)[0]) == 1
-        return "0" if alone else repr(split_name(name)[0])
+        return "0" if alone else repr(self._tensor(name))
 
     def _read(self, name: str) -> str:
         """OpenVINO labels bfloat16 data as float16."""
@@ -208,7 +222,7 @@ class _Writer:
         by_promise = not any(f" is {POISON}" in found.message for found in self.findings)
         if self.manifest.promised_by and by_promise and unwritten and np.all(actual == POISON):
             return f"not np.all({got} == {POISON})"  # a right answer need not be TensorFlow's
-        if not is_float(expected):
+        if not (is_float(expected) or name in self.bounds):
             return f"np.array_equal({got}, {want})"
         if expected.dtype.itemsize < 4:  # in which NumPy's own arithmetic would round
             got, want = f"np.float32({got})", f"np.float32({want})"
@@ -247,7 +261,7 @@ def _rounded_up(bound: Array) -> Array:
     return np.reshape(digits, np.shape(bound))
 
 
-def _one_or_list(items: list[str]) -> str:
+def one_or_list(items: list[str]) -> str:
     return items[0] if len(items) == 1 else f"[{', '.join(items)}]"
 
 

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from common.core.cell import cell_named
 from common.core.handover import RUN_FOLDER
 from common.core.results import Results
 from common.core.text import counted, one_line
@@ -169,10 +170,11 @@ def few_of(names: Sequence[str]) -> str:
 
 def about(run: Results) -> str:
     """When a run was made, from what, and what was selected."""
-    where, others = run.environment, len(run.other_runs)
+    where, others, cell = run.environment, len(run.other_runs), cell_named(run.cell)
+    litert = f", LiteRT {where.litert}" if cell and cell.frontend.reads_tflite else ""
     return (
         f"made {made(run)}, "
-        f"OpenVINO {where.openvino}, TensorFlow {where.tensorflow}, "
+        f"OpenVINO {where.openvino}, TensorFlow {where.tensorflow}{litert}, "
         f"{where.device}: {' and '.join(run.devices)}, tier {run.tier or 'all'}, seed {run.seed}"
         + (f", only {run.selection}" if run.selection else "")
         + (f"; with {counted(others, 'more run')}" if others else "")

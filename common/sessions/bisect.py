@@ -12,6 +12,7 @@ from typing import Any
 
 from common.core import handover
 from common.core.errors import Exit, InternalError, MachineError, UsageError
+from common.core.frontend import NEW, TFLITE
 from common.core.text import one_line
 from common.sessions import halving, launch, releases
 from common.sessions.releases import Release
@@ -83,7 +84,9 @@ def _command(args: argparse.Namespace) -> list[str]:
     if (folder / "failure.json").is_file():
         if args.seed:
             raise UsageError("A saved failure has its own data. Drop --seed.")
-        return ["replay", str(folder.absolute()), *timeout]
+        # A graph that failed in Model Optimizer can be followed only in the frontend after it.
+        frontend = TFLITE if (folder / "graph.tflite").is_file() else NEW
+        return ["replay", str(folder.absolute()), f"--frontend={frontend}", *timeout]
     if not (case := re.fullmatch(r"(\w+)-[\w.-]+", args.subject)):
         raise UsageError(
             f"{args.subject} is neither a case's id nor a folder with a failure.json. "
@@ -111,7 +114,7 @@ def _try(request: Request, command: list[str]) -> ReleaseVerdict:
     environment = launch.environment(variables)
     with tempfile.TemporaryDirectory() as out:
         to = f"--json={out}/results.json" if command[0] == "replay" else f"--out={out}"
-        words = [str(program), *command, *request.cell_flags, "--frontend=new", to]
+        words = [str(program), *command, *request.cell_flags, to]
         done = subprocess.run(words, env=environment, capture_output=True, text=True, check=False)
         files = [json.loads(path.read_bytes() or "{}") for path in Path(out).rglob("results.json")]
     for verdict in (case for results in files for case in results.get("cases", ())):

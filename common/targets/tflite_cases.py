@@ -31,13 +31,6 @@ def witness_for(case: Case, precision: Precision, folder: Path) -> Case | None:
     return case if case.tflite else as_float(case, precision, folder)
 
 
-def drawn_for(case: Case, precision: Precision, folder: Path) -> Case:
-    """For a case that `explore` has drawn."""
-    if precision.quantised:
-        return replace(case, tflite=_form_in_turn(case))
-    return as_float(case, precision, folder)
-
-
 def as_float(case: Case, precision: Precision, folder: Path) -> Case:
     """A case with no weights has one file for both float cells, which then share their work."""
     has_weights = bool(case.const) or layout.is_pattern(folder)

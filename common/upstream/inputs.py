@@ -1,7 +1,7 @@
 """The exchange with a test's `_prepare_input`: shapes out, and checked arrays back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -9,6 +9,17 @@ import tensorflow as tf
 from common.core.errors import BuildError
 from common.core.tensors import Array, Arrays, as_tensor
 from common.upstream import graphs
+
+if TYPE_CHECKING:
+    from common.tflite.file import TfliteFile
+
+
+class _Input(NamedTuple):
+    """What is needed of a placeholder."""
+
+    name: str
+    shape: Any
+    dtype: Any
 
 
 class ByTensorName(dict[str, Any]):
@@ -48,6 +59,27 @@ def feeds(
     tensors.sort(key=lambda tensor: tensor.op.name not in used)
     if names:
         tensors = [graph.get_tensor_by_name(with_port(name)) for name in names]
+    return _exchange(tensors, prepare, shapes, {t.name for t in tensors if t.op.name in used})
+
+
+def feeds_of_file(file: "TfliteFile", prepare: Callable[[ByTensorName], Any]) -> Arrays:
+    from common.tflite import file as stored  # the legacy stack has no LiteRT
+
+    tensors = [
+        _Input(
+            with_port(stored.text_of(tensor.name)),
+            tf.TensorShape([size if size >= 0 else None for size in stored.declared_shape(tensor)]),
+            tf.as_dtype(stored.dtype_of(tensor).removeprefix("q")),
+        )
+        for tensor in (file.main.tensors[place] for place in stored.listed(file.main.inputs))
+    ]
+    return _exchange(tensors, prepare, None, {tensor.name for tensor in tensors})
+
+
+def _exchange(
+    tensors: Sequence[Any], prepare: Callable[[ByTensorName], Any],
+    shapes: Sequence[Sequence[int]] | None, needed: set[str],
+) -> Arrays:  # fmt: skip
     offered = {t.name: dimensions(t.shape if t.shape.rank else ()) for t in tensors}
     offered.update(zip(list(offered), map(dimensions, shapes or ()), strict=False))
 
@@ -57,7 +89,7 @@ def feeds(
     # An entry that still holds its shape was passed over.
     given = {with_port(k): v for k, v in prepared.items() if v is not offered.get(with_port(k))}
     for tensor in tensors:
-        if tensor.name not in given and tensor.op.name in used:
+        if tensor.name not in given and tensor.name in needed:
             raise BuildError(f"_prepare_input gives no value for {tensor.name}. Add one.")
     return {t.name: _cast(given[t.name], t) for t in tensors if t.name in given}
 

@@ -1,6 +1,5 @@
 """In TensorFlow's worker: takes a case from its files to whichever engine answers it."""
 
-import contextlib
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -9,8 +8,8 @@ import msgspec
 
 from common.core import huge
 from common.core.case import Case
-from common.core.errors import BuildError, InexpressibleError
-from common.core.tensors import Arrays, load_arrays, save_arrays, split_runs
+from common.core.errors import InexpressibleError
+from common.core.tensors import load_arrays, save_arrays, split_runs
 from common.core.tolerance import Rounding
 from common.engines.references import tf_record
 from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles, Recorded
@@ -33,11 +32,7 @@ def record(request: CaseFiles) -> Recorded:
 
 
 def answer(request: CaseFiles) -> None:
-    drawn = _read_case(request)
-    outputs: Arrays = {}
-    with contextlib.suppress(BuildError, InexpressibleError):
-        outputs = _engine(drawn).outputs_of(drawn)
-    save_arrays(Path(request.folder, ANSWERED), outputs)
+    save_arrays(Path(request.folder, ANSWERED), _read_case(request).answer() or {})
 
 
 def _engine(drawn: DrawnCase) -> ModuleType:

@@ -61,10 +61,6 @@ def make_reference(drawn: DrawnCase) -> Reference:
     return replace(reference, predictions=predict(drawn, reference))
 
 
-def outputs_of(drawn: DrawnCase) -> Arrays:
-    return drawn.answer() or {}
-
-
 def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
     """The outputs, and for the facts every other tensor. A huge one is fetched only once."""
     sources = {name: graph.get_tensor_by_name(name).op.inputs[0].name for name in outputs}

@@ -34,10 +34,6 @@ def make_reference(drawn: DrawnCase) -> Reference:
     return _with_bound_of(tf_record.make_reference(drawn), answered, drawn)
 
 
-def outputs_of(drawn: DrawnCase) -> Arrays:
-    return _answered(drawn).outputs
-
-
 def _answered(drawn: DrawnCase) -> Answered:
     form, const = drawn.case.tflite, drawn.case.const
     assert form

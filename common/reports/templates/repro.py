@@ -1,4 +1,4 @@
-"""Runs graph.pb on OpenVINO and exits non-zero while the result differs from TensorFlow's.
+"""Runs the graph on OpenVINO and exits non-zero while the result differs from the right one.
 
 Needs OpenVINO and NumPy, and openvino-tokenizers for strings. Usage: python repro.py [DEVICE]
 """
@@ -22,6 +22,7 @@ here = Path(__file__).parent
 case, failure = (json.loads((here / f"{n}.json").read_bytes()) for n in ("reference", "failure"))
 inputs, expected, bounds = (np.load(here / f"{n}.npz") for n in ("inputs", "expected", "bounds"))
 cell, half = failure["cell"], failure["cell"]["precision"] == "FP16"
+engine, file = ("TFLite", "graph.tflite") if case.get("tflite") else ("TensorFlow", "graph.pb")
 if cell.get("isa"):
     os.environ["ONEDNN_MAX_CPU_ISA"] = os.environ["OV_CPU_MAX_ISA"] = cell["isa"].upper()
 if case["strings"] and cell["frontend"] == "new":
@@ -30,7 +31,7 @@ if case["strings"] and cell["frontend"] == "new":
 core = ov.Core()
 ir = here / "model.xml"  # used only in place of the legacy converter, which later releases lack
 if cell["frontend"] != "legacy" or not ir.exists():
-    graph, names, shapes = str(here / "graph.pb"), case["input_names"], case["input_shapes"]
+    graph, names, shapes = str(here / file), case["input_names"], case["input_shapes"]
     if cell["frontend"] == "legacy":
         mo = importlib.import_module("openvino.tools.mo")
         model = mo.convert_model(graph, input=names, input_shape=shapes, use_legacy_frontend=True)
@@ -90,7 +91,7 @@ for name in expected:
     padded = got.size > want.size and got.ndim == want.ndim
     a, b = (got[tuple(map(slice, want.shape))] if padded else got).ravel(), want.ravel()
     same = a.size == b.size and a.tolist() == b.tolist()
-    if a.size == b.size and b.dtype.kind == "f":
+    if a.size == b.size and (b.dtype.kind == "f" or name in bounds):  # whole steps have a bound too
         with np.errstate(invalid="ignore"):
             near = abs(a.astype("f8") - b) <= bounds[name].ravel() if name in bounds else False
         equal = (a == b) & (np.signbit(a) == np.signbit(b))
@@ -105,7 +106,7 @@ for name in expected:
             "stage"
         ] != "compare":
             shown = repr(name)[1:-1]  # a newline in it must not start a line
-            print(f"{shown}: wrong {check}\n  TensorFlow: {want!r}\n  OpenVINO:   {got!r}")
+            print(f"{shown}: wrong {check}\n  {engine + ':':11} {want!r}\n  OpenVINO:   {got!r}")
             wrong = True
-print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", "TensorFlow")
+print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", engine)
 sys.exit(wrong)
