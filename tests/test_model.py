@@ -94,6 +94,7 @@ def test_large_ids_from_the_command_line(space, zoo):
     wanted = {"ops": ["FloorMod"], "nodes": ["user/mod"], "stage": "compare", "holds_data": True}
     assert wanted.items() <= culprit.items()
     assert culprit["known"] in done.text
+    assert f"Part at fault: {culprit['blame']['component']}" in done.text
     assert "2^24" in culprit["cause"]
     assert "values from your data" in Path(culprit["folder"], "report.md").read_text()
     assert space.run("replay", culprit["folder"]).code == 3

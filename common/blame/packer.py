@@ -9,7 +9,7 @@ from common.blame.experiments import Experiments, open_laboratory
 from common.core.environment import Machine
 from common.core.errors import LayercheckError, UsageError
 from common.core.verdict import Blame, Verdict
-from common.engines.execution import COMPILED, IR
+from common.engines.execution import IR
 from common.engines.outcome import Outcome
 from common.engines.pipeline import Pipeline
 from common.reports import failure_folder
@@ -38,8 +38,8 @@ class Packer:
         findings = failure_folder.reported(verdict)
         if recorded := [cause.blame for cause in verdict.causes if cause.name == findings[0].known]:
             return recorded[0]
-        kind = (outcome.cell, *{node.op for node in outcome.reference.manifest.facts}, verdict.op)
-        kind += findings[0].signature
+        ops = frozenset(node.op for node in outcome.reference.manifest.facts)
+        kind = (outcome.cell, verdict.op, ops, findings[0].signature)
         is_slow = findings[0].check == "timeout" or findings[0].stage in ("build", "reference")
         if is_slow or kind in self._examined or len(self._examined) >= self._limit:
             return None
@@ -60,16 +60,14 @@ class Packer:
 
     def _with_graphs(self, outcome: Outcome) -> Outcome:
         """Leaves this case's IR and compiled graph in its folder, where others may have run."""
-        graph, cell, folder = Path(outcome.program.path), outcome.cell, outcome.folder
+        graph, cell = Path(outcome.program.path), outcome.cell
         if not (graph.is_file() and graph.read_bytes() == outcome.reference.graph):
-            again = self.pipeline.run(
-                outcome.reference, cell, SECONDS, ops_folder=_ops(outcome), inspect=True
-            )
-            return replace(outcome, program=again.program)
-        if outcome.verdict.stage not in ("convert", "compile") and not (folder / COMPILED).exists():
-            self.pipeline.openvino.execute(
-                outcome.program, [], cell, folder, SECONDS, True, folder / IR
-            )
+            again = self.pipeline.run(outcome.reference, cell, SECONDS, ops_folder=_ops(outcome))
+            outcome = replace(outcome, program=again.program)
+        if outcome.verdict.stage not in ("convert", "compile"):
+            program, folder = outcome.program, outcome.folder
+            runner = self.pipeline.openvino
+            runner.execute(program, [], cell, folder, SECONDS, inspect=True, ir=folder / IR)
         return outcome
 
 

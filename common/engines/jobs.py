@@ -58,7 +58,7 @@ class Infer(msgspec.Struct):
     cell: Cell
     calls: list[str]
     folder: str
-    inspect: bool = False  # list the compiled model's layers too
+    inspect: bool = False  # list the compiled model's layers too; with no calls, save them
 
     def run(self) -> Inferred:
         from common.engines import ov_run

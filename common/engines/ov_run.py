@@ -36,7 +36,7 @@ def infer(job: Infer) -> Inferred:
         ov_ports.require_same_inputs(model, program)
     announce("compile")
     compiled = compile_model(model, job.cell)
-    if job.inspect:
+    if job.inspect and not job.calls:
         ov.serialize(compiled.get_runtime_model(), str(Path(job.folder, COMPILED)))
     announce("infer")
     ov_ports.require_data(model, program)
