@@ -103,6 +103,7 @@ def _reached(
     }
     tier = "nightly" if getattr(args, "case", None) else getattr(args, "tier", None) or "precommit"
     rest = [target for target in targets if target not in chosen]
+    note("Looking for them in the other packages' graphs. The first time, that takes a minute.")
     cache = Cache(getattr(args, "cache_dir", None))
     return chosen.union(graph_ops.holding(rest, reach.ops, tier, cache))
 
