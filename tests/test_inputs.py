@@ -7,7 +7,7 @@ import sys
 import pytest
 from helpers import NEGATE, ROOT, write
 
-from common.targets import changes, keys
+from common.targets import changes, inputs, keys
 from common.targets.workspace import load_targets
 
 
@@ -103,3 +103,9 @@ def test_bytecode_under_a_prefix_is_no_undeclared_dependency(space, prefix):
     done = space.call(sys.executable, "-c", QUERY_AS_A_TEST_WOULD, env=variables)
     assert "negate-first" in done.text, done.text
     assert re.findall(r"\w+ reads .*/(.*), which", done.text) == ["big.txt"]
+
+
+def test_a_verdict_depends_on_the_entry_that_its_own_takes_its_cause_from():
+    others = inputs.others_failures(load_targets(ROOT / "ops/truncate_div")["test"])
+    assert ROOT / "ops/floor_div/known_failures.toml" in others
+    assert ROOT / "ops/conv2d/known_failures.toml" not in others

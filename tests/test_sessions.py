@@ -132,7 +132,7 @@ def test_a_python_too_new_for_a_stack(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
-        ("precommit -- --precision FP8", "Use FP32, FP16 or BF16"),
+        ("precommit -- --precision FP8", "Use FP32, FP16, BF16 or INT8"),
         ("precommit -- --device GPU", "use -s gpu"),
         ("bench -- --openvino 2999.1.0", "Cannot install openvino==2999.1.0"),
         ("bench -- --device GPU --emulate", "Drop --emulate"),

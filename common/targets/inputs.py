@@ -23,8 +23,9 @@ _LITTER = re.compile(
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|[^\n;]*)", re.MULTILINE
 )
+_SAME_AS = re.compile(rb"""same_as["']?\s*=\s*["']+(?:(\w+)/)?""")  # whose entry gives the cause
 _NEVER_FOLLOWED = sys.stdlib_module_names | {
-    *("tensorflow", "numpy", "ml_dtypes", "openvino"),  # these builds are in the keys already
+    *("tensorflow", "numpy", "ml_dtypes", "openvino", "ai_edge_litert"),  # in the keys already
     *("hypothesis", "pytest"),  # and these have no part in a reference
 }
 
@@ -69,9 +70,14 @@ def of(target: Target) -> Inputs:
 
 def others_failures(target: Target) -> list[Path]:
     """The entries, predicates and repairs outside the package that its cases are judged by."""
-    if not layout.is_pattern(target.folder):
-        return [home / KNOWN_FAILURES for home in layout.with_shipped(target.folder.parent)]
-    return _all_failures(layout.ops_folder_of(target.folder))
+    ops_folder = layout.ops_folder_of(target.folder)
+    if layout.is_pattern(target.folder):
+        return _all_failures(ops_folder)
+    files = [home / KNOWN_FAILURES for home in layout.with_shipped(target.folder.parent)]
+    texts = (f.read_bytes() for f in (target.folder / KNOWN_FAILURES, *files) if f.is_file())
+    packages = sorted({os.fsdecode(name) for text in texts for name in _SAME_AS.findall(text)})
+    homes = [home for root in layout.roots(ops_folder) for home in layout.with_shipped(root)]
+    return files + [home / package / KNOWN_FAILURES for home in homes for package in packages]
 
 
 @functools.cache
