@@ -77,6 +77,15 @@ def test_a_layer_is_ranked_by_its_own_noise_and_alone_returns_to_float(typed, fl
     assert typed.to.read_text().count('type="FakeQuantize"') == 1
 
 
+def test_weights_that_were_scaled_by_channel_are_not_taken_for_the_originals(
+    typed, floats, quantised
+):
+    scales = np.linspace(0.8, 1, 32)  # as SmoothQuant moves them from one layer to the next
+    ir = quantised(weights=[files.WEIGHTS[0] * scales[:, None], files.WEIGHTS[1] / scales], most=50)
+    typed.fix(floats, *ir, "--atol", 0.1, data=DATA)
+    assert np.abs(answers(typed.served()) - EXACT).max() < 0.1
+
+
 @pytest.mark.parametrize(
     ("ranges", "said"),
     [

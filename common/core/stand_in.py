@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from common.core.reference import PackageName
+
 _PREFIX = "LayercheckStandIn_"
 _NAME = re.compile(_PREFIX.encode() + rb"[0-9a-f]+")
 
@@ -15,7 +17,7 @@ _NAME = re.compile(_PREFIX.encode() + rb"[0-9a-f]+")
 class StandIn(msgspec.Struct, frozen=True):
     name: str  # of the node
     function: str  # in a package's tflite_repairs.py, or else "fence" or "copy"
-    folder: str | None = None
+    package: PackageName | None = None  # a name alone, since a file never leads to code of its own
     options: dict[str, Any] = {}
     branches: dict[str, str] = {}  # for each parameter that takes one, the path of a file
 

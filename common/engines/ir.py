@@ -53,14 +53,13 @@ class Ir:
                     count += bool(_WIDE.fullmatch(_data(reader, "destination_type")))
         return count
 
-    @property
-    def rounds_to_steps(self) -> bool:
-        """Whether more than its weights is quantised."""
-        return any(
-            graph.values(graph.sources(layer)[0]) is None
+    @functools.cached_property
+    def rounding_graphs(self) -> list[bool]:
+        """For the model and then each body, whether it quantises more than its weights."""
+        return [
+            any(graph.values(graph.sources(x)[0]) is None for x in graph.of_type("FakeQuantize"))
             for graph in read_graphs(self.xml)
-            for layer in graph.of_type("FakeQuantize")
-        )
+        ]
 
     def with_values(self, values: Mapping[tuple[int, str], Array], xml: Path) -> "Ir":
         """Saves a copy. New values go at the end, since equal constants share their bytes."""

@@ -104,7 +104,7 @@ def compute_in_floats(model: Any) -> None:
     graph = QuantisedGraph(model)
     for node in graph.computing:
         graph.fold_weights(node)
-        for body in _bodies(node):
+        for body in bodies_of(node):
             compute_in_floats(body)
     for quantiser in graph.quantisers.values():
         quantiser.spell_out()
@@ -136,7 +136,7 @@ def _has_few_bits(element_type: Any) -> bool:
     return bool(element_type.bitwidth <= 8 and element_type != ov.Type.boolean)
 
 
-def _bodies(node: Any) -> Iterator[Any]:
+def bodies_of(node: Any) -> Iterator[Any]:
     for getter in ("get_function", "get_then_body", "get_else_body"):
         with contextlib.suppress(AttributeError):
             yield getattr(node, getter)()

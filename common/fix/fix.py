@@ -149,6 +149,7 @@ def _summarise(result: Result, mending: Mending, rank_changes: list[ModelChange]
         )
     elif mending.rewritten and not mending.changes and result.status != "failed":
         changes.append(FROZEN)
+    result.ir = str(mending.checking.request.ir or "") or None  # and not the one that was staged
     result.kept_irs = []  # the one at --to is all that is kept
     if result.status == "failed":
         result.culprits = mending.search.uncured or result.culprits

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from common.core.environment import Environment
 from common.core.tensors import Array, is_float
+from common.engines.execution import Execution
 from common.engines.ir import Ir
 from common.fix.change import ModelChange
 from common.judge.movement import largest
 from common.model import forms
 from common.model.checking import Checking
+from common.model.judged import judge_form
 from common.model.quantised import asking, kernels
 from common.model.quantised.price import Pricing
 from common.model.quantised.protocol import LayerEdits
@@ -36,6 +39,10 @@ class Int8Repair:
     def repaired(self, checking: Checking) -> Ir:
         """The best that was found, which the check may still refuse. The kernels see all calls."""
         pricing = self.pricing
+        if not pricing.applies:  # TFLite quantises such layers' inputs too, so that may be right
+            form = forms.on_int8_kernels(checking.request, _environment(checking))[0]
+            if not judge_form(checking, form).findings:
+                return pricing.ir
         ir = self._without_strays(checking, pricing.ir)
         if not self._is_over_limit(ir):
             return ir
@@ -55,7 +62,7 @@ class Int8Repair:
 
     def _is_over_limit(self, ir: Ir) -> bool:
         pricing, checking = self.pricing, self.pricing.checking
-        if not (pricing.has_limit and (checking.ir_is_quantised or checking.model.in_steps)):
+        if not (pricing.has_limit and pricing.applies):
             return False
         if checking.request.data and pricing.out_of_range():  # it must be calibrated again
             return False
@@ -63,7 +70,7 @@ class Int8Repair:
 
     def _without_strays(self, checking: Checking, ir: Ir) -> Ir:
         cell = forms.float32(checking.request.cell).cell
-        where = checking.engines.pipeline.machine(checking.request.cell).environment
+        where = _environment(checking)
         changes: dict[str, ModelChange] = {}
         for _ in range(MOST_EDITS):
             strays = kernels.check(checking.with_ir(ir), ir, cell).strays
@@ -88,8 +95,8 @@ class Int8Repair:
 
         def will_do(places: Sequence[int]) -> bool:
             ir = self.pricing.with_floats(places)
-            is_within = not self.pricing.bill(self.pricing.run(ir, in_floats)).findings
-            shutil.rmtree(ir.xml.parent)
+            is_within = not self.pricing.bill(run := self.pricing.run(ir, in_floats)).findings
+            _discard(ir, run)
             self.advance("right" if is_within else "wrong")
             return is_within
 
@@ -114,9 +121,18 @@ class Int8Repair:
                 exact, moved = pricing.unquantised.outputs(call), run.outputs(call)
                 harm += sum(_distance(values, moved[name]) for name, values in exact.items())
             harms.append(harm)
-            shutil.rmtree(ir.xml.parent)
+            _discard(ir, run)
             self.advance("layers")
         return sorted(places, key=lambda place: (-harms[place], -pricing.layers[place].added))
+
+
+def _discard(ir: Ir, run: Execution) -> None:
+    shutil.rmtree(ir.xml.parent)
+    shutil.rmtree(run.folder)
+
+
+def _environment(checking: Checking) -> Environment:
+    return checking.engines.pipeline.machine(checking.request.cell).environment
 
 
 def _distance(exact: Array, moved: Array) -> float:

@@ -21,6 +21,7 @@ from common.model.conversion import Conversion
 from common.model.judged import Judged, judge_form
 from common.model.protocol import call_folder
 from common.model.quantised.price import Pricing
+from common.model.quantised.price_verdict import OVER_LIMIT
 from common.model.result import Hazard
 from common.model.whole import Answer
 from common.repairs.edits import Edit
@@ -150,8 +151,12 @@ class Mending:
             checking, self.int8_changes = self._with_unseen_calls(checking), repair.changes
             checking.engines.pipeline.openvino.replace_workers(checking.request.cell)
             judged = check.judge(checking.with_ir(saved))
-            if not (judged.result.culprits and self.unseen):
+            is_generated = not checking.request.data
+            is_over = any(form.too_coarse == OVER_LIMIT for form in judged.result.forms)
+            if not (self.unseen and (judged.result.culprits or (is_over and is_generated))):
                 break
+            if is_generated:  # then every call counts towards the limit
+                repair = Int8Repair(Pricing(checking, ir), self.advance)
         return judged
 
     def _with_unseen_calls(self, checking: Checking) -> Checking:

@@ -10,7 +10,7 @@ from common.core import handover
 from common.core.frontend import Frontend
 from common.fix.pieces import repairs_for
 from common.model import causes
-from common.model.quantised.verdict import OTHER_MODEL, OUT_OF_RANGE
+from common.model.quantised.price_verdict import OTHER_MODEL, OUT_OF_RANGE
 from common.model.result import Result
 
 # The flags of `model` that mean nothing to `fix`, each with the number of values that it takes.

@@ -151,7 +151,7 @@ class _Editor:
                 if not parts.holds_data(self._file, tensor)
             )
             inputs = [inputs[0], *fed]
-        asked = StandIn(repair.label, repair.function, repair.folder, options, branches)
+        asked = StandIn(repair.label, repair.function, Path(repair.folder).name, options, branches)
         self._stand_in(asked, parts.present(inputs), outputs)
 
     def _saved_branch(self, untouched: TfliteFile, subgraph: int, operands: list[Any]) -> str:

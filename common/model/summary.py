@@ -36,7 +36,7 @@ def begin(checking: Checking, environment: Environment) -> Result:
 
 def conclude(checking: Checking, result: Result, wanted: list[Form], answers: list[Answer]) -> None:
     last = answers[-1]
-    if last.findings and last.too_coarse and checking.is_quantised:
+    if last.findings and checking.is_quantised:
         result.reasons.clear()  # a kernel that strays is wrong, however thin the other evidence
     if result.reasons:
         result.status = "inconclusive"

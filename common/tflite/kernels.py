@@ -68,7 +68,10 @@ class Kernels:
         return found
 
     def _blank_outputs(self) -> None:
-        """A kernel that finds few boxes leaves the rest of its outputs as it found them."""
+        """A kernel that finds few boxes leaves the rest of its outputs as it found them.
+
+        Only with `keep_inner` does no earlier tensor share their memory.
+        """
         for place in self._detections:
             self._interpreter.tensor(place)()[...] = 0
 

@@ -17,7 +17,7 @@ MAX_PARTS = 200_000  # subgraphs, tensors, operators, buffers and entries of sig
 MAX_LISTED = 64 << 20  # bytes of names, and numbers in lists. Many parts may share one long list
 MAX_RANK = 32
 MAX_DEPTH = 64  # of loops and branches inside one another
-MAX_ELEMENTS = 4 * MAX_ARRAY_BYTES  # of all tensors together
+MAX_ELEMENTS = 2**31  # of all tensors together
 
 _DAMAGED = "it is cut short or damaged"
 
@@ -80,6 +80,8 @@ def _require_few_parts(model: Any) -> None:
         for tensor in each(graph, "Tensors"):
             add(len(tensor.Name() or b""), tensor.ShapeLength(), tensor.ShapeSignatureLength())
             each(tensor, "VariantTensors")
+            if steps := tensor.Quantization():
+                add(steps.ScaleLength(), steps.ZeroPointLength())
             if sparsity := tensor.Sparsity():
                 each(sparsity, "DimMetadata")
 

@@ -42,7 +42,9 @@ class Wiring:
         self.operators = file.operators(subgraph)
         self.makers = {place: n for n, op in enumerate(self.operators) for place in op.outputs}
         self.varying = set(listed(self.graph.inputs))
-        self.varying |= {n for n, tensor in enumerate(self.graph.tensors) if tensor.isVariable}
+        self.varying |= {
+            n for n, tensor in enumerate(self.graph.tensors or ()) if tensor.isVariable
+        }
         self.computing: list[int] = []  # the operators that do more than prepare a constant
         for number, op in enumerate(self.operators):
             acts = is_random(op) or not (op.inputs and op.outputs)

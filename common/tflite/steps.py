@@ -41,7 +41,7 @@ def allowed_errors(content: bytes, values: Values) -> list[Array]:
     inputs = [values[place] for place in stored.listed(file.main.inputs)]
     outputs = stored.listed(file.main.outputs)
     answers = [values[place] for place in outputs]
-    rounded = [place for op in file.operators() for place in _rounded_by(op, file.main.tensors)]
+    rounded = [place for op in file.operators() for place in rounded_by(op, file.main.tensors)]
     own_steps = [int(place in rounded) for place in outputs]
     moves = _moves(file, values, rounded, inputs, answers)
     bounds = [move + step for move, step in zip(moves, own_steps, strict=True)]
@@ -51,7 +51,7 @@ def allowed_errors(content: bytes, values: Values) -> list[Array]:
     return bounds
 
 
-def _rounded_by(op: Operator, tensors: Sequence[Any]) -> list[int]:
+def rounded_by(op: Operator, tensors: Sequence[Any]) -> list[int]:
     made = [place for place in op.outputs if stored.is_quantised(tensors[place])]
     taken = [tensors[place] for place in op.inputs if place != stored.ABSENT]
     data = [tensor for tensor in taken if stored.dtype_of(tensor) not in ("int32", "int64", "bool")]

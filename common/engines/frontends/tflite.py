@@ -9,16 +9,18 @@ import numpy as np
 import openvino as ov
 
 from common.core.frontend import TFLITE
+from common.core.layout import package_folder
 from common.core.loading import load_name
 from common.core.program import REPAIR_SCOPE, Program
 from common.core.stand_in import StandIn, stand_ins
 from common.engines.ov_quantised import key, opset
 from common.known.repairs import TFLITE_FILE_NAME
+from common.targets.workspace import find_ops_folder
 
 
 def convert(program: Program, scratch: Path) -> Any:
     options = TFLITE.options(program.input_names, program.input_shapes)
-    if program.repaired and not program.foreign:  # a stand-in names code to run
+    if program.repaired:
         return _with_repairs(program.path, options)
     return ov.convert_model(program.path, **options)
 
@@ -33,8 +35,9 @@ def _with_repairs(path: str, options: dict[str, object]) -> Any:
 
 def _build(asked: StandIn, context: Any) -> list[Any]:
     inputs = [context.get_input(index) for index in range(context.get_input_size())]
-    if asked.folder:
-        function = load_name(Path(asked.folder), Path(TFLITE_FILE_NAME).stem, asked.function)
+    if asked.package:
+        folder = package_folder(find_ops_folder(), asked.package)
+        function = load_name(folder, Path(TFLITE_FILE_NAME).stem, asked.function)
     else:
         function = {"fence": _fence, "copy": _copy}[asked.function]
     taken = inspect.signature(function).parameters

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from common.core.tensors import Array
 from common.engines import ov_run
 from common.engines.ov_quantised import QuantisedGraph, Quantiser, opset, substitute, values_of
 from common.model.quantised.ov_layers import QuantisedLayer, layers_of, readers_of
 from common.model.quantised.ov_strays import GROUP_SIZE
 from common.model.quantised.protocol import SaveEdited, Unquantised
 
+BETTER_FIT = 0.7  # of the distance; a scale for each channel brings any weights a little nearer
 MOST_ROUNDING = 0.25  # of a weight's norm, which four bits stay within
 
 
@@ -52,10 +54,7 @@ class Undoing:
         found = 0
         for op in layer.weighted:
             for each in self._graph.weights_of(op):
-                if (original := self._original_of(each)) is not None:
-                    found += 1
-                    _copy(original, each)
-                    self._restore_bias(op, original.get_node())
+                found += self._restore(op, each)
         if (quantiser := layer.quantiser) and not quantiser.rescales:
             if self._how.keeps_clipping:
                 quantiser.spell_out(rounding=False)
@@ -63,22 +62,25 @@ class Undoing:
                 substitute(quantiser.node.output(0), quantiser.node.input_value(0))
         return found
 
-    def _original_of(self, weights: Any) -> Any:
+    def _restore(self, op: Any, weights: Any) -> bool:
         candidates = self._candidates[_kind_and_shape(weights)]
         if not candidates:
-            return None
+            return False
         rounded = values_of(weights.get_source_output()).astype(np.float32)
-        distances = [
-            np.linalg.norm(values_of(each.get_source_output()) - rounded) for each in candidates
-        ]
-        is_near = min(distances) <= MOST_ROUNDING * np.linalg.norm(rounded)
-        return candidates[int(np.argmin(distances))] if is_near else None
+        fits = ((each, *_fitted(each, rounded)) for each in candidates)
+        original, values, is_rescaled = min(fits, key=lambda fit: np.linalg.norm(fit[1] - rounded))
+        if not np.linalg.norm(values - rounded) <= MOST_ROUNDING * np.linalg.norm(rounded):
+            return False
+        _set(weights, values)
+        if not is_rescaled:
+            self._restore_bias(op, original.get_node())
+        return True
 
     def _restore_bias(self, op: Any, original: Any) -> None:
         """NNCF shifts it, to make up for the rounding of the weights."""
         ours, theirs = _bias_after(self._graph, op), _bias_after(self._floats, original)
         if ours is not None and theirs is not None and ours.get_shape() == theirs.get_shape():
-            _copy(theirs, ours)
+            _set(ours, values_of(theirs.get_source_output()))
 
 
 def _kind_and_shape(operand: Any) -> tuple[str, tuple[int, ...]]:
@@ -92,6 +94,20 @@ def _bias_after(graph: QuantisedGraph, op: Any) -> Any:
     return next((each for each in operands if graph.is_constant(each.get_source_output())), None)
 
 
-def _copy(source: Any, target: Any) -> None:
-    values = values_of(source.get_source_output()).astype(target.get_element_type().to_dtype())
-    target.replace_source_output(opset.constant(values).output(0))
+def _fitted(original: Any, rounded: Array) -> tuple[Array, bool]:
+    """Its values, and whether they had to be scaled by channel, as SmoothQuant and AWQ do."""
+    best = values = values_of(original.get_source_output()).astype(np.float32)
+    distance = BETTER_FIT * np.linalg.norm(values - rounded)
+    for axis in (-1, -2) if values.ndim == 2 and min(values.shape) > 2 else ():
+        squares = np.square(values).sum(axis, keepdims=True)
+        scaled = (
+            values * (values * rounded).sum(axis, keepdims=True) / np.where(squares, squares, 1)
+        )
+        if np.linalg.norm(scaled - rounded) < distance:
+            best, distance = scaled, np.linalg.norm(scaled - rounded)
+    return best, best is not values
+
+
+def _set(operand: Any, values: Array) -> None:
+    held = values.astype(operand.get_element_type().to_dtype())
+    operand.replace_source_output(opset.constant(held).output(0))

@@ -7,8 +7,10 @@ look at these tensors stops few fusions.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import openvino as ov
 
 from common.core.tensors import Array, load_arrays
@@ -95,7 +97,11 @@ class Watched:
         self._results: list[Any] = []
 
     def watch(self, ports: Sequence[Any]) -> None:
-        self._results += map(opset.result, ports)
+        """Through a fence, since the plugin cannot drop a 16-bit quantiser that is an output."""
+        zero = np.zeros(1, np.int32)
+        for port in ports:
+            is_scalar = port.partial_shape.compatible(ov.PartialShape([]))
+            self._results.append(opset.result(port if is_scalar else opset.roll(port, zero, zero)))
 
     def cut_apart(self) -> None:
         """What reads a layer's result now reads a new input."""
@@ -112,7 +118,8 @@ class Watched:
         model.add_results(self._results)
         if in_floats:
             ov_quantised.compute_in_floats(model)
-        places = ov_ports.inputs_of(_Ports(model.inputs[: self._own_inputs]), calls.program)
+        as_it_was = SimpleNamespace(inputs=model.inputs[: self._own_inputs])
+        places = ov_ports.inputs_of(as_it_was, calls.program)
         announce("compile")
         self.compiled = ov_run.compile_model(model, calls.cell)
         self._request = self.compiled.create_infer_request()
@@ -138,10 +145,3 @@ class Watched:
     def outputs(self) -> dict[str, Array]:
         """Of the last call, if nothing else is watched."""
         return ov_run.read(self._request, ov_ports.outputs_of(self.compiled, self._calls.program))
-
-
-@dataclass(frozen=True)
-class _Ports:
-    """Stands for the model as it was, before any input was added."""
-
-    inputs: list[ov.Output]

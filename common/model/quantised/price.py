@@ -35,6 +35,7 @@ class Bill:
     costs: list[OutputCost]
     findings: list[Finding]  # where that is over the limit
     reasons: list[str] = field(default_factory=list)  # why being within it proves too little
+    doubts: list[str] = field(default_factory=list)  # the same, for any check on these calls
 
     @property
     def worst(self) -> float:
@@ -54,6 +55,11 @@ class Pricing:
     @property
     def has_limit(self) -> bool:
         return bool(self.checking.tolerances) or self.checking.request.agreement is not None
+
+    @property
+    def applies(self) -> bool:
+        """A file with only its weights quantised has no float form to compare with."""
+        return self.checking.ir_is_quantised or self.checking.model.in_steps
 
     @property
     def against(self) -> str:
@@ -121,19 +127,15 @@ class Pricing:
             error = summary.finite(cost.error) if cost.floats else None
             figures = error, summary.finite(cost.relative), _agreement(cost), _rows(cost)
             costs.append(OutputCost(name, *figures, not over if limited else None))
-        reasons = [
-            *self._unlimited(costs),
-            *self._too_few(costs),
-            *evidence.doubts(held, answer, spent),
-        ]
-        return Bill(costs, findings, reasons)
+        reasons = [*self._unlimited(costs), *self._too_few(costs)]
+        return Bill(costs, findings, reasons, list(evidence.doubts(held, answer, spent)))
 
     def _unlimited(self, costs: list[OutputCost]) -> Iterator[str]:
         """A file that came quantised needs no limit. Its price was paid before OpenVINO saw it."""
-        open_ = [c.name for c in costs if c.within is None and c.relative_error > SUSPICIOUS["f32"]]
-        if open_ and not self.checking.model.in_steps:
+        names = [c.name for c in costs if c.within is None and c.relative_error > SUSPICIOUS["f32"]]
+        if names and not self.checking.model.in_steps:
             yield (
-                f"{NEEDS_A_LIMIT} in {', '.join(open_)}. "
+                f"{NEEDS_A_LIMIT} in {', '.join(names)}. "
                 "Give a limit with --rtol and --atol, or with --agreement."
             )
 

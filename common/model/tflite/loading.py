@@ -24,8 +24,10 @@ from common.model.tflite.flat import FlatFile, as_real, keep, step_of
 from common.model.tflite.opening import Opened
 from common.tflite import file as stored
 from common.tflite import kernels, parts
+from common.tflite.file import TfliteFile
 from common.tflite.kernels import Kernels
 from common.tflite.parts import Wiring
+from common.tflite.steps import rounded_by
 
 ENGINE = "TFLite"
 
@@ -101,13 +103,7 @@ class _Answering:
         first, outline = load_arrays(series.folders[0] / INPUTS), self._outline()
         made = zip(series.folders, series.calls, strict=True)
         users_data = [series.data_of(folder) for folder, call in made if call.sample]
-        wirings = [Wiring(opened.file, n) for n in range(len(opened.file.model.subgraphs))]
-        quantised = [
-            place in wiring.varying
-            for wiring in wirings
-            for place, tensor in enumerate(wiring.graph.tensors or ())
-            if stored.is_quantised(tensor)
-        ]
+        graphs = opened.file.model.subgraphs
         return Model(
             convertible=str(opened.path),
             signature=opened.signature,
@@ -130,8 +126,8 @@ class _Answering:
             ir_inputs=[feed.ir for feed in feeding.feeds] if feeding.differs else None,
             raw=feeding.raw,
             engine=ENGINE,
-            quantised=bool(quantised),
-            in_steps=any(quantised),
+            quantised=any(stored.is_quantised(x) for graph in graphs for x in graph.tensors or ()),
+            in_steps=_computes_in_steps(opened.file),
             output_steps={name: step for name, x in self._given.items() if (step := step_of(x))},
             clipped_inputs=feeding.clipped(users_data)
             if isinstance(feeding, QuantisingFeeding)
@@ -139,8 +135,9 @@ class _Answering:
         )
 
     def _restart(self) -> None:
+        detects = any(op.builtin == kernels.DETECTION for op in self._opened.file.operators())
         try:
-            self._kernels = Kernels(self._opened.path.read_bytes(), keep_inner=True)
+            self._kernels = Kernels(self._opened.path.read_bytes(), keep_inner=detects)
         except InexpressibleError as error:
             raise UsageError(
                 f"TFLite cannot load {self._request.source.path}: {_gist(error)} "
@@ -223,6 +220,17 @@ def _find(flat: FlatFile, typed: Sequence[str], own: dict[str, int], flag: str) 
             choices = suggest(word, places, "A viewer such as Netron shows their names.")
             raise UsageError(f"{flag} names {word!r}, which is no tensor of the model. {choices}")
     return {word: places.get(word, folded[word.lower().removesuffix(":0")]) for word in typed}
+
+
+def _computes_in_steps(file: TfliteFile) -> bool:
+    """To pick rows from a table of quantised weights is not that."""
+    return any(
+        stored.is_quantised(file.main.tensors[x]) for x in stored.listed(file.main.inputs)
+    ) or any(
+        rounded_by(wiring.operators[number], wiring.graph.tensors)
+        for wiring in (Wiring(file, subgraph) for subgraph in range(len(file.model.subgraphs)))
+        for number in wiring.computing
+    )
 
 
 def _unfed_outputs(flat: FlatFile | None, names: list[str]) -> tuple[list[str], list[str]]:

@@ -22,7 +22,7 @@ from common.model.tflite.flat import FlatFile, keep, kept
 from common.model.tflite.jitter import Jitter
 from common.model.tflite.stepping import Values
 from common.tflite import file as stored
-from common.tflite import parts
+from common.tflite import parts, steps
 from common.tflite.reference import Answered, port_names
 from common.tflite.writer import Writer
 
@@ -142,14 +142,14 @@ def _declare_real_shapes(file: stored.TfliteFile, shapes: list[tuple[int, ...]])
 
 
 def _bounded(answered: Answered, reference: Reference, flat: FlatFile) -> Reference:
-    """What is quantised, or follows a rounding to steps, has its bound in steps.
+    """What is rounded to steps, or follows such a rounding, has its bound in steps.
 
     The rest is left to be measured by disturbed runs.
     """
     stepped: set[int] = set()
     for op in flat.wiring.operators:
-        quantised = [x for x in op.outputs if stored.is_quantised(flat.tensor(x))]
-        stepped.update(quantised if stepped.isdisjoint(op.inputs) else op.outputs)
+        rounded = steps.rounded_by(op, flat.file.main.tensors)
+        stepped.update(rounded if stepped.isdisjoint(op.inputs) else op.outputs)
     names = {name for name, place in flat.outputs.items() if place in stepped}
     if not names:
         return reference
