@@ -184,8 +184,8 @@ def test_writing_the_docs_records_a_new_witness_and_an_edit_takes_it_back(space)
     assert edited.witnessed is None
 
 
-def test_a_tflite_witness_is_saved_and_its_script_replays_it(space):
-    script = space.call("sh", "-c", f"{BIN}/layercheck defects --script as-tensorflow > it.py")
-    assert "out/cpu-fp32-tflite/defects/" in script.text
+def test_the_script_of_a_tflite_witness_needs_no_tensorflow(space):
+    space.call("sh", "-c", f"{BIN}/layercheck defects --script as-tensorflow > it.py")
+    assert "ai_edge_litert" in (space.folder / "it.py").read_text()
     done = space.call(sys.executable, "it.py")
-    assert (done.code, "values differ" in done.text) == (3, True), done.text
+    assert (done.code, "wrong values" in done.text) == (1, True), done.text

@@ -123,7 +123,7 @@ def _print_script(wanted: Recorded, cell: Cell, args: argparse.Namespace) -> Non
     if not ran.findings:
         why = ran.not_run or f"It does not show on OpenVINO {ran.outcome.environment.release} here."
         note(f"warning: the defect was not seen, so the script checks every output. {why}")
-    if SHORT_SCRIPT in files and not cell.frontend.reads_tflite:  # it builds a TensorFlow graph
+    if SHORT_SCRIPT in files:
         sys.stdout.buffer.write(files[SHORT_SCRIPT])
         return
     cell_folder = args.out / ran.outcome.cell.name
