@@ -72,9 +72,17 @@ def test_if_gets_a_translator_and_keeps_the_names_of_ovc(typed, file):
     ]
 
 
-def test_a_fault_in_a_branch_of_a_repaired_if_is_not_passed(typed, file):
-    fixed, _ = typed.fix(files.branching(file), faults="TANH", right=False)
+def test_a_fault_in_a_branch_that_the_data_misses_is_not_passed(typed, file):
+    never = -np.abs(normal(3, 8))  # nor does any data like it take that branch
+    fixed, _ = typed.fix(files.branching(file), data=never, faults="TANH", right=False)
     assert fixed.result.status == "failed"
+
+
+def test_a_fence_cures_a_fault_that_needs_two_ops(typed, file):
+    fixed, _ = typed.fix(files.fusing(file), faults="fusion")
+    assert [(each.place, each.remedy[:6]) for each in fixed.changes] == [
+        ("SIN + ABS at y", "Fenced")
+    ]
 
 
 def test_a_variable_becomes_state_that_begins_at_its_first_value(typed, file):

@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> Exit:
         if request.timed:
             found.times = timing.measure(judged)
             kept.store(folder, found)
-            say("", *terminal.times(found.times, found.engine).splitlines())
+            say("", *terminal.times(found.times).splitlines())
         if not args.no_search:
             _search(judged, args.search_minutes, folder)
     if offer.would_help(found, request.cell.frontend):

@@ -72,8 +72,8 @@ def _said(checked: Result) -> dict[str, object]:
     times, quantised = checked.times, checked.quantisation
     return {
         "bits": sentences.about_16_bits(checked),
-        "speed": sentences.about_speed(times, checked.engine) if times else "",
-        "engines": sentences.timed_engines(times, checked.engine) if times else [],
+        "speed": sentences.about_speed(times) if times else "",
+        "engines": sentences.timed_engines(times) if times else [],
         "price": sentences.about_price(quantised) if quantised else "",
         "costs": [sentences.about_cost(cost) for cost in quantised.costs] if quantised else [],
         "ranges": [*map(sentences.about_range, quantised.out_of_range)] if quantised else [],

@@ -111,9 +111,10 @@ class Times(msgspec.Struct, frozen=True):
     shapes: str
     form: str  # the title of what OpenVINO ran
     openvino: Latency | None = None
-    tensorflow: Latency | None = None  # or for its files, TFLite
+    tensorflow: Latency | None = None  # whichever the engine
     slowest: list[SlowLayer] = []
     trouble: str | None = None  # why a figure is missing
+    engine: str = "TensorFlow"  # or for its files, TFLite
 
 
 class TextCut(msgspec.Struct, frozen=True):

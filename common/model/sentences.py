@@ -10,10 +10,10 @@ MOST_RISES = 3
 WORTH_NAMING = 0.1  # of the largest error along the graph
 
 
-def timed_engines(times: Times, engine: str) -> list[tuple[str, str, str]]:
+def timed_engines(times: Times) -> list[tuple[str, str, str]]:
     rows = [
         ("OpenVINO", times.openvino, times.form),
-        (engine, times.tensorflow, "on the CPU, with its usual optimisations"),
+        (times.engine, times.tensorflow, "on the CPU, with its usual optimisations"),
     ]
     return [
         (name, f"{duration(took.seconds)} ±{took.spread:.0%}", how)
@@ -22,13 +22,13 @@ def timed_engines(times: Times, engine: str) -> list[tuple[str, str, str]]:
     ]
 
 
-def about_speed(times: Times, engine: str) -> str:
+def about_speed(times: Times) -> str:
     if not (times.openvino and times.tensorflow):
         return times.trouble or ""
     ratio = times.openvino.seconds / times.tensorflow.seconds
-    said = f"OpenVINO is {1 / ratio:.2f} times as fast as {engine}."
+    said = f"OpenVINO is {1 / ratio:.2f} times as fast as {times.engine}."
     if ratio > 1:
-        said = f"OpenVINO is SLOWER: it takes {ratio:.2f} times as long as {engine}."
+        said = f"OpenVINO is SLOWER: it takes {ratio:.2f} times as long as {times.engine}."
     if max(ratio, 1 / ratio) - 1 < max(times.openvino.spread, times.tensorflow.spread):
         said += " That is within the spread of single calls, so it may be noise."
     return f"{said} {times.trouble or ''}".strip()

@@ -26,8 +26,8 @@ def verdict(result: Result) -> str:
     return _joined([*parts, _kept_irs(result.kept_irs), _verdict(result)])
 
 
-def times(timed: Times, engine: str) -> str:
-    return _joined([_times(timed, engine)])
+def times(timed: Times) -> str:
+    return _joined([_times(timed)])
 
 
 def price(result: Result, ranked: bool = True) -> Iterator[str]:
@@ -80,7 +80,7 @@ def _heading(result: Result) -> Iterator[str]:
 def _forms(result: Result) -> Iterator[str]:
     words = {"passed": "right", "failed": "WRONG", "inconclusive": "unsure", "skipped": "not run"}
     for form in result.forms if len(result.forms) > 1 else ():
-        why = f": {form.too_coarse}" if form.too_coarse else ""
+        why = f": {form.too_coarse}" if form.too_coarse and not result.quantisation else ""
         yield f"  {form.name:8} {words[form.status]:8} {form.title}{why}"
 
 
@@ -132,12 +132,12 @@ def _kept_irs(irs: Sequence[str]) -> Iterator[str]:
     yield from (f"  {shortest(ir)}" for ir in irs)
 
 
-def _times(timed: Times, engine: str) -> Iterator[str]:
+def _times(timed: Times) -> Iterator[str]:
     if timed.openvino:
         yield from _wrapped(f"Time for one call ({timed.shapes}), after a warm-up:")
-    for name, took, how in sentences.timed_engines(timed, engine):
+    for name, took, how in sentences.timed_engines(timed):
         yield f"  {name:10} {took:13}  {how}"
-    yield from _wrapped(sentences.about_speed(timed, engine))
+    yield from _wrapped(sentences.about_speed(timed))
     if timed.slowest:
         yield "OpenVINO's slowest layers, each with its share of the time:"
     yield from (f"  {layer.share:4.0%}  {layer.name} ({layer.kind})" for layer in timed.slowest)

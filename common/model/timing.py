@@ -39,7 +39,8 @@ def _measure(judged: Judged) -> Times:
     checking, request = judged.checking, judged.checking.request
     shipping = forms.on_int8_kernels if checking.is_quantised else forms.to_check
     form = shipping(request, judged.result.environment)[-1]
-    times, cell = Times(checking.model.calls[0].shapes, form.title), form.cell
+    times = Times(checking.model.calls[0].shapes, form.title, engine=checking.model.engine)
+    cell = form.cell
     if judged.answers[-1].execution.failure:
         return replace(times, trouble="Nothing was timed, since OpenVINO does not run the model.")
     if request.ir:

@@ -162,6 +162,12 @@ def nearest(path, **options):
     return save(w, path, add(w, "TANH", [resized], [1, 3, 17, 1], "y"))
 
 
+def fusing(path):
+    w = Writer()
+    sine = add(w, "SIN", [w.input("float32", [1, 8], "x")], [1, 8], "sine")
+    return save(w, path, add(w, "ABS", [sine], [1, 8], "y"))
+
+
 def suppressing(path, sigma=None):
     w = Writer()
     boxes, scores = w.input("float32", [30, 4], "boxes"), w.input("float32", [30], "scores")

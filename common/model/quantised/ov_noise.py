@@ -100,8 +100,8 @@ def _limits(layer: QuantisedLayer, own: Quantiser, keeps_clipping: bool) -> tupl
         return keeps_clipping and not layer.is_input and any(near)
 
     return (
-        np.asarray(-np.inf if is_meant(low) else low - step / 2),
-        np.asarray(np.inf if is_meant(high) else high + step / 2),
+        np.asarray(-np.inf if is_meant(low) else low),
+        np.asarray(np.inf if is_meant(high) else high),
     )
 
 

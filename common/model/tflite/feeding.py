@@ -35,7 +35,7 @@ class QuantisingFeeding(Feeding):
             values = np.concatenate([real[name].ravel() for real in reals]).astype(np.float64)
             values, (low, high) = values[np.isfinite(values)], ends_of(step)
             if size := math.sqrt(np.square(values).sum()):
-                beyond = values - np.clip(values, low - step.scale / 2, high + step.scale / 2)
+                beyond = values - np.clip(values, low, high)
                 noise = values - step.real(_quantised(values, step))
                 shares = (float(np.linalg.norm(each)) / size for each in (beyond, noise))
                 seen, outside = (

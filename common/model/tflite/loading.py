@@ -18,7 +18,7 @@ from common.model.preparation import Preparation
 from common.model.protocol import EXPECTED, INPUTS, Load, Model, SaveEachOp
 from common.model.series import RefusedDataError, Series
 from common.model.stopwatch import Latency
-from common.model.tflite import flatten, opening, uses
+from common.model.tflite import branches, flatten, opening, uses
 from common.model.tflite.feeding import QuantisingFeeding, feeding_for
 from common.model.tflite.flat import FlatFile, as_real, keep, step_of
 from common.model.tflite.opening import Opened
@@ -97,6 +97,8 @@ class _Answering:
 
     def add_calls(self) -> None:
         self.notes += calls.add(self.series, self._request, self._uses)
+        if self.flat and not self.stateful:
+            self.notes += branches.take_both(self.series, self.flat, self._request.seed)
 
     def model(self) -> Model:
         opened, series, feeding = self._opened, self.series, self.series.feeding
