@@ -48,7 +48,7 @@ def gather(ops_folder: Path, runs: Sequence[Results]) -> OpNames:
     left_out = read_not_covered(SHIPPED)
     return OpNames(
         {op: sorted(names) for op, names in packages.items()},
-        {name: ops.split() for name, ops in functions.items()},
+        {name: listed.split() for name, listed in functions.items()},
         {op: gap.reason for gap in left_out.gap for op in gap.ops},
         left_out.openvino,
     )
