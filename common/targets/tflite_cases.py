@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +13,20 @@ from common.core import tflite_forms as forms
 from common.core.case import Case
 from common.core.data import EVERY_TYPE
 from common.core.precision import Precision
+from common.core.tensors import Arrays
+from common.known import builtins
+from common.targets.workspace import load_targets
 
 FEWEST_WEIGHTS = 1024  # the converter leaves a smaller constant in float32
+FEW_CASES = 3  # of an op that TFLite builds from other builtins, or leaves in float32
 MODERATE = 1e4  # beyond this, a tensor's other values would all share one step
 
 
 def for_precision(cases: Sequence[Case], precision: Precision, folder: Path) -> list[Case]:
     """`cases` are the package's own, without its witnesses."""
     if precision.quantised:
-        return list(_quantised([case for case in cases if not case.tflite]))
+        made = _quantised([case for case in cases if not case.tflite], _has_int8_kernel(folder))
+        return list(made)
     return [case if case.tflite else as_float(case, precision, folder) for case in cases]
 
 
@@ -33,27 +39,39 @@ def witness_for(case: Case, precision: Precision, folder: Path) -> Case | None:
 
 def as_float(case: Case, precision: Precision, folder: Path) -> Case:
     """A case with no weights has one file for both float cells, which then share their work."""
-    has_weights = bool(case.const) or layout.is_pattern(folder)
-    return replace(
-        case, tflite=forms.FLOAT16 if precision.compressed and has_weights else forms.FLOAT32
-    )
+    is_compressed = precision.compressed and (layout.is_pattern(folder) or _has_weights(case))
+    return replace(case, tflite=forms.FLOAT16 if is_compressed else forms.FLOAT32)
 
 
-def _quantised(cases: Sequence[Case]) -> Iterator[Case]:
-    """The first case comes in every form, and each of the others in one."""
-    is_first = True
-    for case in cases:
-        if case.name.partition("-")[0] in set(EVERY_TYPE) - {"float32"}:  # which spares a draw
-            continue
-        floats = {name: x for name, x in case.arrays(0).items() if x.dtype == np.float32}
-        is_moderate = all(x.size and np.abs(x).max() < MODERATE for x in floats.values())
-        if not (is_moderate and floats.keys() - set(case.const)):
-            continue
-        chosen = list(forms.ALL_INTEGER) if is_first else [_form_in_turn(case)]
-        if any(x.size >= FEWEST_WEIGHTS for name, x in floats.items() if name in case.const):
-            chosen.append(forms.DYNAMIC_RANGE)
+def _has_weights(case: Case) -> bool:
+    return bool(case.const and _floats(case).keys() & set(case.const))
+
+
+def _floats(case: Case) -> Arrays:
+    """Its float32 operands, which are the only ones that the converter narrows."""
+    if case.name.partition("-")[0] in set(EVERY_TYPE) - {"float32"}:  # which spares a draw
+        return {}
+    return {name: x for name, x in case.arrays(0).items() if x.dtype == np.float32}
+
+
+def _has_int8_kernel(folder: Path) -> bool:
+    twins = set(map(builtins.twin_of, builtins.QUANTISABLE))
+    return layout.is_pattern(folder) or bool(twins & set(load_targets(folder)["test"].ops))
+
+
+def _quantised(cases: Sequence[Case], has_kernel: bool) -> Iterator[Case]:
+    """Each case comes in one form. The first of an op with an int8 kernel comes in all."""
+    fitting = filter(lambda pair: _can_be_quantised(*pair), ((c, _floats(c)) for c in cases))
+    for number, (case, floats) in enumerate(islice(fitting, None if has_kernel else FEW_CASES)):
+        chosen = list(forms.ALL_INTEGER) if has_kernel and not number else [_form_in_turn(case)]
         yield from (replace(case, tflite=form) for form in chosen)
-        is_first = False
+        if any(x.size >= FEWEST_WEIGHTS for name, x in floats.items() if name in case.const):
+            yield replace(case, tflite=forms.DYNAMIC_RANGE, tier="precommit")  # they are few
+
+
+def _can_be_quantised(case: Case, floats: Arrays) -> bool:
+    is_moderate = all(x.size and np.abs(x).max() < MODERATE for x in floats.values())
+    return is_moderate and bool(floats.keys() - set(case.const)) and case.shapes != "unranked"
 
 
 def _form_in_turn(case: Case) -> str:

@@ -4,6 +4,7 @@ import contextlib
 import importlib.metadata
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from common.core.errors import InexpressibleError
@@ -76,7 +77,13 @@ class Kernels:
             self._interpreter.tensor(place)()[...] = 0
 
     def _tensor(self, place: int) -> Array:
-        return as_tensor(self._interpreter.get_tensor(place))
+        try:
+            return as_tensor(self._interpreter.get_tensor(place))
+        except ValueError:  # which LiteRT also raises for a tensor with no elements
+            for about in self._interpreter.get_tensor_details():
+                if about["index"] == place and 0 in about["shape"]:
+                    return as_tensor(np.zeros(about["shape"], about["dtype"]))
+            raise
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ import tensorflow as tf
 from common.core import tflite_forms as forms
 from common.core.arithmetic import Arithmetic
 from common.core.errors import InexpressibleError
-from common.core.reference import Manifest, Reference
+from common.core.reference import SLACK, Manifest, Reference
 from common.core.tensors import Array, Arrays, split_runs
 from common.engines.protocol import announce
 from common.engines.references import tf_record, tf_to_tflite, tf_written
@@ -116,7 +116,7 @@ def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) ->
     note = f"TFLite differs from TensorFlow: {unlike[0]}" if unlike else None
     predictions = dict(original.predictions)
     if unlike:
-        predictions |= {f"{AS_TENSORFLOW} 0 {name}": x for name, x in original.expected.items()}
+        predictions |= _as_tensorflow(original, held)
     return replace(
         reference,
         manifest=msgspec.structs.replace(reference.manifest, tolerances=tolerances, note=note),
@@ -125,3 +125,14 @@ def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) ->
         constants=original.constants,
         predictions=predictions,
     )
+
+
+def _as_tensorflow(original: Reference, held: Arithmetic) -> Arrays:
+    """TensorFlow's answer as a prediction, with the bound that it has in TensorFlow's cells."""
+    predictions = {}
+    for name, answer in original.expected.items():
+        theirs = Expectation.of(original, name)
+        predictions[f"{AS_TENSORFLOW} 0 {name}"] = answer
+        if (bound := theirs.bound(slice(None), theirs.values, held)) is not None:
+            predictions[f"{AS_TENSORFLOW} {SLACK} {name}"] = np.nan_to_num(bound, posinf=0)
+    return predictions

@@ -22,12 +22,15 @@ def convert(
     """With builtin ops only, and these names for its ports. `calls` calibrate a quantised form."""
     ports = ([graph.get_tensor_by_name(name) for name in names] for names in (inputs, outputs))
     converter = tf.compat.v1.lite.TFLiteConverter(graph.as_graph_def(), *ports)
+    converter.exclude_conversion_metadata = True  # which takes a tenth of the time
     if form != forms.FLOAT32:
         converter.optimizations = [tf.lite.Optimize.DEFAULT]
     if form == forms.FLOAT16:
         converter.target_spec.supported_types = [tf.float16]
     if form in forms.ALL_INTEGER:
-        samples = [[_calibration(call[name], form) for name in inputs] for call in calls]
+        # The calibrator resizes one input at a time, so it cannot go on to other shapes.
+        alike = [call for call in calls if all(call[n].shape == calls[0][n].shape for n in inputs)]
+        samples = [[_calibration(call[name], form) for name in inputs] for call in alike]
         converter.representative_dataset = lambda: samples
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
         edges = {forms.UINT8_EDGES: tf.uint8, forms.SATURATED: tf.float32}.get(form, tf.int8)
