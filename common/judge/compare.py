@@ -20,6 +20,7 @@ from common.judge.sketch import sketch_of
 
 SHOWN = 4  # differing elements for each output
 NEARLY_RIGHT, NEARLY = "nearly-right", 100  # a prediction, and how many times its bound it allows
+AS_TENSORFLOW = "as-tensorflow"  # the prediction that a TFLite file gives TensorFlow's answer
 
 # Given an output's name and an index into it, the input data behind that element, by label.
 Explain = Callable[[str, Shape], Arrays]
@@ -177,7 +178,10 @@ class _Output:
                 same = _near(guess, actual.reshape(-1), guesses.get((name, SLACK), 0), self.used)
                 foreseen[name] = same | foreseen.get(name, False)
         where = slice(None) if wrong is None else wrong
-        return tuple(name for name, same in foreseen.items() if same[where].all())
+        as_tensorflow = foreseen.get(AS_TENSORFLOW, np.zeros(actual.size, bool))
+        # Where TFLite is not TensorFlow, a cause need explain only what that leaves unexplained.
+        others = False if as_tensorflow[where].all() else as_tensorflow
+        return tuple(name for name, same in foreseen.items() if (same | others)[where].all())
 
 
 def show(value: object) -> str:

@@ -1,6 +1,6 @@
 """TFLite's builtin ops in TensorFlow's words: the op that each stands for, and its arguments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from common.known import signatures
 
@@ -46,6 +46,17 @@ NUMERIC_OPTIONS = (
     "stride_h", "stride_w", "dilation_h_factor", "dilation_w_factor", "filter_height",
     "filter_width", "depth_multiplier", "beta", "axis", "keep_num_dims", "approximate",
 )  # fmt: skip
+# The order of axes that turns a builtin's filter into its twin's.
+FILTER_AXES = {
+    "CONV_2D": (1, 2, 3, 0), "DEPTHWISE_CONV_2D": (1, 2, 3, 0), "TRANSPOSE_CONV": (1, 2, 0, 3),
+}  # fmt: skip
+AXIS_IS_AN_OPTION = ("CONCATENATION", "GATHER")  # where the twin has a constant input
+# An attribute that lists a size for each axis, and the options for the axes of the image.
+_PER_AXIS = {
+    "strides": ("stride_d", "stride_h", "stride_w"),
+    "dilations": ("dilation_d_factor", "dilation_h_factor", "dilation_w_factor"),
+    "ksize": ("filter_height", "filter_width"),
+}
 ACTIVATIONS = ("NONE", "RELU", "RELU_N1_TO_1", "RELU6", "TANH", "SIGN_BIT")
 
 
@@ -64,6 +75,22 @@ def arguments(
         _named(inputs, [*taken, "bias"], builtin in _LIST_INPUTS),
         _named(outputs, made, builtin in _LIST_OUTPUTS),
     )
+
+
+def twin_attrs(builtin: str, options: Mapping[str, object], inputs: int) -> dict[str, object]:
+    """The attributes of its twin that the operator has under other names."""
+    attrs: dict[str, object] = {}
+    for attr, names in _PER_AXIS.items():
+        if sizes := [options[name] for name in names if name in options]:
+            attrs[attr] = [1, *sizes, 1]
+            attrs["data_format"] = "NDHWC" if "stride_d" in options else "NHWC"
+    if builtin in ("ADD_N", "CONCATENATION", "PACK"):
+        attrs["N"] = inputs
+    if "num_splits" in options:
+        attrs["num_split"] = options["num_splits"]
+    if builtin == "FULLY_CONNECTED":
+        attrs |= {"transpose_a": False, "transpose_b": True}
+    return attrs
 
 
 def data_among(builtin: str, inputs: list[str]) -> list[str]:

@@ -24,11 +24,13 @@ DTYPES = (
     "bool", "string", "resource", "variant", "float16", "bfloat16", "float32", "float64",
     "complex64", "complex128", "int4", "int8", "int16", "int32", "int64", "uint4", "uint8",
     "uint16", "uint32", "uint64", "qint8", "qint16", "qint32", "quint8", "quint16",
+    "qint2", "qint4", "quint4",
 )  # fmt: skip
 
 # What a fact's values can be: one of some words, or a text of some form.
 Words = Collection[str] | re.Pattern[str]
 _BOOLEAN = ("true", "false")
+_RESULTS = ("moves_input", "constant_result", "repeated_result")
 _GLOB = r"[*?]|\[[^]]+\]"
 _NUMBERS = re.compile(rf"(?:{_GLOB}|[\d.,e+-]|inf|nan|true|false|none)+", re.IGNORECASE)
 _SHAPE = re.compile(rf"(?:{_GLOB}|[\dx])+|scalar", re.IGNORECASE)
@@ -53,6 +55,7 @@ _NODE_FACTS: dict[str, Words] = {
 _GRAPH_TRAITS: dict[str, Words] = {
     **dict.fromkeys(["placeholders", "runs"], _NUMBERS),
     **dict.fromkeys(["stripped", "extension", "unlike_tensorflow"], _BOOLEAN),
+    "returns": _RESULTS,  # of a TFLite file
 }
 
 
@@ -133,7 +136,7 @@ def _attr_words(kind: str | list[str]) -> Words | None:
     if isinstance(kind, list):
         return kind
     if kind == "func":
-        return [*signatures.of_ops(), "moves_input"]
+        return [*signatures.of_ops(), *_RESULTS]
     words: dict[str, Words] = {"bool": _BOOLEAN, "type": DTYPES, "string": _TEXT}
     words |= dict.fromkeys(["int", "float", "list(int)", "list(float)"], _NUMBERS)
     words |= dict.fromkeys(["list(bool)", "list(type)", "list(string)"], _TEXT)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from common.core.facts import Facts, Traits, joined
 from common.core.tensors import Array
@@ -26,6 +27,7 @@ def file_facts(file: TfliteFile, runs: Sequence[Values], **about: object) -> lis
         "ops": sorted({builtins.twin_of(op.builtin) for op in file.all_operators()}),
         "placeholders": [str(len(stored.listed(file.main.inputs)))],
         "runs": [str(len(runs))],
+        "returns": _unusual_results(file.main),
         **{name: [spell(x)] for name, x in (dict(stripped=False, extension=False) | about).items()},
     }
     reader = _Reader(file, runs)
@@ -52,25 +54,39 @@ class _Reader:
         taken, made = builtins.arguments(op.builtin, op.inputs, op.outputs)
         taken = {name: places for name, places in taken.items() if places != [ABSENT]}
         inputs, outputs = ({n: self._traits(own) for n, own in x.items()} for x in (taken, made))
+        if op.builtin in builtins.FILTER_AXES:
+            inputs["filter"] = self._traits(taken["filter"], builtins.FILTER_AXES[op.builtin])
+        if op.builtin in builtins.AXIS_IS_AN_OPTION:
+            inputs["axis"] = _as_constant(op.options.get("axis", 0))
         links = {f"{name}.from": list(map(self._source, own)) for name, own in taken.items()}
         for name, own in made.items():
             links[f"{name}.into"] = [reader for place in own for reader in self._readers[place]]
         attrs = _attrs(op)
         for option, attr in builtins.SUBGRAPHS.items():
             if option in op.options:
-                inside = self._file.operators(op.options[option])
-                attrs[attr] = sorted({builtins.twin_of(each.builtin) for each in inside})
+                attrs[attr] = self._words_for(op.options[option])
         twin, name = builtins.twin_of(op.builtin), _name(op, self._file.main)
         data = builtins.data_among(op.builtin, list(inputs)) or list(outputs)[:1]
         return Facts(twin, name, attrs, inputs, outputs, data, links=links)
+
+    def _words_for(self, subgraph: int) -> list[str]:
+        """The ops of a body or a branch, and what is unusual in its results."""
+        ops = {builtins.twin_of(op.builtin) for op in self._file.operators(subgraph)}
+        return [*sorted(ops), *_unusual_results(self._file.model.subgraphs[subgraph])]
 
     def _source(self, place: int) -> str:
         maker = self._makers.get(place)
         return _name(maker, self._file.main) if maker else stored.text_of(self._tensors[place].name)
 
-    def _traits(self, places: Sequence[int]) -> Traits:
-        values = (run[place] for place in places for run in self._runs if place in run)
-        return joined([*map(self._declared, places), *map(traits_of, values)])
+    def _traits(self, places: Sequence[int], axes: Sequence[int] = ()) -> Traits:
+        """`axes` is the order in which TensorFlow has them, if that is another."""
+        values = [run[place] for place in places for run in self._runs if place in run]
+        values = [x.transpose(axes) if x.ndim == len(axes) else x for x in values]
+        declared = list(map(self._declared, places))
+        traits = joined([*declared, *map(traits_of, values)])
+        if len(places) > 1:
+            traits["port"].append(",".join(each["port"][0] for each in declared))
+        return traits
 
     def _declared(self, place: int) -> Traits:
         tensor, maker = self._tensors[place], self._makers.get(place)
@@ -90,6 +106,21 @@ class _Reader:
         }
 
 
+def _as_constant(number: int) -> Traits:
+    return {"dtype": ["int32"], "const": ["true"], **traits_of(np.array(number, np.int32))}
+
+
+def _unusual_results(subgraph: Any) -> list[str]:
+    inputs, outputs = stored.listed(subgraph.inputs), stored.listed(subgraph.outputs)
+    made = {place for op in subgraph.operators or () for place in stored.listed(op.outputs)}
+    words = {
+        "moves_input": any(x in inputs and inputs.index(x) != at for at, x in enumerate(outputs)),
+        "constant_result": not set(outputs) <= {*inputs, *made},
+        "repeated_result": len(set(outputs)) < len(outputs),
+    }
+    return [word for word, holds in words.items() if holds]
+
+
 def _name(op: Operator, subgraph: Any) -> str:
     return stored.text_of(subgraph.tensors[op.outputs[0]].name) if op.outputs else op.builtin
 
@@ -104,7 +135,8 @@ def _inner_facts(op: Operator, subgraph: Any) -> Facts:
 def _attrs(op: Operator) -> Traits:
     """A list has each of its elements as a value, and also all of them, as in `1,2`."""
     attrs = {"builtin": [op.builtin]}
-    for name, value in op.options.items():
+    as_twin = builtins.twin_attrs(op.builtin, op.options, len(op.inputs))
+    for name, value in (op.options | as_twin).items():
         words = list(map(spell, value if isinstance(value, list) else [value]))
         attrs[name] = list(dict.fromkeys([*words, ",".join(words) or "none"]))
     return attrs

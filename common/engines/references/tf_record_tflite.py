@@ -16,13 +16,11 @@ from common.engines.protocol import announce
 from common.engines.references import tf_record, tf_to_tflite, tf_written
 from common.engines.references.tf_case import DrawnCase
 from common.judge import checks
-from common.judge.compare import compare_reference
+from common.judge.compare import AS_TENSORFLOW, compare_reference
 from common.judge.elements import Expectation
 from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
-
-AS_TENSORFLOW = "as-tensorflow"  # the prediction that OpenVINO gives TensorFlow's answer
 
 
 def make_reference(drawn: DrawnCase) -> Reference:
@@ -103,10 +101,14 @@ def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) ->
     tolerances, magnitudes, truths = dict(reference.manifest.tolerances), {}, {}
     for name in expected.keys() & original.expected.keys():
         theirs, ours = Expectation.of(original, name), expected[name]
-        if (theirs.answer.shape, theirs.answer.dtype) != (ours.shape, ours.dtype):
+        if theirs.answer.dtype != ours.dtype:
             continue
         tolerances[name] = theirs.rule
-        if theirs.magnitudes is not None and theirs.truths is not None:
+        if theirs.magnitudes is None or theirs.truths is None:
+            continue
+        if theirs.answer.shape != ours.shape:  # no element has a counterpart
+            magnitudes[name] = np.full(ours.shape, np.nan_to_num(theirs.magnitudes).max(initial=0))
+        else:
             differs = theirs.wrong(ours.reshape(-1), held)[0].reshape(ours.shape)
             own_size = np.nan_to_num(np.abs(ours.astype(np.float64)), posinf=0)
             magnitudes[name] = np.where(
