@@ -91,16 +91,17 @@ class _Reader:
     def _declared(self, place: int) -> Traits:
         tensor, maker = self._tensors[place], self._makers.get(place)
         shape = stored.declared_shape(tensor)
+        ranks = [run[place].ndim for run in self._runs if place in run]
         is_output = place in stored.listed(self._file.main.outputs)
         return {
             "dtype": [stored.dtype_of(tensor)],
             "const": [spell(place not in self._fed)],
             "dynamic": [spell(-1 in shape)],
             "open": [str(axis) for axis, size in enumerate(shape) if size < 0],
-            "unranked": ["false"],
+            "unranked": [spell(not shape and any(ranks))],  # stored as a scalar, and yet is none
             "used": [spell(is_output or bool(self._readers[place]))],
             "port": [str(maker.outputs.index(place) if maker else 0)],
-            "rank": [] if any(place in run for run in self._runs) else [str(len(shape))],
+            "rank": [] if ranks else [str(len(shape))],
             "scales": [str(stored.scales_of(tensor).size)],
             "zero_point": sorted(set(map(str, stored.zero_points_of(tensor)))),
         }
