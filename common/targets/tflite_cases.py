@@ -25,8 +25,10 @@ MODERATE = 1e4  # beyond this, a tensor's other values would all share one step
 def for_precision(cases: Sequence[Case], precision: Precision, folder: Path) -> list[Case]:
     """`cases` are the package's own, without its witnesses."""
     if precision.quantised:
-        made = _quantised([case for case in cases if not case.tflite], _has_int8_kernel(folder))
-        return list(made)
+        converted = [case for case in cases if not case.tflite]
+        made = list(_quantised(converted, _has_int8_kernel(folder)))
+        # An op with nothing to quantise keeps one case, whose skip says so.
+        return made or [replace(case, tflite=forms.PER_CHANNEL) for case in converted[:1]]
     return [case if case.tflite else as_float(case, precision, folder) for case in cases]
 
 

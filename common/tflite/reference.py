@@ -1,16 +1,17 @@
 """The reference of any TFLite file: what its reference kernels answer, and the file's facts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 import numpy as np
 
+from common.core.errors import InexpressibleError
 from common.core.reference import Manifest, Reference
-from common.core.tensors import Arrays, join_runs
+from common.core.tensors import Array, Arrays, join_runs
 from common.core.tolerance import Exact, Steps
 from common.tflite import file as stored
-from common.tflite import kernels, steps
+from common.tflite import in_floats, kernels, steps
 from common.tflite.facts import Values, file_facts
 from common.tflite.file import TfliteFile
 from common.tflite.kernels import Kernels
@@ -60,14 +61,38 @@ class Answered:
         return Reference(manifest, self.content, self.inputs, self.outputs)
 
     def in_steps(self, reference: Reference) -> Reference:
-        """With the bound of a quantised file."""
+        """With the bound of a quantised file, and with its own arithmetic as a second truth."""
+        bounds = self._by_output(steps.allowed_errors(self.content, run) for run in self.runs)
+        truths = {
+            name: truth
+            for name, truth in self._in_floats().items()
+            if truth.shape == bounds[name].shape
+        }
+        strays = (
+            name
+            for name, truth in truths.items()
+            if np.any(np.abs(truth.astype(np.float64) - reference.expected[name]) > bounds[name])
+        )
+        notes = (f"TFLite's kernels differ from the file's own arithmetic in {x}" for x in strays)
+        manifest = msgspec.structs.replace(
+            reference.manifest,
+            tolerances=reference.manifest.tolerances | dict.fromkeys(bounds, Steps()),
+            note=next(notes, None),
+        )
+        return replace(reference, manifest=manifest, magnitudes=bounds, truths=truths)
+
+    def _in_floats(self) -> Arrays:
+        """Empty where an operator has no kernel for floats."""
+        inputs = stored.listed(self.file.main.inputs)
+        try:
+            interpreter = Kernels(in_floats.rewritten(self.content, self.runs[0]))
+            return self._by_output(interpreter.run([run[x] for x in inputs]) for run in self.runs)
+        except InexpressibleError:
+            return {}
+
+    def _by_output(self, runs: Iterable[Sequence[Array]]) -> Arrays:
         names = port_names(self.file, stored.listed(self.file.main.outputs))
-        errors = (steps.allowed_errors(self.content, run) for run in self.runs)
-        bounds = join_runs([dict(zip(names, map(np.asarray, x), strict=True)) for x in errors])
-        bounds = {name: x for name, x in bounds.items() if reference.expected[name].dtype != bool}
-        tolerances = reference.manifest.tolerances | dict.fromkeys(bounds, Steps())
-        manifest = msgspec.structs.replace(reference.manifest, tolerances=tolerances)
-        return replace(reference, manifest=manifest, magnitudes=bounds)
+        return join_runs([dict(zip(names, map(np.asarray, run), strict=True)) for run in runs])
 
     def _at(self, places: list[int]) -> Arrays:
         named = list(zip(port_names(self.file, places), places, strict=True))

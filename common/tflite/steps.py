@@ -10,7 +10,7 @@ from ai_edge_litert import schema_py_generated as schema
 from common.core.errors import InexpressibleError
 from common.core.tensors import Array, dtype_name
 from common.tflite import file as stored
-from common.tflite import kernels
+from common.tflite import in_floats, kernels
 from common.tflite.facts import Values
 from common.tflite.file import Operator, TfliteFile
 from common.tflite.kernels import Kernels
@@ -18,7 +18,9 @@ from common.tflite.writer import Writer
 
 TRIALS = 4  # each moves the inner tensors one way, and then the other
 HYBRID_LEVELS = 127  # on either side of zero, where a kernel quantises a float input itself
+HAIR = 1 / 128  # of a step: far more than float32 loses, and too little to hide a wrong step
 
+_COMPARISONS = ("EQUAL", "GREATER", "GREATER_EQUAL", "LESS", "LESS_EQUAL", "NOT_EQUAL")
 # Between like scales, these give only numbers that they were given.
 _ONLY_MOVE_VALUES = {
     "BATCH_TO_SPACE_ND", "BROADCAST_TO", "CONCATENATION", "DEPTH_TO_SPACE", "EXPAND_DIMS", "FILL",
@@ -38,17 +40,31 @@ def allowed_errors(content: bytes, values: Values) -> list[Array]:
     `values` holds the tensors of one run on those kernels. The bound is in the output's own units.
     """
     file = TfliteFile.read(content)
-    inputs = [values[place] for place in stored.listed(file.main.inputs)]
-    outputs = stored.listed(file.main.outputs)
-    answers = [values[place] for place in outputs]
-    rounded = [place for op in file.operators() for place in rounded_by(op, file.main.tensors)]
-    own_steps = [int(place in rounded) for place in outputs]
-    moves = _moves(file, values, rounded, inputs, answers)
-    bounds = [move + step for move, step in zip(moves, own_steps, strict=True)]
+    inputs, outputs = (stored.listed(side) for side in (file.main.inputs, file.main.outputs))
+    fed, answers = ([values[place] for place in side] for side in (inputs, outputs))
+    steps = {x: n for op in file.operators() for x, n in _steps_of(op, file, values).items()}
+    own = [steps.get(place, 0) + _float_error(file, values[place]) for place in outputs]
+    moves = _moves(file, values, steps, fed, answers)
+    bounds = [move + error for move, error in zip(moves, own, strict=True)]
     for which in (kernels.OPTIMISED, kernels.XNNPACK):
         with contextlib.suppress(InexpressibleError):
-            bounds = _widened(bounds, answers, Kernels(content, which).run(inputs))
+            bounds = _widened(bounds, answers, Kernels(content, which).run(fed))
     return bounds
+
+
+def _steps_of(op: Operator, file: TfliteFile, values: Values) -> dict[int, Array]:
+    """For each tensor that the operator may round, the steps that each element may be off by."""
+    tensors = file.main.tensors
+    if not values.keys() >= {*op.inputs, *op.outputs} - {stored.ABSENT}:
+        return {}
+    if op.builtin in _COMPARISONS and stored.is_quantised(tensors[op.inputs[0]]):
+        return {op.outputs[0]: _nearly_tied(op, tensors, values)}
+    made = rounded_by(op, tensors)
+    if made and op.builtin == "QUANTIZE" and values[op.inputs[0]].dtype.kind == "f":
+        in_steps = values[op.inputs[0]] / stored.scales_of(tensors[made[0]])[0]
+        with np.errstate(invalid="ignore"):
+            return {made[0]: np.asarray(np.abs(in_steps % 1 - 0.5) < HAIR, np.float64)}
+    return {place: np.ones(values[place].shape) for place in made}
 
 
 def rounded_by(op: Operator, tensors: Sequence[Any]) -> list[int]:
@@ -59,12 +75,30 @@ def rounded_by(op: Operator, tensors: Sequence[Any]) -> list[int]:
     return [] if op.builtin in _ONLY_MOVE_VALUES and len(scales) == 1 else made
 
 
+def _nearly_tied(op: Operator, tensors: Sequence[Any], values: Values) -> Array:
+    """Operands of unlike scales are compared after rescaling, so a near tie may go either way."""
+    x, y = (in_floats.real_values(values[place], tensors[place]) for place in op.inputs)
+    scales = {float(stored.scales_of(tensors[place])[0]) for place in op.inputs}
+    return np.asarray((np.abs(x - y) < HAIR * max(scales)) & (len(scales) > 1), np.float64)
+
+
+def _float_error(file: TfliteFile, answer: Array) -> float:
+    """Whole numbers become floats with an error that goes by their range, not by their value."""
+    if answer.dtype.kind != "f":
+        return 0
+    sources = (op.inputs[0] for op in file.operators() if op.builtin == "DEQUANTIZE")
+    steps = [stored.scales_of(file.main.tensors[place]).max(initial=0) for place in sources]
+    largest = np.abs(answer[np.isfinite(answer)]).max(initial=0)
+    return float(HAIR * max([largest / 256, *steps]))
+
+
 def _moves(
-    file: TfliteFile, values: Values, rounded: list[int], inputs: list[Array], answers: list[Array]
-) -> list[Array]:
-    """How far each output moves when every inner tensor that was rounded is a step off."""
+    file: TfliteFile, values: Values, steps: dict[int, Array], fed: list[Array],
+    answers: list[Array],
+) -> list[Array]:  # fmt: skip
+    """How far each output moves when every inner element that was rounded is a step off."""
     read = {place for op in file.operators() for place in op.inputs}
-    sizes = {place: 1.0 for place in rounded if place in read and place in values}
+    sizes = {x: n for x, n in steps.items() if x in read and n.any() and values[x].dtype != bool}
     hybrid = _hybrid_inputs(file)
     sizes |= {place: np.abs(values[place]).max(initial=0) / HYBRID_LEVELS for place in hybrid}
     moves = [np.zeros(answer.shape) for answer in answers]
@@ -79,8 +113,9 @@ def _moves(
             place: size * rng.choice([-1, 1], values[place].shape) for place, size in sizes.items()
         }
         for sign in (1, -1):
-            fed = [_as_noise(sign * noise, values[place]) for place, noise in noises.items()]
-            moves = _widened(moves, answers, disturbed.run([*inputs, *fed]))
+            added = [_as_noise(sign * noise, values[place]) for place, noise in noises.items()]
+            with contextlib.suppress(InexpressibleError):  # as when a divisor is moved to zero
+                moves = _widened(moves, answers, disturbed.run([*fed, *added]))
     # A sum of noise can cancel in every trial, so there the largest move serves for all elements.
     return [np.full(move.shape, move.max(initial=0)) for move in moves] if hybrid else moves
 

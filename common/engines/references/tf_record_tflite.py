@@ -11,7 +11,7 @@ from common.core import tflite_forms as forms
 from common.core.arithmetic import Arithmetic
 from common.core.errors import InexpressibleError
 from common.core.reference import SLACK, Manifest, Reference
-from common.core.tensors import Array, Arrays, split_runs
+from common.core.tensors import Array, Arrays, is_float, split_runs
 from common.engines.protocol import announce
 from common.engines.references import tf_record, tf_to_tflite, tf_written
 from common.engines.references.tf_case import DrawnCase
@@ -22,13 +22,17 @@ from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
 
+EMPTY_STEP = 1e-8  # the converter gives a tensor of zeros the range from -1e-6 to 1e-6
+
 
 def make_reference(drawn: DrawnCase) -> Reference:
     """Raises InexpressibleError where TFLite has no such file, or cannot run it."""
     case = drawn.case
     answered = _answered(drawn)
     if case.tflite in forms.QUANTISED:
-        return answered.in_steps(answered.reference(_manifest(drawn), case=case.id))
+        reference = answered.in_steps(answered.reference(_manifest(drawn), case=case.id))
+        constants = {f"{name}:0": drawn.runs[0][name] for name in case.const}
+        return replace(reference, constants=constants)
     return _with_bound_of(tf_record.make_reference(drawn), answered, drawn)
 
 
@@ -41,18 +45,23 @@ def _answered(drawn: DrawnCase) -> Answered:
     if not inputs:
         raise InexpressibleError("TFLite's converter folds a graph without inputs to nothing")
     announce("reference")
-    if form in forms.QUANTISED and not _is_finite(drawn.answer()):
-        raise InexpressibleError("its values are not all finite, so they cannot be quantised")
+    if form in forms.QUANTISED:
+        _require_real_numbers(inputs, drawn.answer() or {})
     if form == forms.WRITTEN:
         return tf_written.answered(drawn, calls)
     content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
     file = TfliteFile.read(content)
     _require_work(file, form)
+    if form in forms.QUANTISED:
+        _require_ranges(file)
     return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
 
 
-def _is_finite(outputs: Arrays | None) -> bool:
-    return all(np.isfinite(x).all() for x in (outputs or {}).values() if x.dtype.kind == "f")
+def _require_real_numbers(inputs: Arrays, outputs: Arrays) -> None:
+    if not any(x.dtype == np.float32 for x in inputs.values()):
+        raise InexpressibleError("it has no float32 input to quantise")
+    if not all(np.isfinite(x).all() for x in (*inputs.values(), *outputs.values()) if is_float(x)):
+        raise InexpressibleError("its values are not all finite, so they cannot be quantised")
 
 
 def _require_work(file: TfliteFile, form: str) -> None:
@@ -63,6 +72,14 @@ def _require_work(file: TfliteFile, form: str) -> None:
     used = (file.main.tensors[at] for op in working for at in (*op.inputs, *op.outputs) if at >= 0)
     if form in forms.QUANTISED and not any(map(stored.is_quantised, used)):
         raise InexpressibleError("TFLite's converter leaves it in float32")
+
+
+def _require_ranges(file: TfliteFile) -> None:
+    """Rescaling to the converter's smallest step overflows in TFLite's kernels."""
+    made = (place for op in file.operators() for place in op.outputs)
+    computed = [*stored.listed(file.main.inputs), *made]
+    if any(np.any(stored.scales_of(file.main.tensors[x]) < EMPTY_STEP) for x in computed):
+        raise InexpressibleError("a tensor is zero throughout, so it has no range to quantise")
 
 
 def _as_the_file_takes(file: TfliteFile, call: Arrays) -> Arrays:
@@ -77,6 +94,7 @@ def _as_the_file_takes(file: TfliteFile, call: Arrays) -> Arrays:
 
 
 def _manifest(drawn: DrawnCase) -> Manifest:
+    """It has no `promised`, which would take quantised levels for real numbers."""
     case = drawn.case
     return Manifest(
         id=case.id,
@@ -84,7 +102,6 @@ def _manifest(drawn: DrawnCase) -> Manifest:
         dtype="int8",
         tensorflow=tf.__version__,
         tolerances={},
-        promised_by=case.op if checks.defines(drawn.folder, "promised") else None,
         attrs=dict(case.attrs),
     )
 

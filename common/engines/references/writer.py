@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from common.core import tflite_forms
 from common.core.case import Case
 from common.core.errors import BuildError
 from common.core.loading import blaming
@@ -57,7 +58,9 @@ class ReferenceWriter:
         for attempt in range(DRAWS if callable(case.operands) else 1):
             files = self._draw(op_folder, case, seed, attempt, timeout)
             if not self._record(files, case, timeout).accepts_zeros:
-                break
+                return Path(files.folder)
+        if case.tflite in tflite_forms.QUANTISED:  # whose data was not chosen with steps in mind
+            raise CaseSkippedError("its answer is lost in the steps, so zeros would pass too")
         return Path(files.folder)
 
     def answer(self, op_folder: Path, case: Case, timeout: float) -> Arrays:
