@@ -10,12 +10,14 @@ from common.core import tflite_forms as forms
 from common.core.arithmetic import Arithmetic
 from common.core.case import Case
 from common.core.cell import Cell
+from common.core.frontend import TFLITE
+from common.core.precision import INT8
 from common.engines.pipeline import Pipeline
 from common.engines.references.writer import CaseSkippedError
 from common.judge.compare import compare_reference
 from common.targets.package import Package
 
-INT8 = Cell.parse(precision="INT8", frontend="tflite")
+CELL = Cell(precision=INT8, frontend=TFLITE)
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +72,7 @@ def test_an_op_that_moves_values_must_be_exact(record, form):
 
 @pytest.mark.parametrize(("form", "zero"), [(forms.LOWEST_ZERO, -128), (forms.HIGHEST_ZERO, 127)])
 def test_padding_with_the_wrong_zero_point_fails(record, form, zero):
-    reference = record("pad", form)
+    reference = record("pad", form, dict(op="Pad"))
     assert node(reference, "PAD").trait("output", "zero_point") == [str(zero)]
     assert checks(reference, lambda y: np.where(y == zero, 0, y).astype(y.dtype)) == ["values"]
 
@@ -97,7 +99,7 @@ def test_dynamic_range_weights_are_held_to_the_steps_of_their_input(record):
 
 def test_precommit_has_every_form_of_the_layers_with_weights():
     for op in ("conv2d", "depthwise_conv2d_native", "conv2d_backprop_input", "matmul"):
-        cases = Package.load(ROOT / "ops" / op).cases_in(INT8)
+        cases = Package.load(ROOT / "ops" / op).cases_in(CELL)
         assert {case.tflite for case in cases if case.tier == "precommit"} == set(forms.QUANTISED)
 
 
@@ -108,6 +110,8 @@ def test_precommit_has_every_form_of_the_layers_with_weights():
         ("identity", forms.FLOAT32, {}, "folds it to nothing"),
         ("sin", forms.PER_CHANNEL, {}, "leaves it in float32"),
         ("log", forms.HIGHEST_ZERO, {}, "not all finite"),
+        ("relu", forms.HIGHEST_ZERO, {}, "zero throughout"),
+        ("logical_not", forms.PER_CHANNEL, {}, "no float32 input"),
         ("gather", forms.FLOAT32, dict(dtype="bfloat16"), "converter refuses it"),
     ],
 )
@@ -117,7 +121,7 @@ def test_a_case_with_no_file_is_skipped_with_the_reason(record, op, form, pick, 
 
 
 def test_an_empty_output_is_no_reason_to_skip(record):
-    reference = record("tanh", forms.FLOAT32, Case("empty", {"x": np.zeros((0, 3), np.float32)}))
+    reference = record("tanh", forms.FLOAT32, Case("empty", {"x": np.zeros((0, 3), np.float32)}, shapes="dynamic"))
     assert [y.shape for y in reference.expected.values()] == [(0, 3)]
 
 
@@ -133,3 +137,31 @@ def test_only_tensorflows_own_answer_is_put_down_to_tflite(record):
     for answer, predicted in [([np.inf, 2], True), ([np.inf, 2.01], False), ([0, 2], False)]:
         (found,) = findings(reference, lambda _, answer=answer: np.float32(answer))
         assert ("as-tensorflow" in found.predicted_by) == predicted
+
+
+def test_the_files_own_arithmetic_passes_where_tflites_kernel_strays_from_it(record):
+    """SCATTER_ND fills the other places with level 0, which does not stand for zero."""
+    operands = {
+        "updates": np.float32([1, 2]),
+        "indices": np.int32([[0], [1]]),
+        "sizes": np.int32([3]),
+    }
+    reference = record("scatter_nd", forms.LOWEST_ZERO, Case("few", operands, const=("sizes",)))
+    assert "differ from the file's own arithmetic" in reference.manifest.note
+    for blank, expected in [(0, []), (-128, []), (-64, ["values"])]:
+        assert checks(reference, lambda y, blank=blank: np.int8([*y[:2], blank])) == expected
+
+
+def test_floats_at_the_edges_do_not_buy_an_exact_op_a_step(record):
+    reference = record("transpose", forms.SATURATED)
+    (answer,) = reference.expected.values()
+    step = np.ptp(answer) / 255
+    assert checks(reference, lambda y: y + np.float32(step / 1000)) == []
+    assert checks(reference, lambda y: y + np.float32(step / 2)) == ["values"]
+
+
+def test_an_operator_has_its_twins_attributes_and_order_of_axes(record):
+    reference = record("conv2d", forms.FLOAT32, dict(kernel=(2, 4), stride=(1, 3)))
+    convolution = node(reference, "CONV_2D")
+    assert "1,1,3,1" in convolution.attrs["strides"]
+    assert convolution.trait("filter", "shape") == ["2x4x4x3"]
