@@ -34,7 +34,7 @@ class _Options(msgspec.Struct):
     only: str | None = None
     stripped: bool = False
     extension: bool = False
-    tflite: str | None = None  # the form of its file, if that is written or quantised
+    tflite: str | None = None  # the form of its file, if that is not plain float32
     later: list[dict[str, Any]] = []
     gives: Any = None
     or_gives: list[Any] = []  # on other processors or devices
@@ -57,8 +57,9 @@ def case_of(entry: KnownFailure, cases: Mapping[str, Case]) -> Case:
     given = {k: v for k, v in entry.witness.items() if k not in _Options.__struct_fields__}
     asked = {k: v for k, v in entry.witness.items() if k not in ("gives", "or_gives")}
     origin = xxhash.xxh3_64_hexdigest(repr(asked).encode())
-    if options.tflite not in (None, *tflite_forms.NAMED):
-        raise ValueError(f"`tflite` is one of {', '.join(tflite_forms.NAMED)}")
+    forms = (tflite_forms.FLOAT16, *tflite_forms.NAMED)
+    if options.tflite not in (None, *forms):
+        raise ValueError(f"`tflite` is one of {', '.join(forms)}")
     if options.case:
         if options.case not in cases:
             raise ValueError(

@@ -106,7 +106,7 @@ class Package:
     def _as_files(self, cases: list[Case], cell: Cell) -> list[Case]:
         own = [case for case in cases if case.id not in self.witnesses]
         witnesses = (
-            tflite_cases.witness_for(case, cell.precision, self.folder)
+            tflite_cases.witness_for(case, cell.precision)
             for case in cases
             if case.id in self.witnesses
         )

@@ -32,11 +32,14 @@ def for_precision(cases: Sequence[Case], precision: Precision, folder: Path) -> 
     return [case if case.tflite else as_float(case, precision, folder) for case in cases]
 
 
-def witness_for(case: Case, precision: Precision, folder: Path) -> Case | None:
-    """One that names a quantised form runs in the INT8 cells alone, and the others never do."""
+def witness_for(case: Case, precision: Precision) -> Case | None:
+    """One that names a quantised form runs in the INT8 cells alone, and the others never do.
+
+    Its file is float32 unless it says otherwise, since f16 weights would make it another graph.
+    """
     if (case.tflite in forms.QUANTISED) != precision.quantised:
         return None
-    return case if case.tflite else as_float(case, precision, folder)
+    return replace(case, tflite=case.tflite or forms.FLOAT32)
 
 
 def as_float(case: Case, precision: Precision, folder: Path) -> Case:
