@@ -30,7 +30,7 @@ DTYPES = (
 # What a fact's values can be: one of some words, or a text of some form.
 Words = Collection[str] | re.Pattern[str]
 _BOOLEAN = ("true", "false")
-_RESULTS = ("moves_input", "constant_result", "repeated_result")
+_RESULTS = ("moves_input", "input_result", "constant_result", "repeated_result")
 _GLOB = r"[*?]|\[[^]]+\]"
 _NUMBERS = re.compile(rf"(?:{_GLOB}|[\d.,e+-]|inf|nan|true|false|none)+", re.IGNORECASE)
 _SHAPE = re.compile(rf"(?:{_GLOB}|[\dx])+|scalar", re.IGNORECASE)

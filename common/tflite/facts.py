@@ -116,6 +116,7 @@ def _unusual_results(subgraph: Any) -> list[str]:
     made = {place for op in subgraph.operators or () for place in stored.listed(op.outputs)}
     words = {
         "moves_input": any(x in inputs and inputs.index(x) != at for at, x in enumerate(outputs)),
+        "input_result": not set(outputs).isdisjoint(inputs),
         "constant_result": not set(outputs) <= {*inputs, *made},
         "repeated_result": len(set(outputs)) < len(outputs),
     }

@@ -17,6 +17,7 @@ from common.tflite.kernels import Kernels
 from common.tflite.writer import Writer
 
 TRIALS = 4  # each moves the inner tensors one way, and then the other
+MOST_ALONE = 32  # tensors; the moves of more do not all cancel
 HYBRID_LEVELS = 127  # on either side of zero, where a kernel quantises a float input itself
 HAIR = 1 / 128  # of a step: far more than float32 loses, and too little to hide a wrong step
 
@@ -108,9 +109,12 @@ def _moves(
     for place in sizes:
         _add_noise_input(writer, place, values[place])
     disturbed = Kernels(file.packed())
-    for _ in range(TRIALS):
+    # The moves of two tensors can cancel in every trial, so each is also moved alone.
+    alone = [{place} for place in sizes] if 1 < len(sizes) <= MOST_ALONE else []
+    for moved in [*[set(sizes)] * TRIALS, *alone]:
         noises = {
-            place: size * rng.choice([-1, 1], values[place].shape) for place, size in sizes.items()
+            place: size * (place in moved) * rng.choice([-1, 1], values[place].shape)
+            for place, size in sizes.items()
         }
         for sign in (1, -1):
             added = [_as_noise(sign * noise, values[place]) for place, noise in noises.items()]
