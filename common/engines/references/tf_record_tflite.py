@@ -1,5 +1,6 @@
 """The reference of a case in a TFLite cell: a file made of its graph, and what TFLite answers."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +23,7 @@ from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
 
+MOST_ELEMENTS = 1 << 30
 EMPTY_STEP = 1e-8  # the converter gives a tensor of zeros the range from -1e-6 to 1e-6
 
 
@@ -52,6 +54,8 @@ def _answered(drawn: DrawnCase) -> Answered:
     content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
     file = TfliteFile.read(content)
     _require_work(file, form)
+    if any(math.prod(stored.listed(x.shape)) > MOST_ELEMENTS for x in file.main.tensors):
+        raise InexpressibleError("TFLite pads its result to more than a billion elements")
     if form in forms.QUANTISED:
         _require_ranges(file)
     return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
@@ -128,9 +132,9 @@ def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) ->
         else:
             differs = theirs.wrong(ours.reshape(-1), held)[0].reshape(ours.shape)
             own_size = np.nan_to_num(np.abs(ours.astype(np.float64)), posinf=0)
-            magnitudes[name] = np.where(
-                differs, np.fmax(theirs.magnitudes, own_size), theirs.magnitudes
-            )
+            # Small moves do not get past a quantiser, so they miss the size of terms that cancel.
+            least = own_size.max(initial=0) if answered.is_quantised else own_size * differs
+            magnitudes[name] = np.fmax(theirs.magnitudes, least)
             truths[name] = np.where(differs, ours, theirs.truths)
     note = f"TFLite differs from TensorFlow: {unlike[0]}" if unlike else None
     predictions = dict(original.predictions)
