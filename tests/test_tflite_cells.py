@@ -121,7 +121,9 @@ def test_a_case_with_no_file_is_skipped_with_the_reason(record, op, form, pick, 
 
 
 def test_an_empty_output_is_no_reason_to_skip(record):
-    reference = record("tanh", forms.FLOAT32, Case("empty", {"x": np.zeros((0, 3), np.float32)}, shapes="dynamic"))
+    reference = record(
+        "tanh", forms.FLOAT32, Case("empty", {"x": np.zeros((0, 3), np.float32)}, shapes="dynamic")
+    )
     assert [y.shape for y in reference.expected.values()] == [(0, 3)]
 
 
