@@ -112,6 +112,7 @@ def test_precommit_has_every_form_of_the_layers_with_weights():
         ("log", forms.HIGHEST_ZERO, {}, "not all finite"),
         ("relu", forms.HIGHEST_ZERO, {}, "zero throughout"),
         ("logical_not", forms.PER_CHANNEL, {}, "no float32 input"),
+        ("non_max_suppression", forms.FLOAT32, dict(most=2**31 - 1), "outputs take over"),
         ("gather", forms.FLOAT32, dict(dtype="bfloat16"), "converter refuses it"),
     ],
 )

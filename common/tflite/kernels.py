@@ -2,13 +2,14 @@
 
 import contextlib
 import importlib.metadata
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from common.core.errors import InexpressibleError
-from common.core.tensors import Array, as_tensor
+from common.core.tensors import MAX_ARRAY_BYTES, Array, as_tensor
 
 VERSION = importlib.metadata.version("ai-edge-litert")
 
@@ -52,6 +53,7 @@ class Kernels:
                 for place, shape in zip(self._inputs, shapes, strict=True):
                     self._interpreter.resize_tensor_input(place, shape)
                 self._interpreter.allocate_tensors()
+                self._require_room()
                 self._shapes = shapes
             for place, value in zip(self._inputs, inputs, strict=True):
                 if value.size:
@@ -67,6 +69,13 @@ class Kernels:
             with contextlib.suppress(ValueError):  # a resource, or a type that NumPy lacks
                 found[place] = self._tensor(place)
         return found
+
+    def _require_room(self) -> None:
+        """NON_MAX_SUPPRESSION fills a place for each box that it is allowed, found or not."""
+        ports = self._interpreter.get_output_details()
+        sizes = (math.prod(map(int, x["shape"])) * np.dtype(x["dtype"]).itemsize for x in ports)
+        if sum(sizes) > MAX_ARRAY_BYTES:
+            raise ValueError(f"its outputs take over {MAX_ARRAY_BYTES >> 30} GiB, the limit")
 
     def _blank_outputs(self) -> None:
         """A kernel that finds few boxes leaves the rest of its outputs as it found them.

@@ -1,6 +1,5 @@
 """The reference of a case in a TFLite cell: a file made of its graph, and what TFLite answers."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -23,7 +22,6 @@ from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
 
-MOST_ELEMENTS = 1 << 30
 EMPTY_STEP = 1e-8  # the converter gives a tensor of zeros the range from -1e-6 to 1e-6
 
 
@@ -54,8 +52,6 @@ def _answered(drawn: DrawnCase) -> Answered:
     content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
     file = TfliteFile.read(content)
     _require_work(file, form)
-    if any(math.prod(stored.listed(x.shape)) > MOST_ELEMENTS for x in file.main.tensors):
-        raise InexpressibleError("TFLite pads its result to more than a billion elements")
     if form in forms.QUANTISED:
         _require_ranges(file)
     return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
