@@ -15,6 +15,7 @@ from common.core.precision import INT8
 from common.engines.pipeline import Pipeline
 from common.engines.references.writer import CaseSkippedError
 from common.judge.compare import compare_reference
+from common.known.answers import Answers
 from common.targets.package import Package
 
 CELL = Cell(precision=INT8, frontend=TFLITE)
@@ -168,3 +169,11 @@ def test_an_operator_has_its_twins_attributes_and_order_of_axes(record):
     convolution = node(reference, "CONV_2D")
     assert "1,1,3,1" in convolution.attrs["strides"]
     assert convolution.trait("filter", "shape") == ["2x4x4x3"]
+
+
+def test_recording_in_another_cell_keeps_the_answers_of_quantised_cases():
+    package, answers = Package.load(ROOT / "ops/matmul"), Answers.load(ROOT / "ops/matmul")
+    quantised = {key for key in answers.seen if key[0] == CELL.name}
+    answers.keep_only(package.ids, {entry.name for entry in package.known_failures})
+    assert quantised
+    assert quantised <= answers.seen.keys()

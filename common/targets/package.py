@@ -10,7 +10,9 @@ from common.core import layout
 from common.core.case import Case
 from common.core.cell import Cell
 from common.core.errors import BuildError
+from common.core.frontend import TFLITE
 from common.core.loading import IMPORT_SECONDS, blaming, load_name
+from common.core.precision import INT8
 from common.core.tolerance import Rounding
 from common.known import entries, witness
 from common.known.entries import KnownFailure
@@ -83,6 +85,12 @@ class Package:
         """Gives a case what it takes from its op."""
         rounding = case.rounding or (self.description.rounding if self.description else None)
         return replace(case, op=self.folder.name, rounding=rounding)
+
+    @property
+    def ids(self) -> set[str]:
+        """Of its cases in every cell. A quantised file's has the name of its form."""
+        quantised = self.cases_in(Cell(precision=INT8, frontend=TFLITE))
+        return {case.id for case in (*self.cases, *quantised)}
 
     def cases_in(self, cell: Cell) -> list[Case]:
         """A witness runs only in the cells that its entry names."""

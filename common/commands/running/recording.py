@@ -23,9 +23,7 @@ def record_answers(run: Results, cell: Cell, targets: list[Target], cache: Cache
             answers = Answers.load(target.folder)
             before = dict(answers.seen)
             learnt += answers.add(by_op[target.op], cell, run.environment)
-            answers.keep_only(
-                {c.id for c in package.cases}, {e.name for e in package.known_failures}
-            )
+            answers.keep_only(package.ids, {e.name for e in package.known_failures})
             if answers.seen != before:
                 answers.save(target.folder)
     news = f"{counted(learnt, 'case')} in {ANSWERS}. Read the diff before you commit it"

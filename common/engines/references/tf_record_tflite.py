@@ -22,6 +22,8 @@ from common.tflite import file as stored
 from common.tflite.file import TfliteFile
 from common.tflite.reference import Answered, port_names
 
+CANCELLING = 16  # how many times the largest result its terms may be
+ABSURD = 1e6  # a step this many times the largest input or output
 EMPTY_STEP = 1e-8  # the converter gives a tensor of zeros the range from -1e-6 to 1e-6
 
 
@@ -45,23 +47,25 @@ def _answered(drawn: DrawnCase) -> Answered:
     if not inputs:
         raise InexpressibleError("TFLite's converter folds a graph without inputs to nothing")
     announce("reference")
-    if form in forms.QUANTISED:
-        _require_real_numbers(inputs, drawn.answer() or {})
+    largest = _largest_real(inputs, drawn.answer() or {}) if form in forms.QUANTISED else 0
     if form == forms.WRITTEN:
         return tf_written.answered(drawn, calls)
     content = tf_to_tflite.convert(graph, list(calls[0]), outputs, form, calls)
     file = TfliteFile.read(content)
     _require_work(file, form)
     if form in forms.QUANTISED:
-        _require_ranges(file)
+        _require_ranges(file, largest)
     return Answered.of(content, [_as_the_file_takes(file, call) for call in calls])
 
 
-def _require_real_numbers(inputs: Arrays, outputs: Arrays) -> None:
+def _largest_real(inputs: Arrays, outputs: Arrays) -> float:
+    """Raises InexpressibleError unless they can be quantised."""
     if not any(x.dtype == np.float32 for x in inputs.values()):
         raise InexpressibleError("it has no float32 input to quantise")
-    if not all(np.isfinite(x).all() for x in (*inputs.values(), *outputs.values()) if is_float(x)):
+    reals = [x for x in (*inputs.values(), *outputs.values()) if is_float(x)]
+    if not all(np.isfinite(x).all() for x in reals):
         raise InexpressibleError("its values are not all finite, so they cannot be quantised")
+    return max(float(np.abs(x).max(initial=0)) for x in reals)
 
 
 def _require_work(file: TfliteFile, form: str) -> None:
@@ -74,12 +78,14 @@ def _require_work(file: TfliteFile, form: str) -> None:
         raise InexpressibleError("TFLite's converter leaves it in float32")
 
 
-def _require_ranges(file: TfliteFile) -> None:
-    """Rescaling to the converter's smallest step overflows in TFLite's kernels."""
+def _require_ranges(file: TfliteFile, largest: float) -> None:
     made = (place for op in file.operators() for place in op.outputs)
-    computed = [*stored.listed(file.main.inputs), *made]
-    if any(np.any(stored.scales_of(file.main.tensors[x]) < EMPTY_STEP) for x in computed):
+    computed = (file.main.tensors[x] for x in (*stored.listed(file.main.inputs), *made))
+    scales = np.concatenate(list(map(stored.scales_of, computed)))
+    if np.any(scales < EMPTY_STEP):  # rescaling to which overflows in TFLite's kernels
         raise InexpressibleError("a tensor is zero throughout, so it has no range to quantise")
+    if np.any(scales > ABSURD * largest):  # as after some splits, where it differs in each run
+        raise InexpressibleError("TFLite's converter gives a tensor a range far beyond its data")
 
 
 def _as_the_file_takes(file: TfliteFile, call: Arrays) -> Arrays:
@@ -129,8 +135,11 @@ def _with_bound_of(original: Reference, answered: Answered, drawn: DrawnCase) ->
             differs = theirs.wrong(ours.reshape(-1), held)[0].reshape(ours.shape)
             own_size = np.nan_to_num(np.abs(ours.astype(np.float64)), posinf=0)
             # Small moves do not get past a quantiser, so they miss the size of terms that cancel.
-            least = own_size.max(initial=0) if answered.is_quantised else own_size * differs
-            magnitudes[name] = np.fmax(theirs.magnitudes, least)
+            largest = own_size.max(initial=0)
+            least = largest if answered.is_quantised else own_size * differs
+            # Where TFLite's answer is far smaller, TensorFlow's bound would swallow it.
+            most = np.where(differs, CANCELLING * largest, np.inf)
+            magnitudes[name] = np.fmax(np.fmin(theirs.magnitudes, most), least)
             truths[name] = np.where(differs, ours, theirs.truths)
     note = f"TFLite differs from TensorFlow: {unlike[0]}" if unlike else None
     predictions = dict(original.predictions)
