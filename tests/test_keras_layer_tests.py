@@ -167,7 +167,8 @@ def test_an_integer_may_differ_only_at_a_near_tie(ran):
 def test_onednn_answers_only_where_tensorflow_has_no_other_kernel_and_the_result_says_so(ran):
     noted = {name for name, case in ran.cases.items() if "ran with oneDNN" in str(case["warnings"])}
     assert noted == {"keras_dilated", "keras_dilated_spoiled", "graph_grouped"}
-    assert ran.done.text.count("ran with oneDNN") == len(noted)
+    (said,) = [line for line in ran.done.text.splitlines() if "ran with oneDNN" in line]
+    assert said.count("keras_dilated") + said.count("graph_grouped") == len(noted), said
     assert ran.cases["keras_dilated"]["status"] == "passed"
     assert ran.cases["graph_grouped"]["stage"] not in ("build", "reference")
     spoiled = ran.cases["keras_dilated_spoiled"]

@@ -141,11 +141,12 @@ def test_shards_from_two_machines_say_so():
 
 
 def test_results_tell_their_age_and_what_they_left_out(space):
-    def said_everywhere(mark):
+    def said_everywhere(mark, on_the_page=None):
         table = space.run("table").text
         assert space.run("report").code == 0
         pages = [(space.folder / "out" / name).read_text() for name in PAGES]
-        assert [mark in text for text in (table, *pages)] == [True] * 4, table
+        marks = [mark, mark, on_the_page or mark, mark]
+        assert all(map(str.__contains__, (table, *pages), marks)), table
         return pages[0].splitlines()[0]
 
     folder = space.add_op()
@@ -155,7 +156,8 @@ def test_results_tell_their_age_and_what_they_left_out(space):
     assert said_everywhere(made) == "## layercheck: green"
     write(folder / "known_failures.toml", "# edited")
     space.add_op("added")
-    assert said_everywhere("stale: negate, added changed") == "## layercheck: stale"
+    listed = '"changed":["negate","added"]'  # the page's script writes the sentence
+    assert said_everywhere("stale: negate, added changed", listed) == "## layercheck: stale"
 
 
 def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():

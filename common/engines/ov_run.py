@@ -11,7 +11,7 @@ from common.core.cell import Cell
 from common.core.errors import LayercheckError, UsageError
 from common.core.precision import Computed
 from common.core.tensors import MAX_ARRAY_BYTES, Arrays, load_arrays, save_arrays
-from common.engines import ov_ports, ov_quantised, ov_tensors
+from common.engines import ov_ports, ov_tensors
 from common.engines.execution import COMPILED, answer_file
 from common.engines.jobs import Infer, Inferred
 from common.engines.ov_layers import layers
@@ -92,6 +92,8 @@ def run(compiled: Any, request: Any) -> None:
 def compile_model(model: Any, cell: Cell, **settings: object) -> Any:
     settings["INFERENCE_PRECISION_HINT"] = precision_hint(cell)
     if cell.precision.in_floats:
+        from common.engines import ov_quantised  # which too old a release cannot load
+
         ov_quantised.compute_in_floats(model)
     compiled = core().compile_model(model, cell.device, settings)
     executing = np.atleast_1d(compiled.get_property("EXECUTION_DEVICES")).tolist()

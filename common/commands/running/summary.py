@@ -14,6 +14,8 @@ from common.reports import results, terminal
 
 MAX_SHOWN = 40  # failures printed in full
 
+MAX_WARNINGS = 12
+
 
 def show(run: Results, record: RunRecord) -> None:
     folder = Path(os.path.relpath(record.folder))
@@ -32,6 +34,8 @@ def show(run: Results, record: RunRecord) -> None:
         for warning in case.warnings:
             warned[warning].append(case.id)
     lines = [f"warning: {terminal.few_of(ids)}: {warning}" for warning, ids in warned.items()]
+    if len(lines) > MAX_WARNINGS:
+        lines[MAX_WARNINGS:] = [f"... and {len(lines) - MAX_WARNINGS} more, in results.json"]
     lines += [*terminal.unchecked_lines(run), *_against_expectations(run, record)]
     if hidden := record.choice.hidden:
         own = os.path.relpath(record.choice.ops_folder)
