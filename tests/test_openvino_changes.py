@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from helpers import write
 
-from common.targets.openvino_source import TABLE, Source, UnplacedError
+from common.targets.openvino_source import TABLE, OpenVinoSource, UnplacedError
 
 COMMON = "src/frontends/tensorflow_common/src"
 PASSES = "src/common/transformations"
@@ -93,7 +93,7 @@ def test_a_change_reaches_its_ops_or_else_all(tree, name, old, new, ops):
     assert old in before
     (tree / name).write_text(before.replace(old, new))
     try:
-        reached = " ".join(sorted(Source(tree).reach(name, before).ops))
+        reached = " ".join(sorted(OpenVinoSource(tree).reach(name, before).ops))
     except UnplacedError:
         reached = None
     assert reached == ops

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from common.blame import switch, trace
-from common.blame.protocol import STAGE_OF, Obstacle, Step, Stepped
+from common.blame.protocol import STAGE_OF, Obstacle, RunOpByOp, Stepped
 from common.blame.trace import Snapshot, Trace
 from common.core.arithmetic import Arithmetic
 from common.core.errors import InternalError
@@ -34,7 +34,7 @@ def open_laboratory() -> Pipeline:
 
 
 @dataclass(frozen=True)
-class Trial:
+class SnapshotRun:
     """What came of running a snapshot one op at a time."""
 
     snapshot: Snapshot
@@ -78,7 +78,7 @@ class Experiments:
         kept = again.folder.rename(Path(watch.folder, "run"))  # the next run would empty it
         return Trace.read(watch, kept)
 
-    def is_cured_without(self, change: switch.Change) -> bool:
+    def is_cured_without(self, change: switch.ActivePass) -> bool:
         """Twice, since a fault that reads stray memory may pass by chance."""
         watch = Watch(str(self.laboratory.scratch / "trace/skip"), {switch.SKIP: change.spelling})
         runs = (self._run(self.failed.reference, watch) for _ in range(2))
@@ -91,10 +91,12 @@ class Experiments:
         manifest = msgspec.structs.replace(reference.manifest, extension=None)
         return not self._shows_fault(self._run(replace(reference, manifest=manifest)))
 
-    def step(self, snapshot: Snapshot, on_plugin: bool = False, isa: str | None = None) -> Trial:
+    def step(
+        self, snapshot: Snapshot, on_plugin: bool = False, isa: str | None = None
+    ) -> SnapshotRun:
         failed, folder = self.failed, emptied(self.laboratory.scratch / "step")
         calls = list(map(str, write_calls(failed.reference, folder)))
-        job = Step(failed.program, str(snapshot.xml), calls, str(folder), on_plugin)
+        job = RunOpByOp(failed.program, str(snapshot.xml), calls, str(folder), on_plugin)
         cell = replace(failed.cell, isa=isa or failed.cell.isa)
         worker = self.laboratory.openvino.worker(cell, failed.program.strings)
         try:
@@ -103,13 +105,15 @@ class Experiments:
             obstacle = next(o for o, stage in STAGE_OF.items() if stage == failure.finding.stage)
             if obstacle == "invalid" and failure.finding.check != "error":
                 obstacle = "reference"  # a crash says nothing against the operands
-            return Trial(snapshot, obstacle, str(failure))
+            return SnapshotRun(snapshot, obstacle, str(failure))
         except InternalError as error:  # a tensor that Python cannot hold
-            return Trial(snapshot, "unreadable", str(error))
+            return SnapshotRun(snapshot, "unreadable", str(error))
         actual = join_runs([Execution(folder).outputs(call) for call in range(len(calls))])
         used = failed.arithmetic or Arithmetic.foreseen(failed.cell.precision)
         judged = replace(failed, arithmetic=used).answered(actual, self.ops_folder)
-        return Trial(snapshot, actual=actual, wrong=self._shows_fault(judged), stepped=stepped)
+        return SnapshotRun(
+            snapshot, actual=actual, wrong=self._shows_fault(judged), stepped=stepped
+        )
 
     def has_special_values(self) -> bool:
         """Whether the fault is in values, and the data has NaN or infinity."""

@@ -7,7 +7,7 @@ import openvino as ov
 from openvino._pyopenvino import op as ops  # these two have no public name in 2024.6
 from openvino._pyopenvino import passes
 
-from common.blame.protocol import STAGE_OF, Step, Stepped
+from common.blame.protocol import STAGE_OF, RunOpByOp, Stepped
 from common.core.cell import Cell
 from common.core.errors import LayercheckError
 from common.core.tensors import Arrays, load_arrays, save_arrays
@@ -18,7 +18,7 @@ from common.engines.protocol import announce
 _PLUMBING = ("Parameter", "Constant", "Result", "Convert", "Identity")
 
 
-def run(job: Step) -> Stepped:
+def run(job: RunOpByOp) -> Stepped:
     model = ov_run.core().read_model(job.ir)
     ov_ports.require_data(model, job.program)
     inputs, outputs = (

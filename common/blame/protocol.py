@@ -24,7 +24,7 @@ class Stepped(msgspec.Struct):
     sizes_checked: bool = True  # the definitions of those ops gave their outputs' shapes
 
 
-class Step(msgspec.Struct):
+class RunOpByOp(msgspec.Struct):
     """Runs an IR one op at a time, so that no pass or fusion sees two. Saves answers as Infer does.
 
     An op runs on its reference kernel if it has one, and otherwise on the CPU plugin.

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from common.blame.experiments import Experiments, Trial
-from common.blame.switch import Change
+from common.blame.experiments import Experiments, SnapshotRun
+from common.blame.switch import ActivePass
 from common.blame.trace import NARROWING, Snapshot, Trace
 from common.core.verdict import Blame, Component
 
@@ -53,7 +53,7 @@ def conclude(experiments: Experiments) -> Conclusion:
     return _of_a_wrong_translation(experiments, trace, translated, second)
 
 
-def _of_a_refused_op(experiments: Experiments, trace: Trace, trial: Trial) -> Conclusion:
+def _of_a_refused_op(experiments: Experiments, trace: Trace, trial: SnapshotRun) -> Conclusion:
     if not experiments.stopped:
         return _said("unknown", f"An op has no reference kernel, and fails alone: {trial.message}")
     if trace.stopped_in_a_pass:
@@ -64,7 +64,7 @@ def _of_a_refused_op(experiments: Experiments, trace: Trace, trial: Trial) -> Co
 
 
 def _of_a_wrong_translation(
-    experiments: Experiments, trace: Trace, first: Trial, second: Trial
+    experiments: Experiments, trace: Trace, first: SnapshotRun, second: SnapshotRun
 ) -> Conclusion:
     """One kernel can be wrong by itself, so it takes two that agree to convict the translator."""
     if first.obstacle:
@@ -96,12 +96,12 @@ def _of_a_wrong_translation(
 
 
 def _after_translation(
-    experiments: Experiments, trace: Trace, translated: Trial, on_plugin: bool
+    experiments: Experiments, trace: Trace, translated: SnapshotRun, on_plugin: bool
 ) -> Conclusion:
     """The translator is cleared. What follows the last right graph is at fault."""
     if trace.stopped_in_a_pass:
         return _of_a_stopped_pass(experiments, trace)
-    good, later = translated, list[Trial]()
+    good, later = translated, list[SnapshotRun]()
     for snapshot in (s for s in trace.snapshots[::-1] if s.step > translated.snapshot.step):
         if (trial := experiments.step(snapshot, on_plugin)).right:
             good = trial
@@ -143,7 +143,9 @@ def _beyond_the_last_right_graph(
     )
 
 
-def _shows_a_bad_pass(experiments: Experiments, trace: Trace, good: Trial, trial: Trial) -> bool:
+def _shows_a_bad_pass(
+    experiments: Experiments, trace: Trace, good: SnapshotRun, trial: SnapshotRun
+) -> bool:
     if trial.snapshot.step < trace.narrowed:
         return trial.wrong or trial.obstacle == "invalid"
     # From here on a saved graph loses some of its types, and has ops that are the plugin's own.
@@ -164,7 +166,9 @@ def _pass_between(
     return bad.after if is_next and bad.after not in NAMELESS else None
 
 
-def _of_a_pass(experiments: Experiments, trace: Trace, good: Trial, bad: Trial) -> Conclusion:
+def _of_a_pass(
+    experiments: Experiments, trace: Trace, good: SnapshotRun, bad: SnapshotRun
+) -> Conclusion:
     name = _pass_between(experiments, trace, good.snapshot, bad.snapshot)
     if bad.snapshot.step >= trace.compiling and NARROWING in (name, bad.snapshot.after):
         return _said("plugin", "The graph is right until the plugin narrows its types.", NARROWING)
@@ -185,7 +189,7 @@ def _of_a_stopped_pass(experiments: Experiments, trace: Trace) -> Conclusion:
     return _said(component, "The graph is valid as translated, and the run stops in a pass.", name)
 
 
-def _is_wrong_by_definition(experiments: Experiments, trial: Trial) -> bool:
+def _is_wrong_by_definition(experiments: Experiments, trial: SnapshotRun) -> bool:
     """A type, a name or a static shape does not depend on any kernel."""
     checks = {found.check for found in experiments.findings}
     return bool(checks & {"dtype", "missing"}) or (
@@ -193,7 +197,7 @@ def _is_wrong_by_definition(experiments: Experiments, trial: Trial) -> bool:
     )
 
 
-def _cure(experiments: Experiments, changes: Sequence[Change]) -> Change | None:
+def _cure(experiments: Experiments, changes: Sequence[ActivePass]) -> ActivePass | None:
     """The last pass without which it is right. An earlier one may only have opened the way."""
     latest_first = {change.spelling: change for change in reversed(changes)}.values()
     return next(filter(experiments.is_cured_without, list(latest_first)[:MAX_SKIPS]), None)

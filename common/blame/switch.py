@@ -19,7 +19,7 @@ _USUAL_NAMESPACE = re.compile(
 
 
 @dataclass(frozen=True)
-class Change:
+class ActivePass:
     """A pass that changed the graph itself, and not through the passes that it groups."""
 
     spelling: str  # of its class, as in N2ov4pass13ConvertDivideE
@@ -47,7 +47,7 @@ def build(folder: Path) -> Path | None:
     return library
 
 
-def changes(printed: str, first_step: int) -> Iterator[Change]:
+def changes(printed: str, first_step: int) -> Iterator[ActivePass]:
     step, count = first_step, 0
     count_at_start: dict[str, int] = {}
     for event, kind, spelling in _EVENT.findall(printed):
@@ -56,14 +56,14 @@ def changes(printed: str, first_step: int) -> Iterator[Change]:
             continue
         if event == "changed" and count == count_at_start[spelling]:
             count += 1
-            yield Change(spelling, step)
+            yield ActivePass(spelling, step)
         step += kind == "pass"
 
 
-def unfinished(printed: str) -> Change | None:
+def unfinished(printed: str) -> ActivePass | None:
     """The pass that began last and never ended, unless it is a group or only validates."""
     event, _, spelling = [("", "", ""), *_EVENT.findall(printed)][-1]
-    change = Change(spelling, sys.maxsize)
+    change = ActivePass(spelling, sys.maxsize)
     return change if event == "began" and change.name != "Validate" else None
 
 

@@ -27,13 +27,13 @@ class Snapshot:
 @dataclass(frozen=True)
 class Trace:
     snapshots: list[Snapshot]  # some are of a loop's body, or cannot be read back
-    changes: list[switch.Change]  # none without a compiler
+    changes: list[switch.ActivePass]  # none without a compiler
     compiling: int  # the first step that the plugin took, and not the converter
     narrowed: int  # the step at which the plugin first runs NARROWING, or else the end
     stopped_in_a_pass: bool
-    unfinished: switch.Change | None  # that pass, if it can be told
+    unfinished: switch.ActivePass | None  # that pass, if it can be told
 
-    def between(self, first: Snapshot, last: Snapshot) -> list[switch.Change]:
+    def between(self, first: Snapshot, last: Snapshot) -> list[switch.ActivePass]:
         return [change for change in self.changes if first.step < change.step <= last.step]
 
     @classmethod

@@ -12,7 +12,7 @@ from common.core.text import counted
 from common.reports.terminal import few_of, note
 from common.targets import changes, openvino_source
 from common.targets.cache import Cache
-from common.targets.openvino_source import TABLE, Reach, Source, UnplacedError, checkout_of
+from common.targets.openvino_source import TABLE, OpenVinoSource, Reach, UnplacedError, checkout_of
 from common.targets.workspace import Target, covered_ops, find_ops_folder
 
 # Elsewhere, a new file is built only if a tracked one changes too. The rest are results and wheels.
@@ -56,7 +56,7 @@ def _in_openvino(
     args: argparse.Namespace, checkout: Path, files: Sequence[Path], before: Before,
     targets: list[Target], frontend: Frontend,
 ) -> set[Target]:  # fmt: skip
-    source, reach, own = Source(checkout), Reach(), layout.roots(find_ops_folder())
+    source, reach, own = OpenVinoSource(checkout), Reach(), layout.roots(find_ops_folder())
     names = [
         file.relative_to(checkout).as_posix()
         for file in files

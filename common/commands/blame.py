@@ -26,7 +26,7 @@ NO_COMPILER = (
 )
 
 
-class Answer(msgspec.Struct, kw_only=True):
+class BlameFile(msgspec.Struct, kw_only=True):
     """What --json writes."""
 
     schema: int = SCHEMA
@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> Exit:
     if args.json:
         write_json(
             args.json,
-            Answer(id=verdict.id, cell=cell.name, blame=found.blame, evidence=found.evidence),
+            BlameFile(id=verdict.id, cell=cell.name, blame=found.blame, evidence=found.evidence),
         )
     return Exit.PASSED
 

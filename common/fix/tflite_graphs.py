@@ -56,7 +56,7 @@ def draw_unseen(job: DrawUnseen) -> list[CallMade]:
 
 def _fences(file: TfliteFile) -> Iterator[Fence]:
     """Between the operators first. A scalar cannot be rolled."""
-    wiring, tensors = parts.Wiring(file), file.main.tensors
+    wiring, tensors = parts.Dataflow(file), file.main.tensors
     operators = [wiring.operators[number] for number in wiring.computing]
     read = {place for op in operators for place in op.inputs}
     for side in ("output", "input"):
@@ -75,7 +75,7 @@ class _Editor:
     """Works on a copy. A branch of an IF that is repaired becomes a file of its own."""
 
     def __init__(self, file: TfliteFile, edits: Sequence[Edit], scratch: Path) -> None:
-        self._file, self._edits, self._scratch = parts.Wiring(file).whole(), edits, scratch
+        self._file, self._edits, self._scratch = parts.Dataflow(file).whole(), edits, scratch
         self.made: dict[Edit, None] = {}
 
     def finished(self) -> TfliteFile:
@@ -88,7 +88,7 @@ class _Editor:
             for op in operators:
                 self._add(op, untouched)
             graphs[0], graphs[number] = graphs[number], graphs[0]
-        self._file = parts.Wiring(self._file).whole()  # without the branches that have left
+        self._file = parts.Dataflow(self._file).whole()  # without the branches that have left
         return self._file
 
     def end_with(self, names: Sequence[str], real: bool = False) -> None:
@@ -156,7 +156,7 @@ class _Editor:
 
     def _saved_branch(self, untouched: TfliteFile, subgraph: int, operands: list[Any]) -> str:
         """It takes and gives real numbers, and holds the operands that are constants."""
-        editor = _Editor(parts.Wiring(untouched, subgraph).whole(), self._edits, self._scratch)
+        editor = _Editor(parts.Dataflow(untouched, subgraph).whole(), self._edits, self._scratch)
         file = editor.finished()
         self.made |= editor.made
         taken: list[int] = []

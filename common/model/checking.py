@@ -22,13 +22,13 @@ from common.model.conversion import Conversion
 from common.model.engines import Engines
 from common.model.forms import Form
 from common.model.pieces import Rewriter
-from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model, Step
+from common.model.protocol import EXPECTED, INPUTS, IR_INPUTS, Model, Scaling
 from common.model.request import CheckRequest
 
 
 @dataclass(frozen=True)
 class _InRealNumbers(Execution):
-    steps: Mapping[str, Step] = field(default_factory=dict)
+    steps: Mapping[str, Scaling] = field(default_factory=dict)
 
     def outputs(self, call: int) -> Arrays:
         given = super().outputs(call)

@@ -33,7 +33,7 @@ def variant(folder: Path, kind: str, number: int) -> Path:
     return folder / f"{kind}-{number}.npz"
 
 
-class Step(msgspec.Struct, frozen=True):
+class Scaling(msgspec.Struct, frozen=True):
     """How whole numbers stand for real ones."""
 
     dtype: str
@@ -74,7 +74,7 @@ class Model(msgspec.Struct, frozen=True):
     quantised: bool = False  # the model itself holds weights as whole numbers
     in_steps: bool = False  # and what it computes too
     output_steps: dict[
-        str, Step
+        str, Scaling
     ] = {}  # of the outputs that it gives so, which are compared as real
     clipped_inputs: list[OutOfRange] = []  # where the user's data had to be quantised for it
 

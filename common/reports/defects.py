@@ -44,7 +44,7 @@ class Defect:
         return self.recorded.entry.cause_key if self.recorded else self.key
 
     @cached_property
-    def harm(self) -> ranking.Harm:
+    def harm(self) -> ranking.HarmScore:
         return ranking.harm(self.recorded) if self.recorded else ranking.by_symptom(self.checks)
 
     def is_live(self, number: int, run: Results) -> bool:

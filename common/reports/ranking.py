@@ -50,12 +50,12 @@ class _RankingFile(msgspec.Struct, forbid_unknown_fields=True):
 
 
 @dataclass(frozen=True)
-class Harm:
+class HarmScore:
     points: int
     needs: str  # what it takes to meet it, for a reader
 
 
-def harm(recorded: Recorded) -> Harm:
+def harm(recorded: Recorded) -> HarmScore:
     """That of the easiest of its `when`s."""
     entry, use = recorded.entry, _use(recorded)
     points = by_symptom(entry.excused_checks).points + _FOR_USE[use]
@@ -64,17 +64,17 @@ def harm(recorded: Recorded) -> Harm:
     always = {corner for corner, words in _CORNERS_OF_DATA.items() if data & words}
     always |= {labels().corners[entry.key]} if entry.key in labels().corners else set()
 
-    def through(when: When) -> Harm:
+    def through(when: When) -> HarmScore:
         corners = sorted(always | set(_corners(when)))
         more = _FOR_A_CORNER * len(corners) + min(_count_conditions(when), _MAX_FOR_CONDITIONS)
-        return Harm(points + more, ", ".join([*(corners or ["ordinary data"]), use]))
+        return HarmScore(points + more, ", ".join([*(corners or ["ordinary data"]), use]))
 
     return min(map(through, entry.conditions), key=lambda found: found.points)
 
 
-def by_symptom(checks: Sequence[Check]) -> Harm:
+def by_symptom(checks: Sequence[Check]) -> HarmScore:
     """All that can be said of a cause whose entry is not at hand."""
-    return Harm(min((_FOR_A_SYMPTOM[check] for check in checks), default=0), "")
+    return HarmScore(min((_FOR_A_SYMPTOM[check] for check in checks), default=0), "")
 
 
 @functools.cache

@@ -47,7 +47,7 @@ def is_inert(name: str) -> bool:
     return bool(_INERT.fullmatch(name))
 
 
-class Source:
+class OpenVinoSource:
     def __init__(self, root: Path) -> None:
         self._root = root
 

@@ -34,7 +34,7 @@ def holds_data(file: TfliteFile, tensor: Any) -> bool:
     return data is not None and len(data) > 0
 
 
-class Wiring:
+class Dataflow:
     """Of one subgraph: which operator makes each tensor, and which tensors no input reaches."""
 
     def __init__(self, file: TfliteFile, subgraph: int = 0) -> None:

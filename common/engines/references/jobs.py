@@ -16,7 +16,7 @@ class CaseFiles(msgspec.Struct):
     fields: dict[str, Any]  # the case's others
 
 
-class Recorded(msgspec.Struct):
+class RecordReply(msgspec.Struct):
     accepts_zeros: bool = False  # its bounds would, and those of other data might not
     inexpressible: str | None = None  # why TFLite has no such file
 
@@ -26,7 +26,7 @@ class Record(msgspec.Struct):
 
     case: CaseFiles
 
-    def run(self) -> Recorded:
+    def run(self) -> RecordReply:
         from common.engines.references import tf_cases
 
         return tf_cases.record(self.case)

@@ -12,23 +12,25 @@ from common.core.errors import InexpressibleError
 from common.core.tensors import load_arrays, save_arrays, split_runs
 from common.core.tolerance import Rounding
 from common.engines.references import tf_record
-from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles, Recorded
+from common.engines.references.jobs import ANSWERED, OPERANDS, CaseFiles, RecordReply
 from common.engines.references.tf_case import DrawnCase
 from common.judge.bounds import COARSEST
 from common.judge.elements import Expectation
 from common.targets import undeclared
 
 
-def record(request: CaseFiles) -> Recorded:
+def record(request: CaseFiles) -> RecordReply:
     drawn = _read_case(request)
     try:
         reference = _engine(drawn).make_reference(drawn)
     except InexpressibleError as error:
-        return Recorded(inexpressible=str(error))
+        return RecordReply(inexpressible=str(error))
     reference.save(Path(request.folder))
     # Millions of elements do not all cancel by chance, so other data would be no better.
     names = (name for name, output in reference.expected.items() if not huge.is_huge(output))
-    return Recorded(any(Expectation.of(reference, name).accepts_zeros(COARSEST) for name in names))
+    return RecordReply(
+        any(Expectation.of(reference, name).accepts_zeros(COARSEST) for name in names)
+    )
 
 
 def answer(request: CaseFiles) -> None:

@@ -20,8 +20,8 @@ from common.engines.references.jobs import (
     CaseFiles,
     Count,
     Record,
-    Recorded,
     RecordOutputs,
+    RecordReply,
 )
 from common.engines.scratch import blaming_a_full_disk, emptied
 from common.engines.worker import StageFailedError, Worker, tensorflow_worker
@@ -81,7 +81,7 @@ class ReferenceWriter:
         """Any other work on an op's graph."""
         return self._worker.do(job, "build", timeout)
 
-    def _record(self, files: CaseFiles, case: Case, timeout: float) -> Recorded:
+    def _record(self, files: CaseFiles, case: Case, timeout: float) -> RecordReply:
         try:
             with blaming_a_full_disk(self._scratch):
                 recorded = self._worker.do(Record(files), "build", timeout)

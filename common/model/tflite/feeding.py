@@ -13,7 +13,7 @@ from common.core.tensors import Array, Arrays, is_float
 from common.model import sample_files, samples
 from common.model.feeding import Feed, Feeding
 from common.model.preparation import Preparation
-from common.model.protocol import Load, Step
+from common.model.protocol import Load, Scaling
 from common.model.result import OutOfRange
 from common.model.tflite.uses import ends_of
 
@@ -22,7 +22,7 @@ from common.model.tflite.uses import ends_of
 class QuantisingFeeding(Feeding):
     """Its feeds take real numbers, and it quantises them last."""
 
-    steps: Mapping[str, Step] = field(default_factory=dict)
+    steps: Mapping[str, Scaling] = field(default_factory=dict)
 
     def for_tensorflow(self, data: Arrays) -> Arrays:
         real = super().for_tensorflow(data)
@@ -54,7 +54,7 @@ class QuantisingFeeding(Feeding):
 
 
 def feeding_for(
-    ports: Sequence[Port], steps: Mapping[str, Step], request: Load
+    ports: Sequence[Port], steps: Mapping[str, Scaling], request: Load
 ) -> tuple[list[Port], Feeding]:
     """Also returns the ports, with the sizes that the user or the user's IR fixes."""
     ports, generated = samples.with_shapes(ports, request.shapes), not request.data
@@ -80,7 +80,7 @@ def _is_real(name: str, ports: Sequence[Port], request: Load) -> bool:
     return name in named and is_float(named[name])
 
 
-def _quantised(values: Array, step: Step) -> Array:
+def _quantised(values: Array, step: Scaling) -> Array:
     whole = np.iinfo(step.dtype)
     steps = np.round(np.nan_to_num(values) / step.scale) + step.zero
     return np.asarray(np.clip(steps, whole.min, whole.max)).astype(step.dtype)

@@ -13,13 +13,13 @@ from common.core.reference import TFLITE_GRAPH
 from common.core.tensors import Array, Arrays
 from common.graph.outline import STATE, Node, Outline
 from common.known.builtins import twin_of
-from common.model.protocol import Step
+from common.model.protocol import Scaling
 from common.model.tflite.jitter import Jitter
 from common.model.tflite.stepping import Stepper, Values
 from common.tflite import file as stored
 from common.tflite import parts
 from common.tflite.file import TfliteFile
-from common.tflite.parts import Wiring
+from common.tflite.parts import Dataflow
 
 COPY = "#copy"  # and a number end the name of a tensor in an unrolled loop or branch
 
@@ -37,7 +37,7 @@ class FlatFile:
         return Stepper(self.file)
 
     @property
-    def wiring(self) -> Wiring:
+    def wiring(self) -> Dataflow:
         return self.stepper.wiring
 
     @functools.cached_property
@@ -95,12 +95,12 @@ def label_of(name: str) -> str:
     return re.sub(rf"({COPY}\d+)+$", "", name)
 
 
-def step_of(tensor: Any) -> Step | None:
+def step_of(tensor: Any) -> Scaling | None:
     """If it is quantised, with one scale for all of it."""
     scales = stored.scales_of(tensor)
     if not stored.is_quantised(tensor) or scales.size != 1 or not scales[0]:
         return None
-    return Step(stored.dtype_of(tensor)[1:], float(scales[0]), stored.zero_points_of(tensor)[0])
+    return Scaling(stored.dtype_of(tensor)[1:], float(scales[0]), stored.zero_points_of(tensor)[0])
 
 
 def as_real(values: Array, tensor: Any) -> Array:

@@ -11,7 +11,7 @@ from common.model.tflite.flat import COPY, FlatFile
 from common.model.tflite.stepping import Stepper
 from common.tflite import file as stored
 from common.tflite.file import Operator, TfliteFile, listed
-from common.tflite.parts import Wiring
+from common.tflite.parts import Dataflow
 from common.tflite.writer import Writer
 
 MOST_ROUNDS = 4  # of a loop, to unroll
@@ -36,13 +36,13 @@ def flatten(
 
     The names are the user's, in the file's order.
     """
-    file = Wiring(original).whole()
+    file = Dataflow(original).whole()
     try:
         state, last = _pass_variables(file)
     except LookupError:  # one is read that has no value yet
         return None
     file.main.outputs += last.values()
-    file = Wiring(file).whole()  # which drops what set the variables up
+    file = Dataflow(file).whole()  # which drops what set the variables up
     kinds = {stored.dtype_of(x) for graph in file.model.subgraphs for x in graph.tensors}
     if "resource" in kinds or not all(op.outputs for op in file.all_operators()):
         return None

@@ -26,7 +26,7 @@ from common.tflite import file as stored
 from common.tflite import kernels, parts
 from common.tflite.file import TfliteFile
 from common.tflite.kernels import Kernels
-from common.tflite.parts import Wiring
+from common.tflite.parts import Dataflow
 from common.tflite.steps import rounded_by
 
 ENGINE = "TFLite"
@@ -46,7 +46,7 @@ def save_each_op(request: SaveEachOp) -> list[str]:
     for tensor in (tensor for graph in file.model.subgraphs for tensor in graph.tensors or ()):
         if stored.dtype_of(tensor) in ("resource", "variant"):  # OpenVINO would stop at the type
             tensor.type = schema.TensorType.FLOAT32
-    for wiring in (Wiring(file, number) for number in range(len(file.model.subgraphs))):
+    for wiring in (Dataflow(file, number) for number in range(len(file.model.subgraphs))):
         for number, op in enumerate(wiring.operators):
             if op.builtin not in paths:
                 taken = wiring.operands([number])
@@ -230,7 +230,7 @@ def _computes_in_steps(file: TfliteFile) -> bool:
         stored.is_quantised(file.main.tensors[x]) for x in stored.listed(file.main.inputs)
     ) or any(
         rounded_by(wiring.operators[number], wiring.graph.tensors)
-        for wiring in (Wiring(file, subgraph) for subgraph in range(len(file.model.subgraphs)))
+        for wiring in (Dataflow(file, subgraph) for subgraph in range(len(file.model.subgraphs)))
         for number in wiring.computing
     )
 

@@ -14,7 +14,7 @@ from common.tflite import file as stored
 from common.tflite import limits
 from common.tflite.file import TfliteFile, listed, text_of
 from common.tflite.kernels import CUSTOM_OPS
-from common.tflite.parts import Wiring
+from common.tflite.parts import Dataflow
 
 DEFAULT = "serving_default"
 
@@ -58,7 +58,7 @@ def read(request: Load) -> Opened:
         _ports(graph, listed(places), {each.tensorIndex: text_of(each.name) for each in side or ()})
         for places, side in zip((graph.inputs, graph.outputs), sides, strict=True)
     )
-    _refuse_custom_ops(path, own := Wiring(file, subgraph).whole())
+    _refuse_custom_ops(path, own := Dataflow(file, subgraph).whole())
     if subgraph or path.suffix != ".tflite":  # OpenVINO converts the first graph, and goes by that
         file, path = own, Path(request.scratch, "model.tflite")
         path.write_bytes(file.packed())

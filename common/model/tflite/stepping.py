@@ -9,7 +9,7 @@ from common.model.tflite.jitter import Jitter
 from common.tflite import file as stored
 from common.tflite.file import Operator, TfliteFile
 from common.tflite.kernels import Kernels
-from common.tflite.parts import Wiring
+from common.tflite.parts import Dataflow
 
 Values = dict[int, Array]  # by each tensor's place in one subgraph
 
@@ -18,7 +18,7 @@ class Stepper:
     """It raises InexpressibleError where TFLite refuses some data."""
 
     def __init__(self, file: TfliteFile, subgraph: int = 0) -> None:
-        self.wiring = Wiring(file, subgraph)
+        self.wiring = Dataflow(file, subgraph)
         self._kernels: dict[int, Kernels] = {}
         self._bodies: dict[int, Stepper] = {}
         self._constants: Values = {}

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from common.model.generate import Uses
-from common.model.protocol import Step
+from common.model.protocol import Scaling
 from common.model.tflite.flat import FlatFile, step_of
 from common.tflite import file as stored
 from common.tflite.file import Operator
@@ -36,7 +36,7 @@ def uses_of(flat: FlatFile | None) -> Uses:
     return Uses(limits, [], {}, calibrated)
 
 
-def ends_of(step: Step) -> tuple[float, float]:
+def ends_of(step: Scaling) -> tuple[float, float]:
     whole = np.iinfo(step.dtype)
     return (whole.min - step.zero) * step.scale, (whole.max - step.zero) * step.scale
 
