@@ -80,7 +80,7 @@ def test_a_real_witness_reads_the_same_in_the_terminal_and_its_command_runs(page
     ran = space.run("test", "div", "--case", "div-witness-negative-quotient")
     answers = "TensorFlow: z = int32[1] [-3] OpenVINO: z = int32[1] [-2]"
     assert ran.code == 0
-    assert f"{answers} negative-quotient: The new frontend" in " ".join(ran.text.split())
+    assert f"{answers} negative-quotient: The CPU plugin" in " ".join(ran.text.split())
     assert space.run("report").code == 0
     visit("view=op&op=div", space.folder / "out/report.html")
     card = page.locator("#defects > ol > li", has_text="negative-quotient")
