@@ -1,6 +1,6 @@
 """Times the harness itself. Run it in the development environment, on an idle machine.
 
-Further arguments of `cell` and `four_cells`, such as --shard 1/8, go to `layercheck test`.
+Further arguments, such as --shard 1/8, go to `layercheck test` where a whole tier is run.
 """
 
 import argparse
@@ -41,7 +41,7 @@ Figures = dict[str, float]  # by what each is, with its unit
 
 
 @dataclass(frozen=True)
-class Order:
+class Subject:
     checkout: Path  # whose layercheck and ops are measured
     arguments: list[str]
     megabytes: int
@@ -54,13 +54,11 @@ class Cost:
     megabytes: float  # the peak of all processes together, with shared pages counted once
 
 
-def cell(order: Order) -> Figures:
-    """cpu-fp32-new from an empty cache, with nothing changed, and with only references cached."""
-    test = layercheck(order.checkout, "test", *order.arguments)
+def empty_cache(subject: Subject) -> Figures:
+    """One cell from an empty cache, and then with nothing changed."""
+    test = layercheck(subject.checkout, "test", *subject.arguments)
     cold, cases = run(test), count_cases()
     unchanged = statistics.median(run(test).seconds for _ in range(3))
-    ours = run([*test, "--no-cache"]).processor / cases
-    own = float(subprocess.check_output([*LOOP, "openvino", "cache", RESULTS]).split()[-1])
     return {
         "cases": cases,
         "empty cache, s": cold.seconds,
@@ -68,15 +66,25 @@ def cell(order: Order) -> Figures:
         "empty cache, % of the cores busy": 100 * cold.processor / cold.seconds / CORES,
         "empty cache, MB": cold.megabytes,
         "nothing changed, % of a full run": 100 * unchanged / cold.seconds,
+    }
+
+
+def cell(subject: Subject) -> Figures:
+    """The same for cpu-fp32-new, and then with only the references cached."""
+    figures = empty_cache(subject)
+    test = layercheck(subject.checkout, "test", *subject.arguments, "--no-cache")
+    ours = run(test).processor / figures["cases"]
+    own = float(subprocess.check_output([*LOOP, "openvino", "cache", RESULTS]).split()[-1])
+    return figures | {
         "references cached, processor ms for each case": 1000 * ours,
         "OpenVINO's own calls, processor ms for each case": 1000 * own,
         "references cached, × OpenVINO's own calls": ours / own,
     }
 
 
-def four_cells(order: Order) -> Figures:
+def four_cells(subject: Subject) -> Figures:
     """From an empty cache, two at a time and in the order of `nox -s precommit`."""
-    test = [str(order.checkout / "layercheck.py"), "test", "-n", "0", *order.arguments]
+    test = [str(subject.checkout / "layercheck.py"), "test", "-n", "0", *subject.arguments]
     cost = run(
         *(
             [python, *test, f"--precision={precision}", f"--frontend={frontend}"]
@@ -87,33 +95,35 @@ def four_cells(order: Order) -> Figures:
     return {"cases of the four": count_cases(), "s": cost.seconds, "MB": cost.megabytes}
 
 
-def memory(order: Order) -> Figures:
+def memory(subject: Subject) -> Figures:
     """An exact op and one that rounds, each on one huge tensor, from an empty cache."""
     figures = {}
     for op, rounds in [("Neg", False), ("Tanh", True)]:
-        generate(order.checkout, 1, op, HUGE.format(size=order.megabytes * 250_000, rounds=rounds))
-        test = layercheck(order.checkout, "test", "--case=op0-huge", "--timeout=600")
+        generate(
+            subject.checkout, 1, op, HUGE.format(size=subject.megabytes * 250_000, rounds=rounds)
+        )
+        test = layercheck(subject.checkout, "test", "--case=op0-huge", "--timeout=600")
         cost = run(test, codes=[0], interval=0.1)
         figures[f"{op}, MB"] = cost.megabytes
-        figures[f"{op}, × the tensor"] = cost.megabytes / order.megabytes
+        figures[f"{op}, × the tensor"] = cost.megabytes / subject.megabytes
         figures[f"{op}, processor s"] = cost.processor
     return figures | {"Tanh, × Neg's": figures["Tanh, processor s"] / figures["Neg, processor s"]}
 
 
-def one_op(order: Order) -> Figures:
+def one_op(subject: Subject) -> Figures:
     """One op among 300, against the same among five."""
-    test, seconds = layercheck(order.checkout, "test", "--no-cache", "op0"), []
+    test, seconds = layercheck(subject.checkout, "test", "--no-cache", "op0"), []
     for count in (5, 300):
-        generate(order.checkout, count)
+        generate(subject.checkout, count)
         run(test)  # which builds the references
         seconds.append(statistics.median(run(test).seconds for _ in range(3)))
     few, many = seconds
     return {"among five, s": few, "among 300, s": many, "ratio": many / few}
 
 
-def upstream(order: Order) -> Figures:
+def upstream(subject: Subject) -> Figures:
     """Upstream-style tests under plain pytest at both precisions, against the plain loop."""
-    (path,) = order.arguments
+    (path,) = subject.arguments
     run([*LOOP, "keep", "references", path])
     pytest = [sys.executable, "-m", "pytest", path, "-p", "no:cacheprovider"]
     ours = run(["env", "TEST_PRECISION=FP32;FP16", *pytest], codes=[0, 1]).seconds  # some do fail
@@ -121,7 +131,7 @@ def upstream(order: Order) -> Figures:
     return {"pytest, s": ours, "the plain loop, s": loop, "ratio": ours / loop}
 
 
-def timer(order: Order) -> Figures:
+def timer(subject: Subject) -> Figures:
     """What `layercheck bench` reports for a 1024 × 1024 product, against a bare loop of infer()."""
     import numpy as np
     import openvino as ov
@@ -134,7 +144,7 @@ def timer(order: Order) -> Figures:
     data = np.random.default_rng(0).uniform(-2, 2, (1024, 1024))
     ours, bare = [], []
     for _ in range(10):
-        run(layercheck(order.checkout, "bench", "matmul", "-k", "1024x1024 and openvino"))
+        run(layercheck(subject.checkout, "bench", "matmul", "-k", "1024x1024 and openvino"))
         results = json.loads(Path("out/cpu-fp32-new/bench/matmul.json").read_bytes())
         ours += results["measurements"][0]["timings"]["openvino"]["samples"]
         for _ in range(12):  # where one request's tensors lie in memory moves its time
@@ -206,12 +216,12 @@ def generate(checkout: Path, count: int, op: str = "Tanh", cases: str = "") -> N
     shutil.copy(checkout / "ops/known_failures.toml", "ops")
 
 
-def afresh(measure: Callable[[Order], Figures], order: Order) -> Figures:
+def afresh(measure: Callable[[Subject], Figures], subject: Subject) -> Figures:
     """In an empty folder, with an empty cache."""
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         os.environ["LAYERCHECK_CACHE_DIR"] = f"{scratch}/cache"
-        return measure(order)
+        return measure(subject)
 
 
 def show(rounds: list[list[Figures]]) -> None:
@@ -224,7 +234,9 @@ def show(rounds: list[list[Figures]]) -> None:
 
 
 def main() -> None:
-    measures = {f.__name__: f for f in (cell, four_cells, memory, one_op, upstream, timer)}
+    measures = {
+        f.__name__: f for f in (empty_cache, cell, four_cells, memory, one_op, upstream, timer)
+    }
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="measure that one too")
@@ -239,7 +251,7 @@ def main() -> None:
         if len(rest) != 1:
             parser.error("`upstream` takes the path of a test file or folder.")
         rest = [str(Path(rest[0]).resolve())]
-    elif rest and args.measure not in ("cell", "four_cells"):
+    elif rest and args.measure not in ("empty_cache", "cell", "four_cells"):
         parser.error(f"`{args.measure}` does not take {rest[0]}.")
 
     os.environ["CI"] = "true"  # no telemetry
@@ -249,9 +261,9 @@ def main() -> None:
     checkouts = [path.resolve() for path in (ROOT, args.against) if path]
     for folder in (path / name for path in checkouts for name in ("common", "ops", "patterns")):
         compileall.compile_dir(folder, quiet=2)
-    orders = [Order(checkout, rest, args.megabytes) for checkout in checkouts]
+    subjects = [Subject(checkout, rest, args.megabytes) for checkout in checkouts]
     measure = measures[args.measure]
-    show([[afresh(measure, order) for order in orders] for _ in range(max(args.rounds, 1))])
+    show([[afresh(measure, subject) for subject in subjects] for _ in range(max(args.rounds, 1))])
 
 
 if __name__ == "__main__":
