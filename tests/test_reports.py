@@ -226,3 +226,15 @@ def test_hostile_text_stays_text_in_junit_and_markdown(reported):
     summary = (reported / "out/summary.md").read_text()
     assert not re.search(r"<img|</script|\x1b|\x00|[^\\]`|'\|", summary)
     assert "1300 passed, 1 failed" in summary
+
+
+@pytest.mark.parametrize(
+    ("unpredictable", "heading"), [(True, None), (False, "Fails in a new way")]
+)
+def test_compare_does_not_take_stray_memory_for_a_change(unpredictable, heading):
+    def giving(answer):
+        found = Finding("compare", "values", "differs", "y", known="stray", answer=answer)
+        cause = Cause("stray", "defect", "It reads stray memory.", unpredictable=unpredictable)
+        return Verdict("op-a", "op", "known", "compare", findings=(found,), causes=(cause,))
+
+    assert (classify(giving("aa"), giving("bb")) or [None])[0] == heading

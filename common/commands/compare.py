@@ -4,6 +4,8 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from common.commands import options
 from common.core.errors import Exit, UsageError
 from common.core.oldest import why_too_old
@@ -54,6 +56,7 @@ def classify(
             if ran_before or ran_after
             else None
         )
+    ran_before, ran_after = _without_chance(ran_before, ran_after)
     old, new = ({f.signature: f for f in v.findings} for v in (ran_before, ran_after))
     added = [found for signature, found in new.items() if signature not in old]
     gone = [found for signature, found in old.items() if signature not in new]
@@ -64,6 +67,16 @@ def classify(
         recorded = next(f for f in ran_before.findings if f.signature == changed.signature)
         return "Fails in a new way", f"another wrong answer: {_cause(recorded, ran_before)}"
     return ("Fixed", _cause(gone[0], ran_before)) if gone else None
+
+
+def _without_chance(before: Verdict, after: Verdict) -> list[Verdict]:
+    """Where both sides show the same unpredictable failure, its form says nothing of the builds."""
+    shared = {cause.name for cause in before.causes} & {cause.name for cause in after.causes}
+    names = {c.name for c in (*before.causes, *after.causes) if c.unpredictable} & shared
+    return [
+        replace(side, findings=tuple(found for found in side.findings if found.known not in names))
+        for side in (before, after)
+    ]
 
 
 def _other_answer(before: Verdict, after: Verdict) -> Finding | None:

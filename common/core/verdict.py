@@ -65,6 +65,7 @@ class Cause(msgspec.Struct, frozen=True):
     workaround: str | None = None
     openvino: str | None = None  # the range of releases; older results have none
     blame: Blame = Blame()
+    unpredictable: bool = False  # as stray memory is, so it differs between two runs of one build
 
 
 class Shown(msgspec.Struct, frozen=True, array_like=True):

@@ -139,5 +139,15 @@ def _has_symptom(entry: KnownFailure, found: Finding) -> bool:
 
 def _causes(entries: Sequence[KnownFailure]) -> tuple[Cause, ...]:
     return tuple(
-        Cause(e.name, e.kind, e.cause, e.link, e.workaround, e.openvino, e.blame) for e in entries
+        Cause(
+            e.name,
+            e.kind,
+            e.cause,
+            e.link,
+            e.workaround,
+            e.openvino,
+            e.blame,
+            bool(e.unpredictable),
+        )
+        for e in entries
     )
