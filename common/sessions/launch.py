@@ -126,4 +126,5 @@ def tool(session: "Session", name: str, *arguments: str) -> None:
     path = os.pathsep.join([str(folder), os.environ.get("PATH", "")])
     session.log(" ".join([name, *arguments]))
     variables = VARIABLES | own_build.without_other_builds() | {"PATH": path}
+    variables[handover.UNDER_NOX] = None  # a test that types `layercheck` is not in a session
     session.run(folder / name, *arguments, env=variables, log=False)
