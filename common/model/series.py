@@ -8,6 +8,7 @@ import numpy as np
 
 from common.core.tensors import Arrays, is_float, load_arrays, save_arrays
 from common.graph.outline import state_in
+from common.judge import movement
 from common.model.feeding import Feeding
 from common.model.protocol import DATA, EXPECTED, INPUTS, IR_INPUTS, call_folder
 from common.model.result import CallMade
@@ -77,6 +78,28 @@ class Series:
             for folder in self.folders:
                 self.run(load_arrays(folder / INPUTS))
         return False
+
+    def is_repeated_by(
+        self, run_flat: Callable[[Arrays], Arrays], state: Arrays, random: Collection[str]
+    ) -> bool:
+        """Whether the flat form of the model gives the same answers, from this first state.
+
+        On the way, each call's inputs gain the state that it begins with.
+        """
+        for folder in self.folders[: None if self.restart else 1]:
+            inputs = load_arrays(folder / INPUTS) | state
+            try:
+                outputs = run_flat(inputs)
+            except RefusedDataError:
+                return False
+            # The same kernels run, so only a sum that threads share out may differ.
+            for name, value in load_arrays(folder / EXPECTED).items():
+                if name not in random and not movement.within(outputs[name], value, 1e-5):
+                    return False
+            if state:
+                save_arrays(folder / INPUTS, inputs)
+                state = state_in(outputs)
+        return True
 
     def _moving(self, outputs: Arrays) -> set[str]:
         return {

@@ -10,17 +10,16 @@ import tensorflow as tf
 
 from common.core.errors import LayercheckError, UsageError
 from common.core.port import Port
-from common.core.tensors import Array, Arrays, Shape, load_arrays, save_arrays
+from common.core.tensors import Array, Arrays, Shape, load_arrays
 from common.engines.references.tf_graph import needs_tokenizers
 from common.graph import tf_freeze, tf_nodes, tf_regions
 from common.graph.outline import Outline, state_in
 from common.graph.tf_flat import Flat, fetch, keep
 from common.graph.tf_regions import draws_random_numbers
-from common.judge import movement
 from common.model import calls, samples, tf_load, tf_safety, tf_uses
 from common.model.feeding import Feeding
 from common.model.generate import Uses
-from common.model.protocol import EXPECTED, INPUTS, Load, Model
+from common.model.protocol import INPUTS, Load, Model
 from common.model.series import Series
 
 ENGINE = "TensorFlow"
@@ -121,22 +120,11 @@ class Running:
             self._session.run(operation, feeds)
 
     def _flat_gives_the_same(self, flat: Flat) -> bool:
-        """On the way, each call's inputs gain the state that it begins with."""
-        state = self._state
-        for folder in self.series.folders[: None if self.stateful else 1]:
-            inputs = load_arrays(folder / INPUTS) | state
-            try:
-                outputs = flat.run(inputs)
-            except tf.errors.OpError:
-                return False
-            # The same kernels run, so only a sum that threads share out may differ.
-            for name, value in load_arrays(folder / EXPECTED).items():
-                if name not in self._random and not movement.within(outputs[name], value, 1e-5):
-                    return False
-            if state:
-                save_arrays(folder / INPUTS, inputs)
-                state = state_in(outputs)
-        return True
+        def run(inputs: Arrays) -> Arrays:
+            with tf_load.refusing_data():
+                return flat.run(inputs)
+
+        return self.series.is_repeated_by(run, self._state, self._random)
 
 
 def _feeding(program: tf_load.Loaded, request: Load) -> Feeding:

@@ -8,14 +8,13 @@ import msgspec
 from ai_edge_litert import schema_py_generated as schema
 
 from common.core.errors import InexpressibleError, UsageError, suggest
-from common.core.tensors import Arrays, load_arrays, save_arrays
+from common.core.tensors import Arrays, load_arrays
 from common.engines.protocol import announce
 from common.graph.outline import Node, Outline, state_in
-from common.judge import movement
 from common.model import calls, stopwatch
 from common.model.measuring import TimeTflite
 from common.model.preparation import Preparation
-from common.model.protocol import EXPECTED, INPUTS, Load, Model, SaveEachOp
+from common.model.protocol import INPUTS, Load, Model, SaveEachOp
 from common.model.series import RefusedDataError, Series
 from common.model.stopwatch import Latency
 from common.model.tflite import branches, flatten, opening, uses
@@ -154,23 +153,17 @@ class _Answering:
         return {name: as_real(values, tensor) for (name, tensor), values in given}
 
     def _outline(self) -> Outline | None:
-        """None unless the flat file gives the same. On the way, the calls gain its state."""
-        flat, state = self.flat, self._state
-        if flat is None:
+        """None unless the flat file gives the same answers."""
+        if (flat := self.flat) is None:
             return None
-        for folder in self.series.folders[: None if self.stateful else 1]:
+
+        def run(inputs: Arrays) -> Arrays:
             announce("reference")
-            inputs = load_arrays(folder / INPUTS) | state
-            try:
-                outputs = flat.real_results(flat.values(inputs))
-            except InexpressibleError:
-                return None
-            for name, values in load_arrays(folder / EXPECTED).items():
-                if name not in self._random and not movement.within(outputs[name], values, 1e-5):
-                    return None
-            if state:
-                save_arrays(folder / INPUTS, inputs)
-                state = state_in(outputs)
+            with refusing_data():
+                return flat.real_results(flat.values(inputs))
+
+        if not self.series.is_repeated_by(run, self._state, self._random):
+            return None
         ids = uses.holding_ids(flat, self._uses.limits)
         return keep(flat, Path(self._request.scratch, "flat"), ids)
 
