@@ -77,3 +77,11 @@ def test_damaged_oversized_and_newer_folders_are_refused(space, saved):
         done = space.run("replay", copy)
         assert (done.code, said in done.text) == (2, True), done.text
         shutil.rmtree(copy)
+
+
+def test_repro_does_not_call_a_new_answer_right_where_the_op_leaves_a_choice(space, bare):
+    """Two unseeded draws are equal, though never the same as in the saved run."""
+    case = "random_uniform-witness-equal-nodes-merged"
+    done = space.run("test", "random_uniform", "--case", case, "--save-known")
+    script = bare(done.out / "cpu-fp32-new" / done.cases()[case]["folder"] / "repro.py")
+    assert (script.code, "`layercheck replay`" in script.text) == (4, True), script.text

@@ -77,9 +77,9 @@ for run in dict.fromkeys(name.partition("@")[2] for name in expected):
         answers[name] = (data.copy(), tensor.element_type == ov.Type.bf16)
 
 # Only what went wrong is checked, so that the script passes once that is mended.
-findings = failure["verdict"]["findings"]
+findings, stopped = failure["verdict"]["findings"], failure["verdict"]["stage"] != "compare"
 reported = {(f["output"], f["check"]) for f in [f for f in findings if not f["known"]] or findings}
-wrong = False
+wrong = undecided = False
 for name in expected:
     (got, is_bf16), want = answers[name], expected[name]
     same_dtype = got.dtype == want.dtype or got.dtype.kind == want.dtype.kind == "S"
@@ -96,17 +96,19 @@ for name in expected:
             near = abs(a.astype("f8") - b) <= bounds[name].ravel() if name in bounds else False
         equal = (a == b) & (np.signbit(a) == np.signbit(b))
         same = bool(np.all(near | equal | (np.isnan(a) & np.isnan(b))))
-    if (
-        case.get("promised_by") and not same
-    ):  # other answers may be right too, but not the saved one
-        same = answers[name][0].tobytes() != np.load(here / "actual.npz").get(name, got).tobytes()
+    if case.get("promised_by") and not same:  # another answer may be right too, but not the saved
+        saved = np.load(here / "actual.npz").get(name, got)
+        same = answers[name][0].tobytes() != saved.tobytes()
+        undecided |= same
     checks = {"dtype": same_dtype, "shape": got.shape == want.shape, "values": same}
     for check in (check for check, holds in checks.items() if not holds):
-        if (name.partition("@")[0].removesuffix(":0"), check) in reported or failure["verdict"][
-            "stage"
-        ] != "compare":
+        if stopped or (name.partition("@")[0].removesuffix(":0"), check) in reported:
             shown = repr(name)[1:-1]  # a newline in it must not start a line
             print(f"{shown}: wrong {check}\n  {engine + ':':11} {want!r}\n  OpenVINO:   {got!r}")
             wrong = True
+if undecided and not wrong:
+    print(f"OpenVINO {ov.get_version()} gives neither {engine}'s answer nor the saved one.")
+    print("The op leaves a choice, so it may be right. `layercheck replay` on this folder tells.")
+    sys.exit(4)
 print(f"OpenVINO {ov.get_version()}", "differs from" if wrong else "agrees with", engine)
 sys.exit(wrong)
