@@ -1,6 +1,5 @@
 """The legacy frontend, Model Optimizer. Importing this takes seconds."""
 
-import functools
 import logging.handlers
 import os
 import re
@@ -9,14 +8,13 @@ from typing import Any
 
 import tensorflow as tf
 from openvino.tools.mo import convert_model
-from openvino.tools.mo.front.tf.register_custom_ops import get_front_classes
-from openvino.tools.mo.utils import class_registration, import_extensions
 from tensorflow.python.framework import op_def_registry
 
 from common.core.errors import LayercheckError
 from common.core.frontend import LEGACY
 from common.core.program import Program
 from common.engines import tf_reach
+from common.engines.frontends import mo_shortcuts
 
 _ADVICE = re.compile(r"It can happen|Or because|Run Model|Cannot infer shapes or values for node")
 
@@ -63,12 +61,4 @@ def _refuse_side_effects(graph: bytes) -> None:
             )
 
 
-def _find_passes_once() -> None:
-    """Model Optimizer would find and sort its passes for each model, in a third of its time."""
-    import_extensions.load_dirs("tf", [import_extensions.default_path()], get_front_classes)
-    import_extensions.load_dirs = lambda *_: None
-    in_order = functools.cache(class_registration.get_replacers_order)
-    class_registration.get_replacers_order = lambda kinds: in_order(tuple(kinds))
-
-
-_find_passes_once()
+mo_shortcuts.take()
