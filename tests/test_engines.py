@@ -75,13 +75,11 @@ def test_an_op_that_hangs_or_exits_fails_alone(space):
     assert "--tx" not in done.text
 
 
-@pytest.mark.parametrize(("flags", "status"), [([], "passed"), (["--no-cache"], "failed")])
-def test_both_precisions_share_a_conversion_unless_the_cache_is_off(space, flags, status):
-    """After the first run, any further conversion would crash."""
-    write(space.add_op() / "note.txt", space.folder.name)
-    arming = space.folder / "armed"
-    variables = {**planted("crash:first"), "OV_PLANTED_WHILE": str(arming)}
-    assert space.run("test", "-k", "first", env=variables).code == 0
-    arming.touch()
-    done = space.run("test", "-k", "first", "--precision=FP16", *flags, env=variables)
-    assert done.statuses("cpu-fp16-new") == {"negate-first": status}
+@pytest.mark.parametrize(("flags", "conversions"), [([], 1), (["--no-cache"], 6)])
+def test_cases_and_precisions_share_a_conversion_unless_the_cache_is_off(space, flags, conversions):
+    """The three cases have one graph."""
+    space.add_op()
+    for precision in ("FP32", "FP16"):
+        arguments = ["test", "-n0", f"--precision={precision}", *flags]
+        assert space.run(*arguments, env=planted(f"count:{space.folder}/tally")).code == 0
+    assert (space.folder / "tally").read_text() == "x" * conversions

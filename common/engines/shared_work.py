@@ -1,7 +1,8 @@
 """Work that the two precisions share through the cache, and that a rerun of a case finds again.
 
-A graph is converted once for both. Where compression leaves its IR as it was, and the device
-computes in f32 anyway, the second precision would also repeat the very same inference.
+A graph is converted once for both, and for all the cases that only give it other data. Where
+compression leaves its IR as it was, and the device computes in f32 anyway, the second precision
+would also repeat the very same inference.
 """
 
 import functools
@@ -44,7 +45,7 @@ class SharedWork:
         """None for one that is not kept. An extension is code, and may read anything."""
         if program.extension and frontend.extensible:
             return None
-        given = (program.name, program.strings, program.input_names, program.input_shapes)
+        given = (program.strings, program.input_names, program.input_shapes)
         return self._key([Path(program.path)], frontend, given)
 
     def inference_key(self, job: Infer, where: Callable[[], Environment]) -> str | None:

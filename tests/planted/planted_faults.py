@@ -165,7 +165,7 @@ RARE_FAULTS = {
 
 def plant(fault):
     op, _, name = fault.partition(":")
-    convert, save = ov.convert_model, ov.save_model
+    convert, read = ov.convert_model, ov.Core.read_model
 
     def rewritten(*arguments, **options):
         model = convert(*arguments, **options)
@@ -179,20 +179,26 @@ def plant(fault):
         model.validate_nodes_and_infer_types()
         return model
 
-    def stricken(model, path, **options):
-        """Crashes or hangs on the case whose id holds `name`."""
-        armed = Path(os.environ.get("OV_PLANTED_WHILE", "/")).exists()
-        if armed and name in sys._getframe(2).f_locals["self"].program.name:
+    def stricken(*arguments):
+        """Crashes or hangs on the case whose id holds `name`, as its IR is read back."""
+        if name in sys._getframe(1).f_locals["job"].program.name:
             if op == "crash":
                 ctypes.string_at(0)
             Path(os.environ.get("HANG_MARKER", os.devnull)).write_text(str(os.getpid()))
             time.sleep(3600)
-        save(model, path, **options)
+        return read(*arguments)
 
-    if op == "garbage":
+    def counted(*arguments, **options):
+        with Path(name).open("a") as tally:
+            tally.write("x")
+        return convert(*arguments, **options)
+
+    if op == "count":  # the conversions, in the file `name`
+        ov.convert_model = counted
+    elif op == "garbage":
         overwrite_outputs("infer")
         overwrite_outputs("wait")  # which a machine with one core calls
     elif op in FAULTS | RARE_FAULTS:
         ov.convert_model = rewritten
     else:
-        ov.save_model = stricken
+        ov.Core.read_model = stricken
