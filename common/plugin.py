@@ -130,7 +130,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtestloop(session: pytest.Session) -> None:
-    """Builds the missing references first, so that TensorFlow is gone before OpenVINO starts."""
+    """Builds the missing references first, so that TensorFlow's memory is free for OpenVINO."""
     cases: dict[Path, dict[str, Any]] = defaultdict(dict)
     for item in session.items:
         if case := selection.case_of(item):
@@ -142,7 +142,7 @@ def pytest_runtestloop(session: pytest.Session) -> None:
     harness = Harness.of(session.config)
     with contextlib.suppress(MachineError, OSError):  # the first test meets it again, and says so
         harness.build_references({op: list(wanted.values()) for op, wanted in cases.items()})
-    harness.pipeline.tensorflow.close()
+    harness.release_tensorflow()
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -24,6 +24,7 @@ class Sweep:
         self.cases: dict[str, Case] = {}
         self._seen: set[frozenset[tuple[str, str]]] = set()  # options, alone and in pairs
         self._random = random.Random(0)
+        self._tried: dict[str, Case | None] = {}  # by the choices; None where they are invalid
 
     def add(self, fixed: Choices, vary: Options | None = None, only_new: bool = False) -> bool:
         """Adds a case with these choices, least-used ones from `vary`, and the usual for the rest.
@@ -42,11 +43,8 @@ class Sweep:
                     choices[name] = max(options, key=lambda o: self._novelty(name, o, choices))
                 else:
                     choices[name] = options[0]
-            try:
-                case = self._make(choices)
-            except InvalidChoicesError:
-                continue
-            if only_new and case.id in self.cases:
+            case = self._case(choices)
+            if case is None or (only_new and case.id in self.cases):
                 continue
             self.cases.setdefault(case.id, case)
             if vary:  # a case that tests something else may fail for that, and so covers nothing
@@ -65,6 +63,15 @@ class Sweep:
                 if marks not in self._seen and not self.add(goal, vary):
                     impossible.append(goal)
         return impossible
+
+    def _case(self, choices: Choices) -> Case | None:
+        key = repr(sorted(choices.items()))
+        if key not in self._tried:
+            try:
+                self._tried[key] = self._make(choices)
+            except InvalidChoicesError:
+                self._tried[key] = None
+        return self._tried[key]
 
     def _novelty(self, name: str, option: Any, chosen: Choices) -> tuple[bool, int]:
         """Whether no case has this option yet, and how many new pairs it would make."""

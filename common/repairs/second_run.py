@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.cell import Cell
 from common.core.reference import Reference
 from common.core.tensors import split_runs
 from common.core.verdict import ONCE_REPAIRED, Finding, Verdict
@@ -19,6 +20,10 @@ from common.repairs.edits import Edit, Rewritten
 from common.repairs.store import RepairedGraphs
 
 
+def may_run_in(cell: Cell) -> bool:
+    return cell.frontend.extensible and cell.device == "CPU"
+
+
 def check(
     checker: Checker,
     graphs: RepairedGraphs,
@@ -28,8 +33,7 @@ def check(
     timeout: float,
 ) -> tuple[Outcome, Verdict]:
     """Returns what it was given, unless a repair fails. `entries` are those that cover the case."""
-    cell, is_f32 = first.cell, first.environment.precision_used == "f32"
-    applies = cell.frontend.extensible and cell.device == "CPU" and is_f32
+    applies = may_run_in(first.cell) and first.environment.precision_used == "f32"
     if not (applies and verdict.green and verdict.checked and any(e.repair for e in entries)):
         return first, verdict
     again = _Again(checker, graphs, first, timeout)

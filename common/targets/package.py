@@ -75,8 +75,9 @@ class Package:
             present = {(entry.folder, entry.name) for entry in package.known_failures}
             everyone = entries.load_all(layout.ops_folder_of(folder))
             package.known_failures.extend(e for e in everyone if (e.folder, e.name) not in present)
-        if quick and any("case" in e.witness and e.host == folder for e in package.known_failures):
-            return cls.load(folder, seconds)  # an entry names cases, which may be nightly ones
+        named = {e.witness.get("case") for e in package.known_failures if e.host == folder}
+        if quick and named - {None, *(case.id for case in package.cases)}:
+            return cls.load(folder, seconds)  # a witness is a nightly case
         package._add_witnesses()
         _check_ids(package.cases, path)
         return package

@@ -90,6 +90,13 @@ class Harness:
                 if not op.references.build(cases[op.target.folder], op.timeout, wait)
             ]
 
+    def release_tensorflow(self) -> None:
+        """Where it will be asked to repair graphs, it keeps its imports, which take seconds."""
+        if any(map(second_run.may_run_in, self.settings.cells)) and not self.expectations:
+            self.pipeline.tensorflow.shrink()
+        else:
+            self.pipeline.tensorflow.close()
+
     def check(self, item: pytest.Item, case: Case, cell: Cell) -> None:
         """Runs one case of the op that the test belongs to, and ends the test with its verdict."""
         op = self.op(item.path.parent)

@@ -79,7 +79,10 @@ def run_graph(graph: Any, inputs: Arrays, outputs: list[str], timeout: float = 0
 
 @contextlib.contextmanager
 def session(graph: Any, timeout: float = 0) -> Iterator[Run]:
-    """With Grappler off, so that the op's own kernel gives the answer."""
+    """With Grappler off, so that the op's own kernel gives the answer.
+
+    The caller's thread would be faster, but only TensorFlow's own flush denormals, as users see.
+    """
     config = tf.compat.v1.ConfigProto(
         device_count={"GPU": 0}, operation_timeout_in_ms=int(timeout * 1000)
     )

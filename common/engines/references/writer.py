@@ -50,6 +50,11 @@ class ReferenceWriter:
         if "_worker" in vars(self):
             self._worker.close()
 
+    def shrink(self) -> None:
+        """Gives back all but the memory of its imports."""
+        if "_worker" in vars(self):
+            self._worker.replace()
+
     def record(self, op_folder: Path, case: Case, seed: int, timeout: float) -> Reference:
         """Raises StageFailedError when the builder or TensorFlow refuses the case."""
         return Reference.load(self.record_to_folder(op_folder, case, seed, timeout))
