@@ -76,7 +76,7 @@ def run(args: argparse.Namespace) -> Exit:
     with contextlib.ExitStack() as stack:
         try:
             request = read_request(args, Path(stack.enter_context(tempfile.TemporaryDirectory())))
-            judged = judge(stack.enter_context(engines_for(args)), request)
+            judged = timed_check(stack.enter_context(engines_for(args)), request)
         except LayercheckError:
             kept.withdraw(folder, args.path)
             raise
@@ -142,7 +142,7 @@ def engines_for(args: argparse.Namespace) -> Iterator[Engines]:
             ) from None
 
 
-def judge(engines: Engines, request: CheckRequest) -> Judged:
+def timed_check(engines: Engines, request: CheckRequest) -> Judged:
     started = time.monotonic()
     engines.start_for(request.source)
     files = kept.files_of(Path(request.source.path), request.ir, request.data)

@@ -36,7 +36,7 @@ class Checker:
         entries: list[KnownFailure] | None = None,
     ) -> tuple[Outcome, Verdict]:  # fmt: skip
         """Raises StageFailedError for a fault in the op's own package."""
-        if not case.tflite:  # whose converter chooses the ops
+        if not case.tflite:  # TFLite's converter may swap the op for others
             self._require_op(case, reference)
         entries = self.entries(reference, cell, timeout) if entries is None else entries
         rewrites = [rewrite for rewrite in case.rewrites if rewrite.is_due_in(cell)]
@@ -53,7 +53,7 @@ class Checker:
             asked = example.asked(own.name, case)
             shown = example.answered(asked, reference.expected, outcome.actual, verdict.findings)
             verdict = msgspec.structs.replace(verdict, example=shown)
-        if verdict.green:
+        if verdict.green:  # its conversion and outputs are cached; a red case must run again
             self.pipeline.openvino.shared.share()
         return outcome, verdict
 

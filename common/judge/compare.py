@@ -24,7 +24,7 @@ AS_TENSORFLOW = "as-tensorflow"  # the prediction that a TFLite file gives Tenso
 
 # Given an output's name and an index into it, the input data behind that element, by label.
 Explain = Callable[[str, Shape], Arrays]
-# From either engine's outputs to what TensorFlow promises of them, for those that it leaves open.
+# Where TensorFlow leaves part of an output open, this keeps only what it promises.
 Promised = Callable[[Arrays], Arrays]
 
 
@@ -54,7 +54,7 @@ def compare(
     if not answers:
         result.findings.append(Finding("compare", "missing", "the graph has no output to compare"))
     whole = all(name in outputs and outputs[name].shape == x.shape for name, x in answers.items())
-    theirs, ours = (promised(answers), promised(outputs)) if promised and whole else ({}, {})
+    want, got = (promised(answers), promised(outputs)) if promised and whole else ({}, {})
     for name, expectation in expectations.items():
         output = _Output(name, expectation, used, explain, result)
         actual = outputs.get(name)
@@ -62,9 +62,9 @@ def compare(
             output.add("missing", "OpenVINO's model has no such output")
             continue
         output.check_form(actual, expectation.answer)
-        if name in theirs:
+        if name in want:
             output.check_values(
-                ours[name], Expectation(expectation.output, theirs[name], engine=expectation.engine)
+                got[name], Expectation(expectation.output, want[name], engine=expectation.engine)
             )
         else:
             output.check_values(actual, expectation)

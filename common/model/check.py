@@ -49,6 +49,7 @@ def begin(engines: Engines, request: CheckRequest) -> Checking:
 
 
 def judge(checking: Checking) -> Judged:
+    """Runs each form on OpenVINO, up to the first that fails, and fills in the result."""
     request = checking.request
     environment = checking.engines.pipeline.machine(request.cell).environment
     judged = Judged(checking, summary.begin(checking, environment))
@@ -89,11 +90,15 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     assert checking.request.ir is not None
     theirs = Ir(checking.request.ir)
     first = checking.execute(theirs, wanted[0].cell)  # which refuses the IR of another model
-    judged.fresh = judge_form(checking, checking.float32)
+    judged.fresh_answer = judge_form(checking, checking.float32)
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
     rounds_more = checking.model.raw and checking.request.preparation.shifts
-    twin = fresh if likeness.rounded_alike and not (judged.fresh.findings or rounds_more) else None
+    twin = (
+        fresh
+        if likeness.rounded_alike and not (judged.fresh_answer.findings or rounds_more)
+        else None
+    )
     for form in wanted:
         execution = first if form is wanted[0] else checking.execute(theirs, form.cell)
         judged.answers.append(answer := narrow.judge(checking, form, execution, twin))
@@ -119,7 +124,7 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
 
 
 def _untranslated(checking: Checking) -> list[str]:
-    """The TFLite frontend stops at the first, so it is given each op by itself."""
+    """The TFLite frontend stops at the first op that it lacks, so it is given each by itself."""
     engines, messages = checking.engines, []
     for path in engines.ask(SaveEachOp(checking.model.convertible, str(engines.folder()))):
         program = Program(name="op", path=path, inputs=[], outputs=[])

@@ -64,7 +64,7 @@ class Engines:
         return Path(tempfile.mkdtemp(dir=self.pipeline.scratch))
 
     def ask(self, job: Job[T], seconds: float = TENSORFLOW_SECONDS) -> T:
-        """Of TensorFlow, or for its files of TFLite."""
+        """Runs the job in TensorFlow's worker, or in TFLite's if the model is a .tflite."""
         self._catch_up()
         return self._answering.do(job, "reference", seconds)
 

@@ -58,9 +58,11 @@ def _search(judged: Judged, graph: list[Operation], advance: Callable[[str], Non
     checking, result, last = judged.checking, judged.result, judged.answers[-1]
     if result.status == "failed" and not (last.too_coarse or judged.explained):
         _find_culprits(judged, advance)
-    if not checking.is_quantised:  # whose layers the verdict has measured
+    if not checking.is_quantised:  # a quantised model's layers are already measured
         _look_inside(judged, graph)
-        if isinstance(checking.fresh, Conversion) and not (judged.fresh and judged.fresh.findings):
+        if isinstance(checking.fresh, Conversion) and not (
+            judged.fresh_answer and judged.fresh_answer.findings
+        ):
             _find_harms(judged, checking.fresh)
     if result.status == "passed" and checking.model.outline:
         result.hazards = hazards.find(checking.engines, checking.model, checking.request.cell)
@@ -75,9 +77,11 @@ def _look_inside(judged: Judged, graph: list[Operation]) -> None:
     digests = inner.digests(checking, graph, notable or 0)
     result.overflow = inner.first_overflow(graph, digests)
     answers = judged.answers
-    if judged.fresh:  # the user's IR has no inner tensors to compare, so only a fresh one's fault
-        answers = [judged.fresh] if judged.fresh.findings else []
-        notable = _notable_call(checking, judged.fresh)
+    if (
+        judged.fresh_answer
+    ):  # the user's IR has no inner tensors to compare, so only a fresh one's fault
+        answers = [judged.fresh_answer] if judged.fresh_answer.findings else []
+        notable = _notable_call(checking, judged.fresh_answer)
     if answers and notable is not None:
         forms = [answer.form for answer in answers]
         places = depth.choose(graph, digests, result.culprits)
@@ -117,15 +121,15 @@ def _name_harms(checking: Checking, fresh: Conversion, harms: list[Harm]) -> Non
 
 def _find_culprits(judged: Judged, advance: Callable[[str], None]) -> None:
     checking, result, answer = judged.checking, judged.result, judged.answers[-1]
-    if judged.fresh and answer.used.computed == "f32":
-        if not judged.fresh.findings:
+    if judged.fresh_answer and answer.used.computed == "f32":
+        if not judged.fresh_answer.findings:
             result.notes.append(
                 "A fresh conversion of the model is right. So the IR was made from other weights, "
                 "by another release or with other options, or was changed afterwards."
             )
             return
         result.notes.append("A fresh conversion is wrong too, and the culprits are its own.")
-        answer = judged.fresh
+        answer = judged.fresh_answer
     if checking.model.outline:
         result.cut = plan.cut_for_text(checking)
         found = culprit_list.CulpritList(checking, answer, result.culprits)

@@ -21,7 +21,7 @@ class Judged:
     checking: Checking
     result: Result
     answers: list[Answer] = field(default_factory=list)  # up to the first form that fails
-    fresh: Answer | None = None  # beside the user's IR, that of a fresh float32 conversion
+    fresh_answer: Answer | None = None  # beside the user's IR, that of a new float32 conversion
     explained: bool = False  # it fails for a cause that is already named, so no op is searched for
 
 
@@ -33,7 +33,7 @@ def judge_form(checking: Checking, form: Form) -> Answer:
     execution = checking.execute(ir, form.cell)
     if checking.model.in_steps:
         return spread.judge_conversion(checking, form, execution, fresh.plain)
-    return narrow.judge(checking, form, execution, fresh)
+    return narrow.judge(checking, form, execution, fresh)  # which leaves float32 to whole.judge
 
 
 def name_steps(judged: Judged, theirs: Ir, fresh: Ir, findings: list[Finding]) -> None:

@@ -72,10 +72,8 @@ class Model(msgspec.Struct, frozen=True):
     raw: bool = False  # that IR gets the data unprepared
     engine: str = "TensorFlow"  # which gives the right answers
     quantised: bool = False  # the model itself holds weights as whole numbers
-    in_steps: bool = False  # and what it computes too
-    output_steps: dict[
-        str, Scaling
-    ] = {}  # of the outputs that it gives so, which are compared as real
+    in_steps: bool = False  # the tensors between its ops are quantised too
+    output_steps: dict[str, Scaling] = {}  # turns each quantised output into real numbers
     clipped_inputs: list[OutOfRange] = []  # where the user's data had to be quantised for it
 
     def program(self, ir: Path | None = None, with_shapes: bool = False) -> Program:

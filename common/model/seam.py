@@ -1,6 +1,6 @@
 """In a worker: who loads, answers, bounds and cuts a model. That is TensorFlow, or else TFLite.
 
-Nothing else in the check tells the two apart. A flat graph's folder shows whose it is.
+The jobs in protocol.py come here to choose. A flat graph's folder shows whose it is.
 """
 
 from pathlib import Path

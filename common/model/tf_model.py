@@ -17,22 +17,22 @@ from common.model.tf_running import Running
 
 
 def load(request: Load) -> Model:
-    program, names = _open(request)
-    if not program.outputs:
+    loaded, names = _open(request)
+    if not loaded.outputs:
         raise UsageError(f"{request.source.path} has no output. Export a graph that has one.")
     if request.inputs or request.outputs:
-        return _load_part(request, program, names.layers)
-    with Running(program, request) as running:
+        return _load_part(request, loaded, names.layers)
+    with Running(loaded, request) as running:
         running.add_calls()
         return msgspec.structs.replace(running.model(names.layers), numbered=names.outputs)
 
 
-def _load_part(request: Load, program: tf_load.Loaded, layers: list[str]) -> Model:
+def _load_part(request: Load, loaded: tf_load.Loaded, layers: list[str]) -> Model:
     """The user's data may be for the part, or for the whole, which then gives the part its own."""
     of_whole = request
     if request.inputs:  # then the shapes and the IR are the part's
         of_whole = msgspec.structs.replace(request, shapes={}, ir_inputs=[], raw=False)
-    with Running(program, of_whole) as whole:
+    with Running(loaded, of_whole) as whole:
         flat = whole.flat
         if flat is None or whole.stateful:
             raise UsageError("A model that keeps state cannot be cut. Drop --inputs and --outputs.")

@@ -30,20 +30,20 @@ _WRITES = re.compile(
 
 
 class Running:
-    def __init__(self, program: tf_load.Loaded, request: Load) -> None:
-        self._program, self._request = program, request
-        self._feeding = _feeding(program, request)
+    def __init__(self, loaded: tf_load.Loaded, request: Load) -> None:
+        self._loaded, self._request = loaded, request
+        self._feeding = _feeding(loaded, request)
         self.ports = [feed.model for feed in self._feeding.feeds]
         self.notes: list[str] = []
-        functions = tf_nodes.functions_of(program.graph)
-        self._nodes = {node.name: node for node in program.graph.node}
+        functions = tf_nodes.functions_of(loaded.graph)
+        self._nodes = {node.name: node for node in loaded.graph.node}
         reached = {
             port.name: tf_nodes.with_bodies(tf_nodes.needed(self._nodes, [port.tensor]), functions)
-            for port in program.outputs
+            for port in loaded.outputs
         }
         self.stateful = any(_WRITES.fullmatch(n.op) for body in reached.values() for n in body)
-        self._session = _start(program, request.source.path)
-        self.flat, self._state = _flatten(program, self._session, self.ports)
+        self._session = _start(loaded, request.source.path)
+        self.flat, self._state = _flatten(loaded, self._session, self.ports)
         self._uses = tf_uses.uses_of(self.flat)
         self._random = [n for n, body in reached.items() if any(map(draws_random_numbers, body))]
         self._constant: list[str] = []
@@ -65,10 +65,10 @@ class Running:
     def add_calls(self) -> None:
         self.notes += calls.add(self.series, self._request, self._uses)
         first = self.series.data_of(self.series.folders[0])
-        self.notes += [_about_empty_shape(name, first[name]) for name in self._program.unshaped]
+        self.notes += [_about_empty_shape(name, first[name]) for name in self._loaded.unshaped]
 
     def model(self, layers: list[str]) -> Model:
-        program, flat, folders = self._program, self.flat, self.series.folders
+        loaded, flat, folders = self._loaded, self.flat, self.series.folders
         first = load_arrays(folders[0] / INPUTS)
         outline, writes = None, []
         if flat and self._flat_gives_the_same(flat):
@@ -76,28 +76,28 @@ class Running:
             writers = {tf_nodes.owner(tensor) for tensor in state_in(flat.outputs).values()}
             writes = [node for node in outline.nodes if node.name in writers]
         ops = {p.name: self._nodes.get(tf_nodes.owner(p.tensor)) for p in self.ports}
-        feeding, unsigned = self._feeding, self.ports if program.signature is None else []
+        feeding, unsigned = self._feeding, self.ports if loaded.signature is None else []
         legacy = self._request.whole_object  # which reads `x:0` as what goes into x
         return Model(
-            convertible=str(program.convertible),
-            signature=program.signature,
-            other_signatures=program.others,
+            convertible=str(loaded.convertible),
+            signature=loaded.signature,
+            other_signatures=loaded.others,
             inputs=self.ports,
-            outputs=program.outputs,
+            outputs=loaded.outputs,
             samples=list(map(str, folders)),
             calls=self.series.calls,
             fed=[
                 msgspec.structs.replace(port, shape=first[port.name].shape) for port in self.ports
             ],
             outline=outline,
-            strings=_uses_strings(flat, self.ports + program.outputs),
+            strings=_uses_strings(flat, self.ports + loaded.outputs),
             random=self._random,
             constant=self._constant,
             stateful=self.stateful,
             writes=writes,
             notes=self.notes,
             layers=layers,
-            needs_shapes=self.ports != program.inputs,
+            needs_shapes=self.ports != loaded.inputs,
             converter_names={
                 port.name: tf_nodes.owner(port.tensor) if legacy else port.tensor
                 for port in unsigned
@@ -111,12 +111,12 @@ class Running:
 
     def _run(self, inputs: Arrays) -> Arrays:
         known = (port for port in self.ports if tf_nodes.owner(port.tensor) in self._nodes)
-        outputs = {port.name: port.tensor for port in self._program.outputs}
+        outputs = {port.name: port.tensor for port in self._loaded.outputs}
         with tf_load.refusing_data():
             return fetch(self._session, outputs, {port.tensor: inputs[port.name] for port in known})
 
     def _restart(self) -> None:
-        for operation, feeds in self._program.setup:
+        for operation, feeds in self._loaded.setup:
             self._session.run(operation, feeds)
 
     def _flat_gives_the_same(self, flat: Flat) -> bool:
@@ -127,14 +127,14 @@ class Running:
         return self.series.is_repeated_by(run, self._state, self._random)
 
 
-def _feeding(program: tf_load.Loaded, request: Load) -> Feeding:
+def _feeding(loaded: tf_load.Loaded, request: Load) -> Feeding:
     """An old graph's empty shape is a scalar's only if nothing says otherwise."""
 
     def shaped(port: Port, shape: Shape | None) -> Port:
         return msgspec.structs.replace(port, shape=shape) if port.name in unshaped else port
 
-    unshaped = program.unshaped
-    ports = samples.with_shapes([shaped(port, None) for port in program.inputs], request.shapes)
+    unshaped = loaded.unshaped
+    ports = samples.with_shapes([shaped(port, None) for port in loaded.inputs], request.shapes)
     if not (request.data or request.ir_inputs):
         ports = [shaped(port, port.shape or ()) for port in ports]
     return Feeding.of(ports, request.ir_inputs, request.preparation, request.raw, not request.data)
@@ -150,12 +150,12 @@ def _about_empty_shape(name: str, values: Array) -> str:
     )
 
 
-def _start(program: tf_load.Loaded, path: str) -> Any:
-    graph = tf_nodes.copy(program.graph)
+def _start(loaded: tf_load.Loaded, path: str) -> Any:
+    graph = tf_nodes.copy(loaded.graph)
     graph.node.extend(tf_freeze.readers(graph))
     try:
         session = tf_nodes.start(graph)
-        for operation, feeds in program.setup:
+        for operation, feeds in loaded.setup:
             session.run(operation, feeds)
     except (tf.errors.OpError, ValueError) as error:
         tf_safety.explain_refusal(tf_load.gist(error))
@@ -167,10 +167,10 @@ def _start(program: tf_load.Loaded, path: str) -> Any:
 
 
 def _flatten(
-    program: tf_load.Loaded, session: Any, ports: Sequence[Port]
+    loaded: tf_load.Loaded, session: Any, ports: Sequence[Port]
 ) -> tuple[Flat | None, Arrays]:
     try:
-        flat, state = tf_freeze.freeze(program.graph, session, ports, program.outputs)
+        flat, state = tf_freeze.freeze(loaded.graph, session, ports, loaded.outputs)
         flat.session  # noqa: B018 (importing it is what checks it)
     except LayercheckError:
         raise

@@ -44,6 +44,8 @@ class Tally:
 
 @dataclass
 class Answer:
+    """How one form fared over all the calls. Its outputs are in `execution`."""
+
     form: Form
     execution: Execution
     findings: list[Finding] = field(default_factory=list)  # of the first call that has any

@@ -91,7 +91,7 @@ class Harness:
             ]
 
     def release_tensorflow(self) -> None:
-        """Where it will be asked to repair graphs, it keeps its imports, which take seconds."""
+        """Frees TensorFlow's memory. Where repairs will need it, its slow imports are kept."""
         if any(map(second_run.may_run_in, self.settings.cells)) and not self.expectations:
             self.pipeline.tensorflow.shrink()
         else:
@@ -112,7 +112,8 @@ class Harness:
     def _check(self, op: OpUnderTest, case: Case, cell: Cell) -> tuple[Outcome, Verdict]:
         reference, settings = op.references.get(case, op.timeout), self.settings
         timeout = settings.seconds(cell, op.target.timeout)
-        own = op.package.witnesses.get(case.id)  # its `gives` is all the record that it needs
+        # If this case is an entry's witness, that entry's `gives` stands in for answers.json.
+        own = op.package.witnesses.get(case.id)
         covering = op.checker.entries(reference, cell, timeout)
         entries = [entry for entry in covering if entry is not own]
         if settings.seed and any(entry.takes_any_values for entry in entries):

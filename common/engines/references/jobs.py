@@ -13,11 +13,11 @@ class CaseFiles(msgspec.Struct):
 
     folder: str
     op_folder: str
-    fields: dict[str, Any]  # the case's others
+    fields: dict[str, Any]  # those of the Case, without its data
 
 
 class RecordReply(msgspec.Struct):
-    accepts_zeros: bool = False  # its bounds would, and those of other data might not
+    accepts_zeros: bool = False  # zeros would pass, so the data is drawn again
     inexpressible: str | None = None  # why TFLite has no such file
 
 

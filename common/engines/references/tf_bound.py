@@ -25,7 +25,9 @@ from common.engines.references.tf_graph import session
 
 JITTER = 2.0**-14  # far above the rounding of float32, and far below the bends of a function
 TRIALS = 8
-HIDDEN_TERMS = 9  # count as one: enough for a sum taken in turn, and a 3x3 window adds nothing
+# Of the terms that shapes hide, this many count as one. That is enough for a sum taken in turn,
+# and a 3x3 window widens no bound.
+HIDDEN_TERMS = 9
 LARGE = 1 << 21  # past this many elements, float64 would take too much time and memory
 
 

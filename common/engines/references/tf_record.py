@@ -75,7 +75,10 @@ def _all_values(graph: Any, inputs: Arrays, outputs: list[str]) -> Arrays:
 
 
 def _bounds(drawn: DrawnCase, expected: Arrays) -> tuple[dict[str, Tolerance], Arrays, Arrays]:
-    """The rule, the magnitudes and the truths of the outputs that may round."""
+    """For each output that may round: its rule, its magnitudes, and its answer in a wider type.
+
+    judge/bounds.py makes the bound from the first two, once the run's precision is known.
+    """
     case = drawn.case
     floats = {name: value for name, value in expected.items() if is_float(value)}
     if case.rounding is None:

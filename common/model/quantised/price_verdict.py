@@ -43,7 +43,7 @@ def add(judged: Judged, pricing: Pricing, runs: Sequence[Execution]) -> None:
     elif bill.findings:
         _fail(judged, "cost", OVER_LIMIT, bill.findings)
         result.notes += [f"No choice of layers meets the limit: {far}."] * bool(left.findings)
-        judged.explained &= not (judged.fresh and judged.fresh.findings)
+        judged.explained &= not (judged.fresh_answer and judged.fresh_answer.findings)
     elif result.status == "passed" and (checking.ir_is_quantised or pricing.has_limit):
         result.reasons += [*bill.reasons, *_doubts(judged, bill)]
         result.status = "inconclusive" if result.reasons else "passed"
@@ -52,7 +52,7 @@ def add(judged: Judged, pricing: Pricing, runs: Sequence[Execution]) -> None:
 
 def _doubts(judged: Judged, bill: Bill) -> list[str]:
     """The float model's own run has had the added calls too, which the price leaves out."""
-    checking, fresh = judged.checking, judged.fresh
+    checking, fresh = judged.checking, judged.fresh_answer
     if not (checking.ir_is_quantised and fresh and not fresh.findings):
         return bill.doubts
     return list(evidence.doubts(checking, fresh, narrow.costs_of(checking, fresh.execution)))

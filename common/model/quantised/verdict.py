@@ -90,7 +90,7 @@ class _KernelsCheck:
         else:
             ir = Ir(checking.request.ir)
             own = checking.execute(ir, forms.in_floats(first.cell))  # refuses another model's IR
-            judged.fresh = judge_form(checking, checking.float32)
+            judged.fresh_answer = judge_form(checking, checking.float32)
             form = replace(checking.float32, title="your IR, computed in floats")
             if not checking.ir_is_quantised:
                 judged.answers.append(self._as_the_model(form, own, ir))
@@ -108,7 +108,7 @@ class _KernelsCheck:
 
     def _as_the_model(self, form: Form, own: Execution, ir: Ir) -> Answer:
         """The user's IR of a quantised file. It may have fewer quantisers than a fresh one."""
-        checking, fresh = self._checking, self._judged.fresh
+        checking, fresh = self._checking, self._judged.fresh_answer
         if own.failure or not checking.model.in_steps:
             return narrow.judge(checking, form, own, None)
         if fresh and fresh.spread is not None:
