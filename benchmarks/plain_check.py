@@ -40,7 +40,8 @@ def _tensor(array: Any, kind: Any) -> Any:
 
 def _array(tensor: Any) -> Any:
     if tensor.element_type == ov.Type.string:
-        return tensor.bytes_data
+        # With no element, `bytes_data` takes the width of its texts from stray memory.
+        return tensor.bytes_data if tensor.size else np.empty(list(tensor.shape), "S1")
     is_bf16 = tensor.element_type == ov.Type.bf16
     return tensor.data.view(ml_dtypes.bfloat16).astype(np.float32) if is_bf16 else tensor.data
 
