@@ -43,6 +43,23 @@ def test_a_quantised_failure_has_a_folder_whose_every_part_shows_it(space):
     assert "agrees with TFLite" in space.call(sys.executable, folder / "repro.py").text
 
 
+def test_a_second_right_answer_does_not_let_the_fault_pass_the_scripts(space):
+    """OpenVINO's answer is no further from TFLite's than the file's arithmetic in floats is."""
+    case = "scatter_nd-witness-quantised-repeats-overwrite-const_sizes-per_tensor"
+    done = space.run("test", "scatter_nd", "--case", case, "--precision=INT8", "--save-known")
+    for script in ("repro.py", "short_repro.py"):
+        said = space.call(sys.executable, done.out / INT8 / "failures" / case / script)
+        assert (said.code, "wrong values" in said.text) == (1, True), said.text
+
+
+def test_the_script_of_a_bfloat16_file_gets_as_far_as_openvino(space):
+    case = "cast-witness-tensor-type-not-read"
+    done = space.run("test", "cast", "--case", case, "--frontend=tflite", "--save-known")
+    script = done.out / "cpu-fp32-tflite/failures" / case / "short_repro.py"
+    assert "Unexpected type: BFLOAT16" in space.call(sys.executable, script).text
+    assert "tf." not in script.read_text()
+
+
 def test_coverage_counts_only_what_a_file_holds_and_the_shipped_packages_claim_the_rest(space):
     ranks = "x=Tensor(['float32'], shapes=[(3,)]), written=[{}]"
     space.describe_op("rank", "Rank", "lambda x: {'y': tf.rank(x)}", ranks, tflite_py=WRITING)

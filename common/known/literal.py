@@ -5,6 +5,7 @@ import numpy as np
 from common.core.tensors import BFLOAT16, Array, dtype_name
 
 MAX_VALUES = 1500  # of one array, unless they are all the same
+BFLOAT16_SOURCE = "tf.bfloat16.as_numpy_dtype"
 
 
 class TooLongError(Exception):
@@ -13,7 +14,7 @@ class TooLongError(Exception):
 
 def array_source(array: Array) -> str:
     array = plain(array)
-    special = {"bfloat16": "tf.bfloat16.as_numpy_dtype", "string": "bytes", "bool": "bool"}
+    special = {"bfloat16": BFLOAT16_SOURCE, "string": "bytes", "bool": "bool"}
     dtype = special.get(dtype_name(array), f"np.{array.dtype.name}")
     if not array.size:
         return f"np.zeros({list(array.shape)}, {dtype})"

@@ -11,7 +11,7 @@ from common.core.arithmetic import Arithmetic
 from common.core.cell import Cell
 from common.core.environment import Environment
 from common.core.files import SCHEMA, read_json, write_atomically, write_json
-from common.core.tensors import Arrays, is_float, save_arrays
+from common.core.tensors import Array, Arrays, is_float, save_arrays
 from common.core.tolerance import Steps
 from common.core.verdict import Blame, Finding, Verdict
 from common.engines.execution import COMPILED, IR
@@ -110,15 +110,29 @@ def _bounds(outcome: Outcome) -> Arrays:
     bounds = {}
     for name, expected in reference.expected.items():
         expectation = Expectation.of(reference, name)
-        if not (is_float(expected) or isinstance(expectation.rule, Steps)):
-            continue
-        wide = expected.real.astype(np.float64).ravel()
-        with np.errstate(all="ignore"):
-            bound = expectation.bound(slice(None), wide, used)
-            if bound is not None and expectation.truths is not None:
-                bound = bound + np.nan_to_num(np.abs(expectation.truths.ravel() - wide), posinf=0)
-            if bound is None and used.narrowest != "f32":
-                bound = np.abs(as_held(wide, used) - wide)
-        if bound is not None:
-            bounds[name] = np.nan_to_num(bound, posinf=0).reshape(expected.shape)
+        if is_float(expected) or isinstance(expectation.rule, Steps):
+            with np.errstate(all="ignore"):
+                bound = _around_the_answer(expectation, outcome.actual.get(name), used)
+            if bound is not None:
+                bounds[name] = np.nan_to_num(bound, posinf=0).reshape(expected.shape)
     return bounds
+
+
+def _around_the_answer(
+    expectation: Expectation, actual: Array | None, used: Arithmetic
+) -> Array | None:
+    """A second right answer widens the bound, unless the fault itself would then pass."""
+    answer = expectation.values.real.astype(np.float64)
+    own = expectation.bound(slice(None), answer, used)
+    if own is not None and expectation.truths is not None:
+        second = expectation.truths.ravel()
+    elif own is None and used.narrowest != "f32":
+        own, second = np.zeros(answer.shape), as_held(answer, used)
+    else:
+        return own
+    widened: Array = own + np.nan_to_num(np.abs(second - answer), posinf=0)
+    if actual is None or actual.size != answer.size or actual.dtype.kind == "S":
+        return widened
+    is_wrong = expectation.wrong(actual.ravel(), used)[0]
+    would_pass = np.abs(actual.ravel().astype(np.float64) - answer) <= widened
+    return np.where(is_wrong & would_pass, own, widened)

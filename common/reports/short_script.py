@@ -9,7 +9,7 @@ from common.core.reference import Source
 from common.core.tensors import BFLOAT16, Array, Arrays, is_float, split_name, split_runs
 from common.core.verdict import Finding
 from common.engines.outcome import Outcome
-from common.known.literal import TooLongError, array_source, plain, values_source
+from common.known.literal import BFLOAT16_SOURCE, TooLongError, array_source, plain, values_source
 
 FILE_NAME = "short_repro.py"
 MAX_LETTERS = 40_000  # an issue on GitHub holds 65,536
@@ -191,7 +191,7 @@ class ScriptWriter:
     def _read(self, name: str) -> str:
         """OpenVINO labels bfloat16 data as float16."""
         dtype = self.outcome.actual.get(name, self.outcome.reference.expected[name]).dtype
-        view = ".view(tf.bfloat16.as_numpy_dtype)" if dtype == BFLOAT16 else ""
+        view = f".view({BFLOAT16_SOURCE})" if dtype == BFLOAT16 else ""
         return f"results[{self._port(name)}]{view}"
 
     def _assertions(self, name: str, index: str) -> Iterator[str]:

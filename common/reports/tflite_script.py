@@ -5,8 +5,8 @@ import textwrap
 import zlib
 from collections.abc import Iterator
 
-from common.core.tensors import split_name
-from common.known.literal import TooLongError
+from common.core.tensors import BFLOAT16, split_name
+from common.known.literal import BFLOAT16_SOURCE, TooLongError
 from common.reports.short_script import ScriptWriter, one_or_list
 
 MAX_BYTES = 1 << 20  # of a file, before it is compressed
@@ -25,11 +25,18 @@ print("TFLite's reference kernels", repr(want), flush=True)"""
 
 
 class TfliteScript(ScriptWriter):
+    def _lines(self) -> Iterator[str]:
+        """Without TensorFlow, ml_dtypes gives NumPy and LiteRT their bfloat16."""
+        return (line.replace(BFLOAT16_SOURCE, "ml_dtypes.bfloat16") for line in super()._lines())
+
     def _imports(self) -> Iterator[str]:
         variables = {"CI": "true", **self.outcome.cell.isa_variables}
         yield "import base64, faulthandler, os, pathlib, tempfile, zlib"
         yield f"os.environ.update({variables!r})  # CI: no telemetry"
         yield "import numpy as np, openvino as ov"
+        arrays = self.outcome.reference.inputs | self.outcome.reference.expected
+        if any(array.dtype == BFLOAT16 for array in arrays.values()):
+            yield "import ml_dtypes"
         yield "from ai_edge_litert.interpreter import Interpreter, OpResolverType"
         yield ""
         yield "faulthandler.enable()  # so that a crash names its signal and line"
