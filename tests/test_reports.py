@@ -160,6 +160,13 @@ def test_results_tell_their_age_and_what_they_left_out(space):
     assert said_everywhere("stale: negate, added changed", listed) == "## layercheck: stale"
 
 
+def test_many_skipped_ops_are_named_in_one_line_and_get_no_rows():
+    cases = [Verdict(f"op{n}-a", f"op{n}", "skipped") for n in range(30)]
+    run = Results(cell="cpu-fp32-new", environment=CPU, cases=[*cases, Verdict("x", "x", "failed")])
+    assert terminal.matrices([run])[0][1:] == [["x", "1 failed"]]
+    assert terminal.unchecked_lines(run)[-1].count(" op") == 30
+
+
 def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():
     cases = [Verdict(f"op{n}-a", f"op{n}", "passed") for n in range(30)]
     cases += [Verdict("op7-b", "op7", "failed"), Verdict("idle-a", "idle", "skipped")]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from common.core.frontend import FRONTENDS, NEW
 from common.core.layout import FROM_WHEEL
 from common.model import kept, sentences
 from common.model.result import Result
@@ -84,10 +85,12 @@ def _replay(checked: Result, folder: Path, cell_folder: Path) -> str:
     """In a checkout, Nox supplies the legacy frontend or the emulator. It puts nothing on PATH."""
     moved = cell_folder.joinpath(*folder.parts[-2:])
     command = ["replay", str(moved if moved.is_dir() else folder)]
-    needs = ["--frontend", "legacy"] * checked.cell.endswith("legacy")
+    frontend = FRONTENDS.get(checked.cell.rpartition("-")[2], NEW)
+    has_own_stack = frontend.stack != NEW.stack
+    needs = ["--frontend", frontend.name] * has_own_stack
     needs += ["--device", "GPU", "--emulate"] * checked.environment.emulated
     if FROM_WHEEL or (shutil.which("layercheck") and not needs):
-        return shlex.join(["layercheck", *command, *needs, *["--pinned"] * ("legacy" in needs)])
+        return shlex.join(["layercheck", *command, *needs, *["--pinned"] * has_own_stack])
     return shlex.join(["nox", "-s", "layercheck", "--", *command, *needs])
 
 

@@ -25,7 +25,7 @@ from common.tflite.writer import Writer
 
 def rewrite_piece(job: RewritePiece) -> Rewritten:
     file = pieces.piece_of(job.subject).flat.file
-    editor = _Editor(file, job.edits, Path(job.to).parent)
+    editor = _FileEditor(file, job.edits, Path(job.to).parent)
     Path(job.to).write_bytes(editor.finished().packed())
     return Rewritten(list(editor.made), list(_fences(file)))
 
@@ -33,7 +33,7 @@ def rewrite_piece(job: RewritePiece) -> Rewritten:
 def rewrite_model(job: RewriteModel) -> Wiring:
     """Each output gets a last op of its own, so that none is an input, a constant or another."""
     flat = kept(job.graph)
-    editor = _Editor(flat.file, job.edits, Path(job.to).parent)
+    editor = _FileEditor(flat.file, job.edits, Path(job.to).parent)
     file = editor.finished()
     names = [name for name, place in flat.outputs.items() if not flat.tensor(place).isVariable]
     ends = {name: f"layercheck_output_{number}" for number, name in enumerate(names)}
@@ -71,7 +71,7 @@ def _label(file: TfliteFile, op: Operator) -> str:
     return label_of(parts.name_of(file, op.outputs[0]))
 
 
-class _Editor:
+class _FileEditor:
     """Works on a copy. A branch of an IF that is repaired becomes a file of its own."""
 
     def __init__(self, file: TfliteFile, edits: Sequence[Edit], scratch: Path) -> None:
@@ -156,7 +156,9 @@ class _Editor:
 
     def _saved_branch(self, untouched: TfliteFile, subgraph: int, operands: list[Any]) -> str:
         """It takes and gives real numbers, and holds the operands that are constants."""
-        editor = _Editor(parts.Dataflow(untouched, subgraph).whole(), self._edits, self._scratch)
+        editor = _FileEditor(
+            parts.Dataflow(untouched, subgraph).whole(), self._edits, self._scratch
+        )
         file = editor.finished()
         self.made |= editor.made
         taken: list[int] = []

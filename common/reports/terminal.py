@@ -220,10 +220,12 @@ def matrices(runs: Sequence[Results]) -> list[list[list[str]]]:
     for op in by_op:
         families[family_of.get(op, "other")].append(op)
     few = len(by_op) <= FEW_OPS
+    skipped = {op for run in runs for op in unchecked_ops(run)}
+    named_below = skipped if len(skipped) > FEW_OPS else set()  # in one line, as for TFLite
     op_rows = [
         _row(op, [op], by_op)
         for op, columns in sorted(by_op.items())
-        if few or any(map(_needs_a_look, columns))
+        if few or any(_needs_a_look(cases, op in named_below) for cases in columns)
     ]
     family_rows = [
         _row(f"{family} ({counted(len(ops), 'op')})", ops, by_op)
@@ -240,8 +242,8 @@ def heading(run: Results) -> str:
     return "\n".join(map(one_line, [run.cell, *(f"({mark})" for mark in caveats(run))]))
 
 
-def _needs_a_look(cases: Sequence[Verdict]) -> bool:
-    unchecked = bool(cases) and not any(case.checked for case in cases)
+def _needs_a_look(cases: Sequence[Verdict], is_named_below: bool) -> bool:
+    unchecked = bool(cases) and not (is_named_below or any(case.checked for case in cases))
     return unchecked or any(case.warnings or not case.green for case in cases)
 
 

@@ -30,14 +30,14 @@ def file_facts(file: TfliteFile, runs: Sequence[Values], **about: object) -> lis
         "returns": _unusual_results(file.main),
         **{name: [spell(x)] for name, x in (dict(stripped=False, extension=False) | about).items()},
     }
-    reader = _Reader(file, runs)
+    reader = _FileReader(file, runs)
     found = [reader.facts(op) for op in file.operators()]
     for number, subgraph in enumerate(file.model.subgraphs[1:], 1):
         found += [_inner_facts(op, subgraph) for op in file.operators(number) if op.outputs]
     return [msgspec.structs.replace(facts, graph=whole) for facts in found]
 
 
-class _Reader:
+class _FileReader:
     def __init__(self, file: TfliteFile, runs: Sequence[Values]) -> None:
         self._file, self._runs, self._tensors = file, runs, file.main.tensors
         self._fed = set(stored.listed(file.main.inputs))
