@@ -75,11 +75,19 @@ def test_an_op_that_hangs_or_exits_fails_alone(space):
     assert "--tx" not in done.text
 
 
-@pytest.mark.parametrize(("flags", "conversions"), [([], 1), (["--no-cache"], 6)])
-def test_cases_and_precisions_share_a_conversion_unless_the_cache_is_off(space, flags, conversions):
-    """The three cases have one graph."""
-    space.add_op()
+@pytest.mark.parametrize(("flags", "work"), [([], "crrr"), (["--no-cache"], "cr" * 6)])
+def test_cases_and_precisions_share_their_work_unless_the_cache_is_off(space, flags, work):
+    """The three cases have one graph with no constants, and AVX2 computes FP16 in f32."""
+    space.add_op(builder_py="def build(x):\n    return {'y': abs(x)}\n")
     for precision in ("FP32", "FP16"):
-        arguments = ["test", "-n0", f"--precision={precision}", *flags]
+        arguments = ["test", "-n0", "--isa=avx2", f"--precision={precision}", *flags]
         assert space.run(*arguments, env=planted(f"count:{space.folder}/tally")).code == 0
-    assert (space.folder / "tally").read_text() == "x" * conversions
+    assert (space.folder / "tally").read_text() == work
+
+
+def test_an_ir_with_f16_weights_is_run_for_itself(space):
+    space.add_op(builder_py="def build(x):\n    return {'y': x + 0.5}\n")
+    for precision in ("FP32", "FP16"):
+        arguments = ["test", "-n0", "--isa=avx2", f"--precision={precision}", "-k", "first"]
+        assert space.run(*arguments, env=planted(f"count:{space.folder}/tally")).code == 0
+    assert (space.folder / "tally").read_text() == "crr"

@@ -49,10 +49,13 @@ class SharedWork:
         return self._key([Path(program.path)], frontend, given)
 
     def inference_key(self, job: Infer, where: Callable[[], Environment]) -> str | None:
+        if job.inspect or not self._cache:
+            return None
         files = [Path(job.ir), Path(job.ir).with_suffix(".bin"), *map(Path, job.calls)]
         program = job.program
         given = (program.name, program.strings, program.inputs, program.outputs)
-        return self._key(files, where(), given) if self._cache and not job.inspect else None
+        # What counts is the precision that the device uses, and not the one that it was asked for.
+        return self._key(files, msgspec.structs.replace(where(), precision_hint=None), given)
 
     def begin(self) -> None:
         self._unshared.clear()

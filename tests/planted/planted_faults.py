@@ -188,13 +188,16 @@ def plant(fault):
             time.sleep(3600)
         return read(*arguments)
 
-    def counted(*arguments, **options):
-        with Path(name).open("a") as tally:
-            tally.write("x")
-        return convert(*arguments, **options)
+    def counted(letter, call):
+        def wrapped(*arguments, **options):
+            with Path(name).open("a") as tally:
+                tally.write(letter)
+            return call(*arguments, **options)
 
-    if op == "count":  # the conversions, in the file `name`
-        ov.convert_model = counted
+        return wrapped
+
+    if op == "count":  # in the file `name`: c for each conversion, and r for each IR that is run
+        ov.convert_model, ov.Core.read_model = counted("c", convert), counted("r", read)
     elif op == "garbage":
         overwrite_outputs("infer")
         overwrite_outputs("wait")  # which a machine with one core calls
