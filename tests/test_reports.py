@@ -167,6 +167,14 @@ def test_many_skipped_ops_are_named_in_one_line_and_get_no_rows():
     assert terminal.unchecked_lines(run)[-1].count(" op") == 30
 
 
+def test_only_the_commonest_reasons_for_skips_are_printed():
+    reasons = [*(f"rare {n}" for n in range(20)), "usual", "usual"]
+    cases = [Verdict(f"a-{n}", "a", "skipped", message=why) for n, why in enumerate(reasons)]
+    lines = terminal.unchecked_lines(Results(cell="cpu-fp32-new", environment=CPU, cases=cases))
+    assert lines[0] == "skipped: usual (2 cases)"
+    assert lines[12] == "skipped: 9 cases more, whose reasons are in results.json"
+
+
 def test_a_long_table_has_the_red_ops_and_a_total_for_each_family():
     cases = [Verdict(f"op{n}-a", f"op{n}", "passed") for n in range(30)]
     cases += [Verdict("op7-b", "op7", "failed"), Verdict("idle-a", "idle", "skipped")]

@@ -24,6 +24,7 @@ if TYPE_CHECKING:  # rich is slow to import, and a log needs none of it
 
 WIDTH = 100
 FEW_OPS = 20  # a table of more lists only those that need a look
+MAX_REASONS = 12  # for skips. A TFLite cell has hundreds, which would bury its failures
 FEW_IDS = 8  # of cases with one error
 
 
@@ -145,7 +146,10 @@ def unchecked_ops(run: Results) -> list[str]:
 
 def unchecked_lines(run: Results) -> list[str]:
     reasons = Counter(case.message for case in run.cases if case.status == "skipped")
-    lines = [f"skipped: {why} ({counted(count, 'case')})" for why, count in sorted(reasons.items())]
+    ranked = sorted(reasons.items(), key=lambda item: (-item[1], item[0]))
+    lines = [f"skipped: {why} ({counted(count, 'case')})" for why, count in ranked[:MAX_REASONS]]
+    if rest := sum(count for _, count in ranked[MAX_REASONS:]):
+        lines.append(f"skipped: {counted(rest, 'case')} more, whose reasons are in results.json")
     if ops := unchecked_ops(run):
         lines.append(f"UNCHECKED in {run.cell}, since every case was skipped: {', '.join(ops)}")
     return lines
