@@ -94,11 +94,8 @@ def _check_users_ir(judged: Judged, wanted: list[Form]) -> None:
     fresh = checking.fresh if isinstance(checking.fresh, Conversion) else None
     likeness = Likeness.of(theirs, fresh) if fresh else Likeness([], False)
     rounds_more = checking.model.raw and checking.request.preparation.shifts
-    twin = (
-        fresh
-        if likeness.rounded_alike and not (judged.fresh_answer.findings or rounds_more)
-        else None
-    )
+    is_twin = likeness.rounded_alike and not (judged.fresh_answer.findings or rounds_more)
+    twin = fresh if is_twin else None
     for form in wanted:
         execution = first if form is wanted[0] else checking.execute(theirs, form.cell)
         judged.answers.append(answer := narrow.judge(checking, form, execution, twin))

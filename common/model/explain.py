@@ -60,9 +60,8 @@ def _search(judged: Judged, graph: list[Operation], advance: Callable[[str], Non
         _find_culprits(judged, advance)
     if not checking.is_quantised:  # a quantised model's layers are already measured
         _look_inside(judged, graph)
-        if isinstance(checking.fresh, Conversion) and not (
-            judged.fresh_answer and judged.fresh_answer.findings
-        ):
+        fresh_is_wrong = judged.fresh_answer and judged.fresh_answer.findings
+        if isinstance(checking.fresh, Conversion) and not fresh_is_wrong:
             _find_harms(judged, checking.fresh)
     if result.status == "passed" and checking.model.outline:
         result.hazards = hazards.find(checking.engines, checking.model, checking.request.cell)
@@ -77,9 +76,8 @@ def _look_inside(judged: Judged, graph: list[Operation]) -> None:
     digests = inner.digests(checking, graph, notable or 0)
     result.overflow = inner.first_overflow(graph, digests)
     answers = judged.answers
-    if (
-        judged.fresh_answer
-    ):  # the user's IR has no inner tensors to compare, so only a fresh one's fault
+    # The user's IR has no inner tensors to compare, so only a fresh one's fault can be followed.
+    if judged.fresh_answer:
         answers = [judged.fresh_answer] if judged.fresh_answer.findings else []
         notable = _notable_call(checking, judged.fresh_answer)
     if answers and notable is not None:

@@ -81,7 +81,7 @@ def run_graph(graph: Any, inputs: Arrays, outputs: list[str], timeout: float = 0
 def session(graph: Any, timeout: float = 0) -> Iterator[Run]:
     """With Grappler off, so that the op's own kernel gives the answer.
 
-    The caller's thread would be faster, but only TensorFlow's own flush denormals, as users see.
+    Running ops in the caller's thread would be faster, but that thread does not flush denormals.
     """
     config = tf.compat.v1.ConfigProto(
         device_count={"GPU": 0}, operation_timeout_in_ms=int(timeout * 1000)
